@@ -1,0 +1,286 @@
+//! Ring arithmetic.
+//!
+//! An id of m bits sits in the top m bits of a word. The word's own overflow then wraps the ring,
+//! so no distance or interval test needs a mask, or even to know m.
+
+use std::fmt::{self, Debug, Display};
+use std::str::FromStr;
+
+use rand::Rng;
+use ruint::aliases::U160;
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+pub(crate) const MAX_BITS: u32 = 160;
+
+/// The word for rings of more than 64 bits.
+pub(crate) type Wide = U160;
+
+/// A position on the ring: `u64` up to 64 bits, [`Wide`] above.
+pub(crate) trait Id: Copy + Ord + Debug + Send + Sync + 'static {
+    const WIDTH: u32;
+    const ZERO: Self;
+
+    fn plus(self, distance: Self) -> Self;
+    fn minus(self, distance: Self) -> Self;
+    fn bit(index: u32) -> Self;
+    /// The index of the highest bit set. The word is not zero.
+    fn top_bit(self) -> u32;
+    fn clear_low_bits(self, count: u32) -> Self;
+    fn random(rng: &mut impl Rng) -> Self;
+    fn from_wide(wide: Wide) -> Self;
+    fn to_wide(self) -> Wide;
+    /// The word folded into 64 bits, for digests.
+    fn folded(self) -> u64;
+
+    /// The clockwise distance to `other`.
+    #[inline]
+    fn distance_to(self, other: Self) -> Self {
+        other.minus(self)
+    }
+
+    /// Whether this lies in the open arc (from, to). An arc from a point to itself is the whole
+    /// ring but that point.
+    #[inline]
+    fn is_between(self, from: Self, to: Self) -> bool {
+        self != from && (from == to || from.distance_to(self) < from.distance_to(to))
+    }
+
+    /// Whether this lies in the arc (from, to]. An arc from a point to itself is the whole ring.
+    #[inline]
+    fn is_in_arc(self, from: Self, to: Self) -> bool {
+        self == to || self.is_between(from, to)
+    }
+}
+
+impl Id for u64 {
+    const WIDTH: u32 = u64::BITS;
+    const ZERO: Self = 0;
+
+    fn plus(self, distance: Self) -> Self {
+        self.wrapping_add(distance)
+    }
+    fn minus(self, distance: Self) -> Self {
+        self.wrapping_sub(distance)
+    }
+    fn bit(index: u32) -> Self {
+        1 << index
+    }
+    fn top_bit(self) -> u32 {
+        self.ilog2()
+    }
+    fn clear_low_bits(self, count: u32) -> Self {
+        self >> count << count
+    }
+    fn random(rng: &mut impl Rng) -> Self {
+        rng.next_u64()
+    }
+    fn from_wide(wide: Wide) -> Self {
+        wide.wrapping_to()
+    }
+    fn to_wide(self) -> Wide {
+        Wide::from(self)
+    }
+    fn folded(self) -> u64 {
+        self
+    }
+}
+
+impl Id for Wide {
+    const WIDTH: u32 = MAX_BITS;
+    const ZERO: Self = Wide::ZERO;
+
+    fn plus(self, distance: Self) -> Self {
+        self.wrapping_add(distance)
+    }
+    fn minus(self, distance: Self) -> Self {
+        self.wrapping_sub(distance)
+    }
+    fn bit(index: u32) -> Self {
+        Wide::ONE << index
+    }
+    fn top_bit(self) -> u32 {
+        self.bit_len() as u32 - 1
+    }
+    fn clear_low_bits(self, count: u32) -> Self {
+        self >> count << count
+    }
+    fn random(rng: &mut impl Rng) -> Self {
+        Wide::from_limbs([rng.next_u64(), rng.next_u64(), rng.next_u64() >> 32])
+    }
+    fn from_wide(wide: Wide) -> Self {
+        wide
+    }
+    fn to_wide(self) -> Wide {
+        self
+    }
+    fn folded(self) -> u64 {
+        self.as_limbs().iter().fold(0, |folded, limb| folded ^ limb)
+    }
+}
+
+/// Evaluates `$body` with the type `$id` set to the narrowest word that holds `$space`.
+macro_rules! with_id_type {
+    ($space:expr, $id:ident => $body:expr) => {
+        if $space.bits() <= u64::BITS {
+            type $id = u64;
+            $body
+        } else {
+            type $id = $crate::id::Wide;
+            $body
+        }
+    };
+}
+pub(crate) use with_id_type;
+
+/// The 2^m positions of one ring.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Space {
+    bits: u32,
+}
+
+impl Space {
+    pub fn new(bits: u32) -> Self {
+        debug_assert!((1..=MAX_BITS).contains(&bits));
+        Self { bits }
+    }
+
+    pub fn bits(self) -> u32 {
+        self.bits
+    }
+
+    /// The number of positions, where a `u64` can count them.
+    pub fn size(self) -> Option<u64> {
+        1u64.checked_shl(self.bits)
+    }
+
+    pub fn contains(self, id: PlainId) -> bool {
+        id.0.bit_len() <= self.bits as usize
+    }
+
+    pub fn place<I: Id>(self, id: PlainId) -> I {
+        I::from_wide(id.0 << self.padding::<I>())
+    }
+
+    pub fn plain<I: Id>(self, id: I) -> PlainId {
+        PlainId(id.to_wide() >> self.padding::<I>())
+    }
+
+    pub fn random<I: Id>(self, rng: &mut impl Rng) -> I {
+        I::random(rng).clear_low_bits(self.padding::<I>())
+    }
+
+    /// 2^`slot`: the distance from a node to the start of that finger.
+    pub fn reach<I: Id>(self, slot: u32) -> I {
+        I::bit(slot + self.padding::<I>())
+    }
+
+    /// The last finger slot whose start is at most `distance` away, which is not zero.
+    pub fn slot_of<I: Id>(self, distance: I) -> u32 {
+        distance.top_bit() - self.padding::<I>()
+    }
+
+    /// An id as results spell it: decimal on rings of up to 64 bits, hexadecimal above.
+    pub fn spell(self, id: PlainId) -> String {
+        if self.bits <= u64::BITS { id.0.to_string() } else { format!("{:#x}", id.0) }
+    }
+
+    fn padding<I: Id>(self) -> u32 {
+        I::WIDTH - self.bits
+    }
+}
+
+/// An id as people write it: a number from 0 to 2^m - 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct PlainId(pub Wide);
+
+impl From<u64> for PlainId {
+    fn from(number: u64) -> Self {
+        Self(Wide::from(number))
+    }
+}
+
+impl FromStr for PlainId {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let lower = text.trim().to_ascii_lowercase();
+        let (digits, radix) = lower.strip_prefix("0x").map_or((&*lower, 10), |hex| (hex, 16));
+        match Wide::from_str_radix(digits, radix) {
+            Ok(number) if digits.contains(|digit| digit != '_') => Ok(Self(number)),
+            _ => Err(format!("`{text}` is not an id: a decimal or 0x number of up to 160 bits")),
+        }
+    }
+}
+
+impl Display for PlainId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match u64::try_from(self.0) {
+            Ok(number) => write!(f, "{number}"),
+            Err(_) => write!(f, "{:#x}", self.0),
+        }
+    }
+}
+
+impl Serialize for PlainId {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match u64::try_from(self.0) {
+            Ok(number) => serializer.serialize_u64(number),
+            Err(_) => serializer.collect_str(self),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for PlainId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Visitor;
+
+        impl de::Visitor<'_> for Visitor {
+            type Value = PlainId;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("an id (a whole number from 0, in quotes if it is above 128 bits)")
+            }
+            fn visit_u64<E>(self, number: u64) -> Result<PlainId, E> {
+                Ok(number.into())
+            }
+            fn visit_u128<E>(self, number: u128) -> Result<PlainId, E> {
+                Ok(PlainId(Wide::from(number)))
+            }
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<PlainId, E> {
+                text.parse().map_err(E::custom)
+            }
+        }
+
+        deserializer.deserialize_any(Visitor)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn intervals_match_a_walk_round_the_ring() {
+        fn check<I: Id>() {
+            let at = |n: u64| Space::new(3).place::<I>(n.into());
+            for (from, to, x) in (0..512).map(|n| (n / 64, n / 8 % 8, n % 8)) {
+                let mut passed = (1..=8).map(|step| (from + step) % 8).take_while(|&n| n != to);
+                let inside = passed.any(|n| n == x);
+                assert_eq!(at(x).is_between(at(from), at(to)), inside, "{x} in ({from}, {to})");
+                assert_eq!(at(x).is_in_arc(at(from), at(to)), inside || x == to);
+            }
+        }
+        check::<u64>();
+        check::<Wide>();
+    }
+
+    #[test]
+    fn ids_read_in_decimal_and_hex() {
+        assert_eq!(" 0X1F ".parse(), Ok(PlainId::from(31)));
+        assert_eq!("31".parse(), Ok(PlainId::from(31)));
+        assert_eq!(format!("0x{}", "f".repeat(40)).parse(), Ok(PlainId(Wide::MAX)));
+        for bad in ["", "0x", "_", "-1", "1f", &format!("0x1{}", "0".repeat(40))] {
+            assert!(bad.parse::<PlainId>().is_err(), "{bad}");
+        }
+    }
+}

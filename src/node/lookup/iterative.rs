@@ -1,0 +1,81 @@
+//! Iterative lookups: the origin asks each node on the path in turn.
+
+use super::{Cause, Decision, Lookup, Message, Query, Timer};
+use crate::id::Id;
+use crate::node::{Address, Effects, Peer, Token, Turn};
+
+/// The origin waits for `asked`, which is `hops` along the path.
+pub(crate) struct Asking<I> {
+    lookup: Lookup<I>,
+    asked: Peer<I>,
+    hops: u32,
+    /// Only a lookup that may reroute has to know its way back.
+    trail: Option<Box<Trail<I>>>,
+}
+
+struct Trail<I> {
+    /// The nodes between the origin and the one being asked.
+    passed: Vec<Peer<I>>,
+    silent: Vec<Address>,
+}
+
+impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
+    pub(super) fn start_iterative(&mut self, lookup: Lookup<I>) {
+        let new_trail = || Box::new(Trail { passed: Vec::new(), silent: Vec::new() });
+        let trail = self.rules.routing.reroutes().then(new_trail);
+        self.ask(Asking { lookup, asked: self.me(), hops: 0, trail });
+    }
+
+    #[inline]
+    pub(super) fn on_ask(
+        &mut self,
+        origin: Address,
+        token: Token,
+        query: Query<I>,
+        silent: &[Address],
+    ) {
+        let decision = self.decide(query, silent);
+        self.send_lookup(origin, Message::Decided { token, hops: query.hops, decision });
+    }
+
+    pub(super) fn on_decision(&mut self, mut asking: Asking<I>, decision: Decision<I>) {
+        match decision {
+            Decision::Forward(next) if self.rules.routing.allows_hop_after(asking.hops) => {
+                if let Some(trail) = &mut asking.trail {
+                    trail.passed.push(asking.asked);
+                }
+                self.ask(Asking { asked: next, hops: asking.hops + 1, ..asking });
+            }
+            last => self.conclude(asking.lookup, asking.hops, last),
+        }
+    }
+
+    /// Gives up, or goes back to ask the node before for its next-best choice.
+    pub(super) fn on_asked_silent(&mut self, asking: Asking<I>) {
+        let Asking { lookup, asked, hops, trail } = asking;
+        let hops = hops - 1;
+        if self.now >= lookup.expires {
+            return self.end_lookup(lookup, hops, Err(Cause::Deadline));
+        }
+        self.on_hop_silent(lookup.ticket(), asked);
+        let Some(mut trail) = trail else {
+            return self.end_lookup(lookup, hops, Err(Cause::Unreachable));
+        };
+        trail.silent.push(asked.address());
+        let asked = trail.passed.pop().expect("the origin heads every trail");
+        self.ask(Asking { lookup, asked, hops, trail: Some(trail) });
+    }
+
+    fn ask(&mut self, asking: Asking<I>) {
+        let query = asking.lookup.query(asking.hops);
+        let silent = asking.trail.as_ref().map_or(&[][..], |trail| &trail.silent);
+        if asking.hops == 0 {
+            let decision = self.decide(query, silent);
+            return self.on_decision(asking, decision);
+        }
+        let silent = (!silent.is_empty()).then(|| Box::new(silent.to_vec()));
+        let asked = asking.asked.address();
+        let token = self.await_reply(asking.lookup.expires, Timer::Asking(asking));
+        self.send_lookup(asked, Message::Ask { token, query, silent });
+    }
+}

@@ -1,0 +1,183 @@
+//! Finding the owner of a key: the rule, two ways to travel, and confirming the answer.
+
+mod confirm;
+mod iterative;
+mod recursive;
+mod rule;
+mod settings;
+
+pub(crate) use rule::Decision;
+pub(crate) use settings::{Routing, Style};
+
+use super::{Address, Effects, Peer, Report, Token, Turn};
+use crate::id::Id;
+use crate::time::Time;
+
+pub(crate) enum Message<I> {
+    /// Iterative: the origin asks a node what to do with a key.
+    Ask { token: Token, query: Query<I>, silent: Option<Box<Vec<Address>>> },
+    /// Recursive: the lookup itself moves on. `token` names the origin's deadline.
+    Route { token: Token, query: Query<I>, origin: Address, care: Option<Box<recursive::Care>> },
+    /// A node's decision, for the origin. A recursive lookup sends only its last.
+    Decided { token: Token, hops: u32, decision: Decision<I> },
+}
+
+pub(crate) enum Timer<I> {
+    Asking(iterative::Asking<I>),
+    /// The origin of a recursive lookup waits for its end.
+    Deadline(Lookup<I>),
+    Forwarding(Box<recursive::Forwarding<I>>),
+    Confirming(confirm::Confirming<I>),
+}
+
+/// Why a lookup ended without an answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    Unreachable,
+    HopBudget,
+    DeadEnd,
+    Deadline,
+    OriginLeft,
+}
+
+impl Cause {
+    pub const ALL: [Self; 5] =
+        [Self::Unreachable, Self::HopBudget, Self::DeadEnd, Self::Deadline, Self::OriginLeft];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unreachable => "unreachable",
+            Self::HopBudget => "hop_budget",
+            Self::DeadEnd => "dead_end",
+            Self::Deadline => "deadline",
+            Self::OriginLeft => "origin_left",
+        }
+    }
+}
+
+/// Who wants the answer.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    User(Token),
+}
+
+/// What the origin remembers of a lookup.
+#[derive(Clone, Copy)]
+pub(crate) struct Lookup<I> {
+    key: I,
+    purpose: Purpose,
+    expires: Time,
+}
+
+/// What a node on the path is told of a lookup. Packed, to keep events small.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+pub(crate) struct Query<I> {
+    key: I,
+    /// How far that node is from the origin.
+    hops: u32,
+    /// Only a user's lookups have one, and only they are reported.
+    ticket: Option<Token>,
+}
+
+impl<I: Id> Lookup<I> {
+    fn ticket(&self) -> Option<Token> {
+        match self.purpose {
+            Purpose::User(ticket) => Some(ticket),
+        }
+    }
+
+    fn query(&self, hops: u32) -> Query<I> {
+        Query { key: self.key, hops, ticket: self.ticket() }
+    }
+}
+
+impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
+    pub(super) fn start_lookup(&mut self, key: I, purpose: Purpose) {
+        let lookup = Lookup { key, purpose, expires: self.now + self.rules.routing.deadline };
+        match self.rules.routing.style {
+            Style::Iterative => self.start_iterative(lookup),
+            Style::Recursive => self.start_recursive(lookup),
+        }
+    }
+
+    #[inline]
+    pub(super) fn on_lookup_message(&mut self, from: Address, message: Message<I>) {
+        match message {
+            Message::Ask { token, query, silent } => {
+                self.on_ask(from, token, query, silent.as_deref().map_or(&[], Vec::as_slice));
+            }
+            Message::Route { token, query, origin, care } => {
+                self.on_route(from, recursive::Journey { token, query, origin }, care);
+            }
+            Message::Decided { token, hops, decision } => match self.effects.cancel_timer(token) {
+                Some(super::Timer::Lookup(Timer::Asking(asking))) => {
+                    self.on_decision(asking, decision);
+                }
+                Some(super::Timer::Lookup(Timer::Deadline(lookup))) => {
+                    self.conclude(lookup, hops, decision);
+                }
+                _ => {}
+            },
+        }
+    }
+
+    pub(super) fn on_lookup_ack(&mut self, timer: Timer<I>) {
+        if let Timer::Confirming(confirming) = timer {
+            self.on_owner_confirmed(confirming);
+        }
+    }
+
+    pub(super) fn on_lookup_timer(&mut self, timer: Timer<I>) {
+        match timer {
+            Timer::Asking(asking) => self.on_asked_silent(asking),
+            Timer::Deadline(lookup) => self.end_lookup(lookup, 0, Err(Cause::Deadline)),
+            Timer::Forwarding(forwarding) => self.on_next_silent(*forwarding),
+            Timer::Confirming(confirming) => self.on_owner_silent(confirming),
+        }
+    }
+
+    /// Every hop of every lookup is decided here.
+    #[inline]
+    fn decide(&mut self, query: Query<I>, silent: &[Address]) -> Decision<I> {
+        let decision = rule::decide(&self.node.table, &self.rules.routing, query.key, silent);
+        if let Some(ticket) = query.ticket {
+            self.effects.report(Report::Routed { ticket, hops: query.hops, decision: &decision });
+        }
+        decision
+    }
+
+    /// Takes the last decision of a lookup, at its origin.
+    fn conclude(&mut self, lookup: Lookup<I>, hops: u32, decision: Decision<I>) {
+        match decision {
+            Decision::Forward(_) => self.end_lookup(lookup, hops, Err(Cause::HopBudget)),
+            Decision::Answer(owner) if self.rules.routing.reroutes() => {
+                self.confirm(lookup, hops, [owner].into());
+            }
+            Decision::Answer(owner) => self.end_lookup(lookup, hops, Ok(owner)),
+            Decision::Offer(owners) => self.confirm(lookup, hops, owners),
+        }
+    }
+
+    fn end_lookup(&mut self, lookup: Lookup<I>, hops: u32, answer: Result<Peer<I>, Cause>) {
+        match lookup.purpose {
+            Purpose::User(ticket) => self.effects.report(Report::Ended { ticket, hops, answer }),
+        }
+    }
+
+    /// Waits for one reply, but not past the lookup's deadline.
+    fn await_reply(&mut self, expires: Time, timer: Timer<I>) -> Token {
+        let patience = self.rules.routing.timeout.min(expires - self.now);
+        self.effects.set_timer(patience, super::Timer::Lookup(timer))
+    }
+
+    fn on_hop_silent(&mut self, ticket: Option<Token>, peer: Peer<I>) {
+        if let Some(ticket) = ticket {
+            self.effects.report(Report::HopSilent { ticket, peer });
+        }
+    }
+
+    fn send_lookup(&mut self, to: Address, message: Message<I>) {
+        self.effects.send(to, super::Message::Lookup(message));
+    }
+}

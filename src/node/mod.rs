@@ -1,0 +1,83 @@
+//! A Chord node: one step function over its own state.
+//!
+//! Nothing here can see the membership, another node, a clock or a random generator.
+
+mod effects;
+pub(crate) mod lookup;
+mod peer;
+mod table;
+
+pub(crate) use effects::{Command, Effects, Input, Message, Report, Timer, Token};
+pub(crate) use peer::{Address, Peer};
+pub(crate) use table::Table;
+
+use crate::id::Id;
+use crate::time::Time;
+
+/// The settings that every node of a ring shares.
+pub(crate) struct Rules {
+    pub routing: lookup::Routing,
+}
+
+pub(crate) struct Node<I> {
+    table: Table<I>,
+}
+
+impl<I: Id> Node<I> {
+    pub fn new(table: Table<I>) -> Self {
+        Self { table }
+    }
+
+    /// Reacts to one input. Everything that a node ever does, it does in here.
+    #[inline]
+    pub fn step(
+        &mut self,
+        rules: &Rules,
+        now: Time,
+        input: Input<I>,
+        effects: &mut impl Effects<I>,
+    ) {
+        let mut turn = Turn { node: self, rules, now, effects };
+        match input {
+            Input::Message { from, message } => turn.on_message(from, message),
+            Input::Timer(Timer::Lookup(timer)) => turn.on_lookup_timer(timer),
+            Input::Command(Command::Lookup { key, ticket }) => {
+                turn.start_lookup(key, lookup::Purpose::User(ticket));
+            }
+        }
+    }
+
+    pub fn peer(&self) -> Peer<I> {
+        self.table.owner()
+    }
+
+    pub fn table(&self) -> &Table<I> {
+        &self.table
+    }
+}
+
+/// One step in progress. Each sub-protocol adds its handlers to this, in its own file.
+struct Turn<'a, I, E> {
+    node: &'a mut Node<I>,
+    rules: &'a Rules,
+    now: Time,
+    effects: &'a mut E,
+}
+
+impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
+    #[inline]
+    fn on_message(&mut self, from: Address, message: Message<I>) {
+        match message {
+            Message::Lookup(message) => self.on_lookup_message(from, message),
+            Message::Ping(token) => self.effects.send(from, Message::Ack(token)),
+            Message::Ack(token) => match self.effects.cancel_timer(token) {
+                Some(Timer::Lookup(timer)) => self.on_lookup_ack(timer),
+                None => {}
+            },
+        }
+    }
+
+    fn me(&self) -> Peer<I> {
+        self.node.peer()
+    }
+}

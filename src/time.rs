@@ -1,0 +1,164 @@
+//! Virtual time, in whole microseconds.
+
+use std::fmt::{self, Display};
+use std::ops::{Add, Sub};
+use std::str::FromStr;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+/// A length of time, or the instant that long after the start of the run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Time(u64);
+
+const MICROS_PER_SECOND: u64 = 1_000_000;
+const UNITS: [(&str, u64); 5] = [
+    ("d", 86_400 * MICROS_PER_SECOND),
+    ("h", 3_600 * MICROS_PER_SECOND),
+    ("min", 60 * MICROS_PER_SECOND),
+    ("s", MICROS_PER_SECOND),
+    ("ms", 1_000),
+];
+
+impl Time {
+    pub const ZERO: Self = Self(0);
+    pub const NEVER: Self = Self(u64::MAX);
+    /// The longest time that a scenario may name or draw: 100 years.
+    pub const LIMIT: Self = Self::from_secs(36_525 * 86_400);
+
+    pub const fn from_micros(micros: u64) -> Self {
+        Self(micros)
+    }
+
+    pub const fn from_millis(millis: u64) -> Self {
+        Self(millis * 1_000)
+    }
+
+    pub const fn from_secs(secs: u64) -> Self {
+        Self(secs * MICROS_PER_SECOND)
+    }
+
+    /// The nearest whole microsecond, at most [`Time::LIMIT`].
+    pub fn rounded(micros: f64) -> Self {
+        Self((micros + 0.5) as u64).min(Self::LIMIT)
+    }
+
+    pub const fn micros(self) -> u64 {
+        self.0
+    }
+
+    pub fn secs(self) -> f64 {
+        self.0 as f64 / MICROS_PER_SECOND as f64
+    }
+}
+
+impl Add for Time {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+}
+
+impl Sub for Time {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.0))
+    }
+}
+
+impl FromStr for Time {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.trim();
+        if text.parse::<f64>().is_ok_and(f64::is_finite) {
+            return Err(format!("`{text}` has no unit; write \"{text}ms\" or \"{text}s\""));
+        }
+        // To humantime a lone capital M is a month, and to most people a minute.
+        if text.split(|c: char| !c.is_alphabetic()).any(|unit| unit == "M") {
+            return Err(format!("the M in `{text}` is ambiguous; write `min` for minutes"));
+        }
+        let duration = humantime::parse_duration(&text.to_lowercase())
+            .map_err(|_| format!("`{text}` is not a duration such as \"50ms\" or \"1.5min\""))?;
+        if duration.subsec_nanos() % 1_000 != 0 {
+            return Err(format!("`{text}` is finer than the clock, which counts microseconds"));
+        }
+        match u64::try_from(duration.as_micros()).map(Self) {
+            Ok(time) if time <= Self::LIMIT => Ok(time),
+            _ => Err(format!("`{text}` is over the limit of 100 years")),
+        }
+    }
+}
+
+/// Exact, in the largest unit that divides it.
+impl Display for Time {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match UNITS.iter().find(|(_, micros)| self.0.is_multiple_of(*micros)) {
+            _ if self.0 == 0 => f.write_str("0s"),
+            Some((unit, micros)) => write!(f, "{}{unit}", self.0 / micros),
+            None => write!(f, "{}us", self.0),
+        }
+    }
+}
+
+impl Serialize for Time {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Time {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Visitor;
+
+        impl de::Visitor<'_> for Visitor {
+            type Value = Time;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a duration in quotes, with a unit, such as \"50ms\"")
+            }
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Time, E> {
+                text.parse().map_err(E::custom)
+            }
+        }
+
+        deserializer.deserialize_any(Visitor)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_read_as_people_write_them() {
+        for (text, micros) in [
+            ("40ms", 40_000),
+            (" 40 ms", 40_000),
+            ("40MS", 40_000),
+            ("0.5s", 500_000),
+            ("169.5min", 10_170_000_000),
+            ("1h 30m", 5_400_000_000),
+            ("0s", 0),
+        ] {
+            let time: Time = text.parse().unwrap();
+            assert_eq!(time.micros(), micros, "{text}");
+            assert_eq!(time.to_string().parse(), Ok(time));
+        }
+    }
+
+    #[test]
+    fn doubtful_durations_name_their_cause() {
+        for (text, cause) in [
+            ("50", "no unit"),
+            ("0", "no unit"),
+            ("5M", "ambiguous"),
+            ("1500ns", "microseconds"),
+            ("101years", "limit"),
+            ("-1s", "not a duration"),
+        ] {
+            assert!(text.parse::<Time>().unwrap_err().contains(cause), "{text}");
+        }
+    }
+}
