@@ -1,0 +1,58 @@
+//! What can be said of a run before it starts: its memory, and settings that will mislead.
+
+use super::Setup;
+use crate::id::with_id_type;
+use crate::node::lookup::Style;
+use crate::node::{Node, Peer};
+use crate::time::Time;
+
+/// The allocator's share of each table, and the oracle's and the workload's of each node.
+const OVERHEAD_PER_NODE: usize = 24;
+const PEERS_PER_NODE_OUTSIDE_ITS_TABLE: f64 = 3.0;
+/// An open lookup holds an event, a timer and a line in the ledger, in lists that grow by doubling.
+const PEERS_PER_OPEN_LOOKUP: usize = 32;
+const BYTES_PER_RUN: f64 = 2e6;
+
+pub(crate) struct Forecast {
+    /// Peak bytes for one run.
+    pub memory: u64,
+    pub warnings: Vec<String>,
+}
+
+impl Setup<'_> {
+    pub fn forecast(&self) -> Forecast {
+        let round_trips = self.network.sample_round_trips(self.ring.machines());
+        let warnings = self.false_suspicion(&round_trips).into_iter().collect();
+        Forecast { memory: self.memory(&round_trips), warnings }
+    }
+
+    fn memory(&self, round_trips: &[Time]) -> u64 {
+        let (node, peer) =
+            with_id_type!(self.ring.space(), I => (size_of::<Node<I>>(), size_of::<Peer<I>>()));
+        let nodes = self.ring.size() as f64;
+        let fingers = libm::log2(nodes) + 1.0;
+        let peers =
+            fingers + nodes.min(self.ring.list_length() as f64) + PEERS_PER_NODE_OUTSIDE_ITS_TABLE;
+        let ring = nodes * ((node + OVERHEAD_PER_NODE) as f64 + peers * peer as f64);
+
+        let round_trip =
+            round_trips.iter().map(|trip| trip.secs()).sum::<f64>() / round_trips.len() as f64;
+        let lifetime = (round_trip * fingers / 2.0).min(self.routing.deadline.secs());
+        let open = (self.lookups.per_second.0 * lifetime).min(self.expected_lookups());
+        (BYTES_PER_RUN + ring + open * (PEERS_PER_OPEN_LOOKUP * peer) as f64) as u64
+    }
+
+    /// A reply that outlasts the timeout makes a live node look dead.
+    fn false_suspicion(&self, round_trips: &[Time]) -> Option<String> {
+        let timeout = self.routing.timeout;
+        let waits_for_replies = self.routing.style == Style::Iterative || self.routing.reroutes();
+        let late = round_trips.iter().filter(|&&trip| trip >= timeout).count();
+        (waits_for_replies && late > 0 && self.ring.size() > 1).then(|| {
+            format!(
+                "about {:.2}% of round trips outlast the {timeout} timeout, so live nodes will be \
+                 taken for dead; raise `routing.timeout`, or cap the latency below half of it",
+                100.0 * late as f64 / round_trips.len() as f64
+            )
+        })
+    }
+}

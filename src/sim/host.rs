@@ -1,0 +1,83 @@
+//! Carries out the effects that a node asks for.
+
+use super::digest::Digest;
+use super::ledger::Ledger;
+use super::network::Links;
+use super::oracle::Oracle;
+use super::queue::Queue;
+use crate::id::Id;
+use crate::node::{Address, Effects, Message, Peer, Report, Timer, Token};
+use crate::time::Time;
+
+/// Something that will happen, and cannot be called off.
+pub(super) enum Event<I> {
+    Delivery {
+        from: Address,
+        to: Address,
+        message: Message<I>,
+    },
+    /// The next random lookup is due.
+    Arrival,
+}
+
+/// Something that the run has planned, and may move or call off.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Appointment {
+    /// The entry of `lookups.list` at this position.
+    ExactLookup(usize),
+}
+
+/// All of the world that is not a node.
+pub(super) struct Host<I> {
+    /// The node whose step is being taken.
+    pub acting: Peer<I>,
+    pub queue: Queue<Event<I>, (Address, Timer<I>), Appointment>,
+    pub links: Links,
+    /// The machine that runs the node in each slot.
+    pub machines: Vec<u32>,
+    pub oracle: Oracle<I>,
+    pub ledger: Ledger<I>,
+    pub digest: Digest,
+}
+
+impl<I: Id> Effects<I> for Host<I> {
+    #[inline]
+    fn send(&mut self, to: Address, message: Message<I>) {
+        let from = self.acting.address();
+        let ends = || (self.machines[from.slot()], self.machines[to.slot()]);
+        // What a node says to itself does not cross the network.
+        let delay = if from == to { Some(Time::ZERO) } else { self.links.transit(ends) };
+        if let Some(delay) = delay {
+            self.queue.post(delay, Event::Delivery { from, to, message });
+        }
+    }
+
+    #[inline]
+    fn set_timer(&mut self, after: Time, timer: Timer<I>) -> Token {
+        self.queue.set_timer(after, (self.acting.address(), timer))
+    }
+
+    #[inline]
+    fn cancel_timer(&mut self, token: Token) -> Option<Timer<I>> {
+        let (owner, timer) = self.queue.cancel_timer(token)?;
+        debug_assert_eq!(owner, self.acting.address(), "a token only comes back to its owner");
+        Some(timer)
+    }
+
+    #[inline]
+    fn report(&mut self, report: Report<'_, I>) {
+        match report {
+            Report::Routed { ticket, hops, decision } => {
+                if self.ledger.is_tracing() {
+                    self.ledger.note_step(ticket, self.acting.id(), hops, decision);
+                }
+            }
+            Report::HopSilent { ticket, peer } => self.ledger.note_silent_hop(ticket, peer),
+            Report::OwnerSilent { ticket, peer } => self.ledger.note_silent_owner(ticket, peer),
+            Report::Ended { ticket, hops, answer } => {
+                self.digest.add(answer.map_or(0, |answer| answer.id().folded()));
+                self.ledger.close(ticket, self.queue.now(), hops, answer, &self.oracle);
+            }
+        }
+    }
+}

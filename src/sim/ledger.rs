@@ -1,0 +1,141 @@
+//! Follows each lookup from its start to the oracle's judgement.
+
+use super::measure::{Judged, LookupStats};
+use super::oracle::Oracle;
+use super::slab::Slab;
+use super::trace::{self, Choice, Outcome, Step, Trace};
+use crate::id::{Id, PlainId, Space};
+use crate::node::lookup::{Cause, Decision};
+use crate::node::{Peer, Token};
+use crate::time::Time;
+
+pub(super) struct Ledger<I> {
+    space: Space,
+    open: Slab<Open<I>>,
+    pub stats: LookupStats,
+    /// Lookups that have ended and are yet to be taken. `None` when nobody wants them.
+    traces: Option<Vec<Trace>>,
+}
+
+struct Open<I> {
+    key: I,
+    started: Time,
+    /// Its place among the measured lookups. One that started in the warm-up has none.
+    ordinal: Option<u64>,
+    /// Most lookups meet no silence and are not traced.
+    story: Option<Box<Story>>,
+}
+
+#[derive(Default)]
+struct Story {
+    steps: Vec<Step>,
+    silent_hops: Vec<PlainId>,
+    silent_owners: Vec<PlainId>,
+}
+
+impl<I: Id> Ledger<I> {
+    pub fn new(space: Space, tracing: bool) -> Self {
+        Self { space, open: Slab::new(), stats: LookupStats::new(), traces: tracing.then(Vec::new) }
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.open.is_empty()
+    }
+
+    pub fn take_traces(&mut self) -> impl Iterator<Item = Trace> {
+        self.traces.iter_mut().flat_map(|traces| traces.drain(..))
+    }
+
+    #[inline]
+    pub fn open(&mut self, key: I, now: Time, measured: bool) -> Token {
+        let ordinal = measured.then(|| self.stats.enrol());
+        self.open.insert(Open { key, started: now, ordinal, story: None })
+    }
+
+    pub fn is_tracing(&self) -> bool {
+        self.traces.is_some()
+    }
+
+    #[cold]
+    pub fn note_step(&mut self, ticket: Token, node: I, hops: u32, decision: &Decision<I>) {
+        let space = self.space;
+        let plain = |peer: &Peer<I>| space.plain(peer.id());
+        let choice = match decision {
+            Decision::Forward(next) => Choice::Forward(plain(next)),
+            Decision::Answer(owner) => Choice::Answer(plain(owner)),
+            Decision::Offer(owners) => Choice::Offer(owners.iter().map(plain).collect()),
+        };
+        if let Some(story) = self.story(ticket) {
+            story.steps.push(Step { node: space.plain(node), hops, choice });
+        }
+    }
+
+    pub fn note_silent_hop(&mut self, ticket: Token, peer: Peer<I>) {
+        let id = self.space.plain(peer.id());
+        if let Some(story) = self.story(ticket).filter(|story| !story.silent_hops.contains(&id)) {
+            story.silent_hops.push(id);
+        }
+    }
+
+    pub fn note_silent_owner(&mut self, ticket: Token, peer: Peer<I>) {
+        let id = self.space.plain(peer.id());
+        if let Some(story) = self.story(ticket) {
+            story.silent_owners.push(id);
+        }
+    }
+
+    /// Has the oracle judge the lookup, as of `now`.
+    pub fn close(
+        &mut self,
+        ticket: Token,
+        now: Time,
+        hops: u32,
+        answer: Result<Peer<I>, Cause>,
+        oracle: &Oracle<I>,
+    ) {
+        let Some(Open { key, started, ordinal: Some(ordinal), story }) = self.open.remove(ticket)
+        else {
+            return;
+        };
+        let outcome = match answer {
+            Ok(answer) if oracle.is_owner(answer, key) => Outcome::Correct,
+            Ok(_) => Outcome::Wrong,
+            Err(_) => Outcome::Unknown,
+        };
+        let silences =
+            story.as_ref().map(|story| (story.silent_hops.len(), story.silent_owners.len()));
+        let (timeouts, owner_timeouts) = silences.unwrap_or_default();
+        let (cause, latency) = (answer.err(), now - started);
+        self.stats.record(&Judged {
+            ordinal,
+            outcome,
+            cause,
+            hops,
+            latency,
+            timeouts,
+            owner_timeouts,
+        });
+
+        if let (Some(traces), Some(story)) = (&mut self.traces, story) {
+            // An origin that heard nothing back does not know how far its lookup got.
+            let is_lost = matches!(cause, Some(Cause::Deadline | Cause::OriginLeft));
+            traces.push(Trace {
+                space: self.space,
+                key: self.space.plain(key),
+                started,
+                ended: now,
+                path: trace::path_through(&story.steps, (!is_lost).then_some(hops)),
+                steps: story.steps,
+                silent_hops: story.silent_hops,
+                silent_owners: story.silent_owners,
+                answer: answer.map(|answer| self.space.plain(answer.id())),
+                owner: self.space.plain(oracle.owner(key).id()),
+                outcome,
+            });
+        }
+    }
+
+    fn story(&mut self, ticket: Token) -> Option<&mut Story> {
+        Some(self.open.get_mut(ticket)?.story.get_or_insert_default())
+    }
+}

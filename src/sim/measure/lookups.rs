@@ -1,0 +1,106 @@
+//! Statistics over the judged lookups.
+
+use std::collections::VecDeque;
+
+use super::{Histogram, Tally};
+use crate::node::lookup::Cause;
+use crate::sim::Outcome;
+use crate::time::Time;
+
+/// `failure_ppm` takes one sample from this many consecutive lookups.
+const BATCH: u64 = 100;
+
+pub(crate) struct Judged {
+    pub ordinal: u64,
+    pub outcome: Outcome,
+    pub cause: Option<Cause>,
+    pub hops: u32,
+    pub latency: Time,
+    pub timeouts: usize,
+    pub owner_timeouts: usize,
+}
+
+pub(crate) struct LookupStats {
+    started: u64,
+    outcomes: [u64; Outcome::ALL.len()],
+    causes: [u64; Cause::ALL.len()],
+    hops: Histogram,
+    latency: Histogram,
+    timeouts: Histogram,
+    owner_timeouts: Histogram,
+    failure_ppm: Histogram,
+    /// Batches go by the order of starting. Failures end late, and would otherwise bunch.
+    open_batches: VecDeque<Batch>,
+}
+
+#[derive(Default)]
+struct Batch {
+    ended: u8,
+    failed: u8,
+}
+
+impl LookupStats {
+    pub fn new() -> Self {
+        Self {
+            started: 0,
+            outcomes: Default::default(),
+            causes: Default::default(),
+            hops: Histogram::new(),
+            latency: Histogram::with_resolution(1_000),
+            timeouts: Histogram::new(),
+            owner_timeouts: Histogram::new(),
+            failure_ppm: Histogram::new(),
+            open_batches: VecDeque::new(),
+        }
+    }
+
+    /// Counts a lookup as started, and returns its ordinal.
+    #[inline]
+    pub fn enrol(&mut self) -> u64 {
+        if self.started.is_multiple_of(BATCH) {
+            self.open_batches.push_back(Batch::default());
+        }
+        self.started += 1;
+        self.started - 1
+    }
+
+    #[inline]
+    pub fn record(&mut self, lookup: &Judged) {
+        self.outcomes[lookup.outcome as usize] += 1;
+        if let Some(cause) = lookup.cause {
+            self.causes[cause as usize] += 1;
+        } else {
+            self.hops.record(lookup.hops.into());
+            self.latency.record(lookup.latency.micros());
+        }
+        self.timeouts.record(lookup.timeouts as u64);
+        self.owner_timeouts.record(lookup.owner_timeouts as u64);
+
+        let closed_batches = self.failure_ppm.samples();
+        let batch = &mut self.open_batches[(lookup.ordinal / BATCH - closed_batches) as usize];
+        batch.ended += 1;
+        batch.failed += u8::from(lookup.outcome != Outcome::Correct);
+        while let Some(full) =
+            self.open_batches.pop_front_if(|batch| u64::from(batch.ended) == BATCH)
+        {
+            self.failure_ppm.record(u64::from(full.failed) * 1_000_000 / BATCH);
+        }
+    }
+
+    pub fn add_to(self, tally: &mut Tally) {
+        tally.count("lookups.total", self.started);
+        for (outcome, count) in Outcome::ALL.into_iter().zip(self.outcomes) {
+            tally.count(&format!("lookups.{}", outcome.name()), count);
+        }
+        for (cause, count) in Cause::ALL.into_iter().zip(self.causes) {
+            tally.count(&format!("lookups.unknown.{}", cause.name()), count);
+        }
+        let failed = self.started - self.outcomes[Outcome::Correct as usize];
+        tally.ratio("failure_rate", failed as f64, self.started as f64);
+        tally.histogram("hops", self.hops);
+        tally.histogram("latency_ms", self.latency);
+        tally.histogram("timeouts", self.timeouts);
+        tally.histogram("owner_timeouts", self.owner_timeouts);
+        tally.histogram("failure_ppm", self.failure_ppm);
+    }
+}

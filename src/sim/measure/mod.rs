@@ -1,0 +1,12 @@
+//! Measurements, and their names.
+
+mod catalog;
+pub(super) mod census;
+mod histogram;
+mod lookups;
+mod tally;
+
+pub(crate) use catalog::{Kind, METRICS, Metric, Statistic};
+pub use histogram::Histogram;
+pub(super) use lookups::{Judged, LookupStats};
+pub(crate) use tally::{Measurement, Tally};

@@ -1,0 +1,53 @@
+//! The true membership. It judges answers, and no node can see it.
+
+use std::collections::BTreeMap;
+
+use crate::id::Id;
+use crate::node::{Address, Peer};
+
+pub(super) struct Oracle<I> {
+    members: BTreeMap<I, Address>,
+    /// For each slot, its member's address with the id of that member's predecessor: all that it
+    /// takes to judge an answer without a search.
+    arcs: Vec<Peer<I>>,
+}
+
+impl<I: Id> Oracle<I> {
+    /// `members` are in ring order, and there is at least one.
+    pub fn new(members: impl DoubleEndedIterator<Item = Peer<I>> + Clone, slots: usize) -> Self {
+        let mut arcs = vec![Peer::new(I::ZERO, Address::NOWHERE); slots];
+        let predecessors = members.clone().next_back().into_iter().chain(members.clone());
+        for (member, predecessor) in members.clone().zip(predecessors) {
+            arcs[member.address().slot()] = Peer::new(predecessor.id(), member.address());
+        }
+        Self { members: members.map(|member| (member.id(), member.address())).collect(), arcs }
+    }
+
+    /// In ring order.
+    pub fn members(&self) -> impl ExactSizeIterator<Item = Peer<I>> {
+        self.members.iter().map(peer)
+    }
+
+    /// The first member at or after `key`.
+    pub fn owner(&self, key: I) -> Peer<I> {
+        let owner = self.members.range(key..).next().or_else(|| self.members.first_key_value());
+        peer(owner.expect("a ring always has a member"))
+    }
+
+    /// The last member before `key`.
+    pub fn predecessor(&self, key: I) -> Peer<I> {
+        let before =
+            self.members.range(..key).next_back().or_else(|| self.members.last_key_value());
+        peer(before.expect("a ring always has a member"))
+    }
+
+    #[inline]
+    pub fn is_owner(&self, node: Peer<I>, key: I) -> bool {
+        let arc = self.arcs[node.address().slot()];
+        arc.address() == node.address() && key.is_in_arc(arc.id(), node.id())
+    }
+}
+
+fn peer<I: Id>((id, address): (&I, &Address)) -> Peer<I> {
+    Peer::new(*id, *address)
+}

@@ -1,0 +1,165 @@
+//! The virtual clock and the event queue.
+//!
+//! Everything comes out in the order of (time, sequence number), as from one priority queue. Inside
+//! there are three stores, because messages, timeouts and appointments have such different lives.
+
+#[cfg(test)]
+mod tests;
+mod timers;
+mod wheel;
+
+use std::cmp::Reverse;
+use std::hash::Hash;
+
+use priority_queue::PriorityQueue;
+use rustc_hash::FxBuildHasher;
+
+use crate::node::Token;
+use crate::time::Time;
+use timers::{LANES, Timers};
+use wheel::Wheel;
+
+/// Events `E` always happen, timers `T` are cancelled by token, and appointments `A` are moved and
+/// cancelled by name.
+pub(crate) struct Queue<E, T, A> {
+    now: Time,
+    sequence: u64,
+    wheel: Wheel<E>,
+    timers: Timers<T>,
+    /// Whatever gets re-armed: appointments, the front of each lane, and timers of odd lengths.
+    alarms: PriorityQueue<Alarm<A>, Reverse<Stamp>, FxBuildHasher>,
+    /// No alarm is earlier than this.
+    quiet_until: Stamp,
+    lane_has_alarm: [bool; LANES],
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Due<E, T, A> {
+    Event(E),
+    Timer(T),
+    Appointment(A),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Stamp {
+    time: Time,
+    sequence: u64,
+}
+
+const NEVER: Stamp = Stamp { time: Time::NEVER, sequence: u64::MAX };
+
+#[derive(PartialEq, Eq, Hash)]
+enum Alarm<A> {
+    /// Set for the lane's first timer, and left alone when that is cancelled.
+    Lane(u8),
+    Timer(Token),
+    Appointment(A),
+}
+
+impl<E, T, A: Hash + Eq> Queue<E, T, A> {
+    /// Timers of the `common_lengths` are the cheapest to set and to cancel.
+    pub fn new(common_lengths: [Time; LANES]) -> Self {
+        Self {
+            now: Time::ZERO,
+            sequence: 0,
+            wheel: Wheel::new(),
+            timers: Timers::new(common_lengths),
+            alarms: PriorityQueue::with_default_hasher(),
+            quiet_until: NEVER,
+            lane_has_alarm: [false; LANES],
+        }
+    }
+
+    pub fn now(&self) -> Time {
+        self.now
+    }
+
+    #[inline]
+    pub fn post(&mut self, after: Time, event: E) {
+        let stamp = self.stamp(after);
+        self.wheel.push(stamp, event);
+    }
+
+    #[inline]
+    pub fn set_timer(&mut self, after: Time, timer: T) -> Token {
+        let (due, lane) = (self.stamp(after), self.timers.lane_for(after));
+        let token = self.timers.insert(lane, due, timer);
+        match lane {
+            Some(lane) if self.lane_has_alarm[usize::from(lane)] => {}
+            Some(lane) => self.watch_lane(lane),
+            None => self.set_alarm(Alarm::Timer(token), due),
+        }
+        token
+    }
+
+    #[inline]
+    pub fn cancel_timer(&mut self, token: Token) -> Option<T> {
+        let (timer, was_in_lane) = self.timers.remove(token)?;
+        if !was_in_lane {
+            self.alarms.remove(&Alarm::Timer(token));
+        }
+        Some(timer)
+    }
+
+    /// Makes the appointment, or moves it.
+    pub fn appoint(&mut self, after: Time, appointment: A) {
+        let due = self.stamp(after);
+        self.set_alarm(Alarm::Appointment(appointment), due);
+    }
+
+    /// Advances the clock to whatever is next.
+    #[inline]
+    pub fn pop(&mut self) -> Option<Due<E, T, A>> {
+        loop {
+            if let Some((stamp, event)) = self.wheel.pop_before(self.quiet_until) {
+                self.now = stamp.time;
+                return Some(Due::Event(event));
+            }
+            if self.quiet_until == NEVER {
+                return None;
+            }
+            if let Some(due) = self.ring_alarm() {
+                return Some(due);
+            }
+        }
+    }
+
+    /// Takes the alarm set for `quiet_until`, unless it has since been moved or cancelled.
+    #[inline(never)]
+    fn ring_alarm(&mut self) -> Option<Due<E, T, A>> {
+        let stamp = self.quiet_until;
+        let alarm = self.alarms.pop_if(|_, due| due.0 == stamp);
+        self.quiet_until = self.alarms.peek().map_or(NEVER, |(_, due)| due.0);
+        let due = match alarm?.0 {
+            Alarm::Appointment(appointment) => Due::Appointment(appointment),
+            Alarm::Timer(token) => Due::Timer(self.timers.remove(token)?.0),
+            Alarm::Lane(lane) => {
+                let first = self.timers.first(lane).filter(|(_, due)| *due == stamp);
+                let timer = first.and_then(|(token, _)| self.timers.remove(token));
+                self.watch_lane(lane);
+                Due::Timer(timer?.0)
+            }
+        };
+        self.now = stamp.time;
+        Some(due)
+    }
+
+    fn watch_lane(&mut self, lane: u8) {
+        let first = self.timers.first(lane);
+        self.lane_has_alarm[usize::from(lane)] = first.is_some();
+        if let Some((_, due)) = first {
+            self.set_alarm(Alarm::Lane(lane), due);
+        }
+    }
+
+    fn set_alarm(&mut self, alarm: Alarm<A>, due: Stamp) {
+        self.alarms.push(alarm, Reverse(due));
+        self.quiet_until = self.quiet_until.min(due);
+    }
+
+    #[inline]
+    fn stamp(&mut self, after: Time) -> Stamp {
+        self.sequence += 1;
+        Stamp { time: self.now + after, sequence: self.sequence }
+    }
+}

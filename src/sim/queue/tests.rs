@@ -1,0 +1,78 @@
+//! Holds the queue to the order of one plain priority queue.
+
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+
+use super::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Item {
+    Event(u64),
+    Timer(u64),
+    Appointment(u64),
+}
+
+const LANE_LENGTHS: [Time; 2] = [Time::from_millis(500), Time::from_secs(300)];
+
+/// Ties, the edges of buckets and turns, the lanes' lengths, and every scale up to years.
+fn delay(rng: &mut Pcg64Mcg, now: Time, largest_scale: u32) -> Time {
+    let to_edge = |span: u64| Time::from_micros(span - now.micros() % span);
+    match rng.random_range(0..8u32) {
+        0 => Time::ZERO,
+        1 => to_edge(1 << 10),
+        2 => to_edge(1 << 20),
+        3 => LANE_LENGTHS[0],
+        4 => LANE_LENGTHS[1],
+        _ => {
+            let scale = rng.random_range(0..=largest_scale);
+            Time::from_micros(rng.random_range(0..1u64 << scale))
+        }
+    }
+}
+
+#[test]
+fn any_mix_of_operations_comes_out_as_from_a_priority_queue() {
+    for seed in 0..200 {
+        let mut rng = Pcg64Mcg::seed_from_u64(seed);
+        let largest_scale = [4, 12, 22, 48][seed as usize % 4];
+        let mut queue = Queue::new(LANE_LENGTHS);
+        let mut plain = PriorityQueue::new();
+        let mut tokens = Vec::new();
+
+        for step in 0..3_000u64 {
+            let after = delay(&mut rng, queue.now(), largest_scale);
+            let due = Reverse((queue.now() + after, step));
+            let draining = step >= 2_000;
+            match if draining { u32::MAX } else { rng.random_range(0..10) } {
+                0..=2 => {
+                    queue.post(after, step);
+                    plain.push(Item::Event(step), due);
+                }
+                3 | 4 => {
+                    tokens.push((queue.set_timer(after, step), step));
+                    plain.push(Item::Timer(step), due);
+                }
+                5 if !tokens.is_empty() => {
+                    let back = rng.random_range(1..=tokens.len().min(20));
+                    let (token, name) = tokens[tokens.len() - back];
+                    let expected = plain.remove(&Item::Timer(name)).map(|_| name);
+                    assert_eq!(queue.cancel_timer(token), expected);
+                }
+                6 => {
+                    queue.appoint(after, step % 5);
+                    plain.push(Item::Appointment(step % 5), due);
+                }
+                _ => {
+                    let popped = queue.pop().map(|due| match due {
+                        Due::Event(name) => (Item::Event(name), queue.now()),
+                        Due::Timer(name) => (Item::Timer(name), queue.now()),
+                        Due::Appointment(name) => (Item::Appointment(name), queue.now()),
+                    });
+                    let expected = plain.pop().map(|(item, Reverse((time, _)))| (item, time));
+                    assert_eq!(popped, expected, "seed {seed}, step {step}");
+                }
+            }
+        }
+        assert!(plain.is_empty());
+    }
+}

@@ -1,0 +1,58 @@
+//! Storage for short-lived things that are named by a [`Token`].
+
+use std::num::NonZeroU32;
+
+use crate::node::Token;
+
+/// Reuses the newest free place first, so memory follows what is held at one time, and stays in
+/// the cache.
+pub(super) struct Slab<T> {
+    places: Vec<Place<T>>,
+    free: Vec<u32>,
+}
+
+struct Place<T> {
+    generation: NonZeroU32,
+    value: Option<T>,
+}
+
+impl<T> Slab<T> {
+    pub fn new() -> Self {
+        Self { places: Vec::new(), free: Vec::new() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.free.len() == self.places.len()
+    }
+
+    #[inline]
+    pub fn insert(&mut self, value: T) -> Token {
+        let index = self.free.pop().unwrap_or_else(|| {
+            self.places.push(Place { generation: NonZeroU32::MIN, value: None });
+            self.places.len() as u32 - 1
+        });
+        let place = &mut self.places[index as usize];
+        place.value = Some(value);
+        Token { index, generation: place.generation }
+    }
+
+    #[inline]
+    pub fn remove(&mut self, token: Token) -> Option<T> {
+        let place = self.place(token)?;
+        let value = place.value.take()?;
+        place.generation = place.generation.checked_add(1).unwrap_or(NonZeroU32::MIN);
+        self.free.push(token.index);
+        Some(value)
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, token: Token) -> Option<&mut T> {
+        self.place(token)?.value.as_mut()
+    }
+
+    #[inline]
+    fn place(&mut self, token: Token) -> Option<&mut Place<T>> {
+        let place = self.places.get_mut(token.index as usize)?;
+        (place.generation == token.generation).then_some(place)
+    }
+}

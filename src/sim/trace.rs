@@ -1,0 +1,138 @@
+//! The full story of one lookup.
+
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+
+use crate::id::{PlainId, Space};
+use crate::node::lookup::Cause;
+use crate::time::Time;
+
+/// One lookup, as the oracle judged it.
+///
+/// Ids are spelt as in results: decimal on rings of up to 64 bits, `0x` hexadecimal above.
+#[derive(Clone, Debug)]
+pub struct Trace {
+    pub(crate) space: Space,
+    pub(crate) key: PlainId,
+    pub(crate) started: Time,
+    pub(crate) ended: Time,
+    pub(crate) path: Vec<PlainId>,
+    /// Every use of the lookup rule, in order. A node decides again after a silence.
+    pub(crate) steps: Vec<Step>,
+    pub(crate) silent_hops: Vec<PlainId>,
+    pub(crate) silent_owners: Vec<PlainId>,
+    pub(crate) answer: Result<PlainId, Cause>,
+    pub(crate) owner: PlainId,
+    pub(crate) outcome: Outcome,
+}
+
+/// The oracle's judgement of a lookup.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The answer is the key's owner.
+    Correct,
+    /// The answer is some other node.
+    Wrong,
+    /// There was no answer.
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Step {
+    pub node: PlainId,
+    pub hops: u32,
+    pub choice: Choice,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Choice {
+    Forward(PlainId),
+    Answer(PlainId),
+    Offer(Vec<PlainId>),
+}
+
+impl Trace {
+    /// The live nodes that handled the lookup, origin first. The owner is not visited.
+    pub fn path(&self) -> Vec<String> {
+        self.spell_all(&self.path)
+    }
+
+    /// The length of the path, less one.
+    pub fn hops(&self) -> usize {
+        self.path.len() - 1
+    }
+
+    /// The node that the lookup named, if it named one.
+    pub fn answer(&self) -> Option<String> {
+        self.answer.ok().map(|answer| self.space.spell(answer))
+    }
+
+    /// The node that really owns the key.
+    pub fn owner(&self) -> String {
+        self.space.spell(self.owner)
+    }
+
+    /// Whether the answer was right.
+    pub fn outcome(&self) -> Outcome {
+        self.outcome
+    }
+
+    /// Why there was no answer: `unreachable`, `hop_budget`, `dead_end`, `deadline` or
+    /// `origin_left`.
+    pub fn cause(&self) -> Option<&'static str> {
+        self.answer.err().map(Cause::name)
+    }
+
+    fn spell_all(&self, ids: &[PlainId]) -> Vec<String> {
+        ids.iter().map(|&id| self.space.spell(id)).collect()
+    }
+}
+
+impl Outcome {
+    pub(crate) const ALL: [Self; 3] = [Self::Correct, Self::Wrong, Self::Unknown];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Correct => "correct",
+            Self::Wrong => "wrong",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+impl Serialize for Trace {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("Trace", 11)?;
+        fields.serialize_field("path", &self.path())?;
+        fields.serialize_field("hops", &self.hops())?;
+        fields.serialize_field("answer", &self.answer())?;
+        fields.serialize_field("owner", &self.owner())?;
+        fields.serialize_field("outcome", self.outcome.name())?;
+        fields.serialize_field("cause", &self.cause())?;
+        fields.serialize_field("key", &self.space.spell(self.key))?;
+        fields.serialize_field("started_us", &self.started.micros())?;
+        fields.serialize_field("ended_us", &self.ended.micros())?;
+        fields.serialize_field("timeouts", &self.spell_all(&self.silent_hops))?;
+        fields.serialize_field("owner_timeouts", &self.spell_all(&self.silent_owners))?;
+        fields.end()
+    }
+}
+
+/// The chain of nodes that led to the last step at `hops`, or to the last step of all.
+///
+/// Not every step is on it: a node that was slow, not dead, carries on beside its replacement.
+pub(super) fn path_through(steps: &[Step], hops: Option<u32>) -> Vec<PlainId> {
+    let last = steps.iter().rposition(|step| hops.is_none_or(|hops| step.hops == hops));
+    let Some((mut reached, earlier)) = last.map(|last| (&steps[last], &steps[..last])) else {
+        return Vec::new();
+    };
+    let mut path = vec![reached.node];
+    for step in earlier.iter().rev() {
+        if step.hops + 1 == reached.hops && step.choice == Choice::Forward(reached.node) {
+            path.push(step.node);
+            reached = step;
+        }
+    }
+    path.reverse();
+    path
+}
