@@ -1,0 +1,61 @@
+//! From the words on a command line to scenarios.
+
+use std::fs;
+use std::path::Path;
+
+use clap::Args;
+
+use crate::error::{Error, Result};
+use crate::scenario::{Scenario, bundled};
+
+#[derive(Args)]
+pub(super) struct Overrides {
+    /// Use this seed in place of the scenario's
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Override a field, as in --set ring.nodes=4096; a list of values sweeps it
+    #[arg(long, value_name = "PATH=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+}
+
+impl Overrides {
+    pub fn apply(&self, scenario: &mut Scenario) -> Result<()> {
+        let seed = self.seed.map(|seed| ("seed".to_owned(), seed.to_string()));
+        self.set.iter().chain(&seed).try_for_each(|(path, value)| scenario.set(path, value))
+    }
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (path, value) = text.split_once('=').ok_or("expected PATH=VALUE, as in ring.nodes=4096")?;
+    Ok((path.to_owned(), value.to_owned()))
+}
+
+/// The scenarios that `word` names: a file, a folder, a bundled scenario or a bundled group.
+pub(super) fn scenarios(word: &Path) -> Result<Vec<Scenario>> {
+    if word.is_dir() {
+        in_folder(word)
+    } else if word.exists() {
+        Ok(vec![Scenario::load(word)?])
+    } else {
+        bundled::matching(&word.to_string_lossy())?
+            .iter()
+            .map(|found| Scenario::bundled(found.name))
+            .collect()
+    }
+}
+
+fn in_folder(folder: &Path) -> Result<Vec<Scenario>> {
+    let unreadable = |cause| Error::io("read", folder, cause);
+    let entries = fs::read_dir(folder).map_err(unreadable)?.map(|entry| Ok(entry?.path()));
+    let mut files = entries.collect::<Result<Vec<_>, _>>().map_err(unreadable)?;
+    files.retain(|file| {
+        file.is_file() && file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron"))
+    });
+    files.sort();
+    if files.is_empty() {
+        return Err(Error::new(format!("the folder `{}` holds no .ron file", folder.display())));
+    }
+    let canonical = folder.canonicalize().map_err(unreadable)?;
+    let group = canonical.file_name().unwrap_or("root".as_ref()).to_string_lossy();
+    files.iter().map(|file| Ok(Scenario::load(file)?.in_group(&group))).collect()
+}

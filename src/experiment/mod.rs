@@ -1,0 +1,59 @@
+//! From a scenario to its results: runs, pooling, statistics and verdicts.
+
+pub(crate) mod capacity;
+mod parallel;
+mod point;
+mod runner;
+mod statistics;
+mod verdict;
+
+pub use point::Point;
+pub(crate) use runner::{RunId, Runner};
+pub(crate) use verdict::Verdict;
+
+use crate::error::{Error, Result};
+use crate::scenario::{Plan, Scenario};
+use crate::sim::{self, Probe, Trace};
+
+/// What running a scenario gave.
+#[derive(Clone, Debug)]
+pub struct Results {
+    pub(crate) plan: Plan,
+    pub(crate) points: Vec<Point>,
+    pub(crate) verdicts: Vec<Verdict>,
+}
+
+impl Results {
+    /// One for each point of the sweep, the last swept field varying fastest. Without a sweep
+    /// there is exactly one.
+    pub fn points(&self) -> &[Point] {
+        &self.points
+    }
+
+    /// Whether every expectation that was judged held.
+    pub fn passed(&self) -> bool {
+        self.verdicts.iter().all(|verdict| verdict.held != Some(false))
+    }
+}
+
+impl Scenario {
+    /// Checks every point of the sweep, and then runs them on as many cores as memory allows.
+    pub fn run(&self) -> Result<Results, Error> {
+        let plan = self.plan()?;
+        Runner { jobs: capacity::jobs_for(&plan, None)?, progress: &|_| {}, tracer: None }.run(plan)
+    }
+
+    /// Traces one lookup on the starting ring of the first point's first repeat.
+    ///
+    /// Ids are written in decimal or as `0x` hexadecimal.
+    pub fn lookup(&self, from: &str, key: &str) -> Result<Trace, Error> {
+        let (from, key) = (from.parse().map_err(Error::new)?, key.parse().map_err(Error::new)?);
+        probe(&self.plan()?)?.lookup(from, key)
+    }
+}
+
+/// The starting ring of the first point's first repeat.
+pub(crate) fn probe(plan: &Plan) -> Result<Box<dyn Probe>> {
+    capacity::jobs_for(plan, None)?;
+    Ok(sim::probe(&plan.points[0].settings.setup()))
+}

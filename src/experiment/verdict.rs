@@ -1,0 +1,78 @@
+//! Holds the results to the expectations.
+
+use super::Point;
+use crate::scenario::{Expectation, Figure, Param, Picked, Trend};
+
+/// Decimal figures are not exact in binary, and a value on the edge of a tolerance is inside it.
+const ROUNDING: f64 = 1e-12;
+
+/// One expectation at one point.
+#[derive(Clone, Debug)]
+pub(crate) struct Verdict {
+    pub metric: String,
+    /// `None` if the expectation was skipped.
+    pub point: Option<usize>,
+    pub at: Vec<Param>,
+    pub value: Option<f64>,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    pub near: Option<f64>,
+    pub within: Option<f64>,
+    /// With the value at the point before.
+    pub trend: Option<(Trend, Option<f64>)>,
+    pub source: Option<String>,
+    /// `None` if nothing was judged.
+    pub held: Option<bool>,
+}
+
+pub(super) fn judge(expectation: &Picked<Expectation>, points: &[Point]) -> Vec<Verdict> {
+    let Picked { item, points: picked } = expectation;
+    let value_at = |point: usize| points[point].metric(&item.metric);
+    let [min, max, near, within] = [&item.min, &item.max, &item.near, &item.within]
+        .map(|figure| figure.as_ref().and_then(Figure::number));
+    let skipped = Verdict {
+        metric: item.metric.clone(),
+        point: None,
+        at: item.at_params(),
+        value: None,
+        min,
+        max,
+        near,
+        within,
+        trend: item.trend.map(|trend| (trend, None)),
+        source: item.source.clone(),
+        held: None,
+    };
+    let verdict_at = |point: usize, trend| {
+        let at = points[point].params.clone();
+        let verdict =
+            Verdict { point: Some(point), at, value: value_at(point), trend, ..skipped.clone() };
+        Verdict { held: verdict.decide(), ..verdict }
+    };
+    match item.trend {
+        _ if picked.is_empty() => vec![skipped],
+        Some(trend) => picked
+            .windows(2)
+            .map(|pair| verdict_at(pair[1], Some((trend, value_at(pair[0])))))
+            .collect(),
+        None => picked.iter().map(|&point| verdict_at(point, None)).collect(),
+    }
+}
+
+impl Verdict {
+    fn decide(&self) -> Option<bool> {
+        let Some(value) = self.value else { return Some(false) };
+        let conditions = [
+            self.min.map(|min| value >= min),
+            self.max.map(|max| value <= max),
+            self.near
+                .zip(self.within)
+                .map(|(near, within)| (value - near).abs() <= within + near.abs() * ROUNDING),
+            self.trend.map(|(trend, before)| match trend {
+                Trend::Rising => before.is_some_and(|before| value > before),
+                Trend::Falling => before.is_some_and(|before| value < before),
+            }),
+        ];
+        conditions.into_iter().flatten().reduce(|all, one| all && one)
+    }
+}

@@ -1,0 +1,5 @@
+//! The `chordsim` command.
+
+fn main() -> std::process::ExitCode {
+    chordsim::run_command_line()
+}

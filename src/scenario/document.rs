@@ -1,0 +1,98 @@
+//! The fields of a scenario file. Each section's type belongs to the floor that uses it.
+
+use serde::{Deserialize, Serialize};
+
+use super::syntax::Raw;
+use super::{Expectation, Plot};
+use crate::node::lookup::Routing;
+use crate::sim::{Faults, Keys, Lookups, Network, Ring, Setup};
+use crate::time::Time;
+use crate::value::{Count, Entries, is_default};
+
+/// The newest scenario format that this version reads.
+pub(super) const FORMAT: u64 = 1;
+
+/// Fields about the experiment as a whole, which cannot differ between its points.
+pub(super) const UNSWEEPABLE: [&str; 5] = ["format", "about", "sweep", "expect", "plots"];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename = "Scenario")]
+pub(crate) struct Document {
+    pub format: Count,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub about: String,
+    pub seed: Count,
+    pub repeats: Count,
+    pub ring: Ring,
+    pub keys: Keys,
+    pub network: Network,
+    pub routing: Routing,
+    pub lookups: Lookups,
+    pub faults: Faults,
+    #[serde(skip_serializing_if = "is_default")]
+    pub warmup: Time,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duration: Option<Time>,
+    #[serde(skip_serializing_if = "Entries::is_empty")]
+    pub sweep: Entries<String, Vec<Raw>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub expect: Vec<Expectation>,
+    /// `None` asks for a sensible set.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plots: Option<Vec<Plot>>,
+}
+
+impl Default for Document {
+    fn default() -> Self {
+        Self {
+            format: Count(FORMAT),
+            about: String::new(),
+            seed: Count(1),
+            repeats: Count(1),
+            ring: Ring::default(),
+            keys: Keys::default(),
+            network: Network::default(),
+            routing: Routing::default(),
+            lookups: Lookups::default(),
+            faults: Faults::default(),
+            warmup: Time::ZERO,
+            duration: None,
+            sweep: Entries::default(),
+            expect: Vec::new(),
+            plots: None,
+        }
+    }
+}
+
+impl Document {
+    pub fn setup(&self) -> Setup<'_> {
+        Setup {
+            seed: self.seed.0,
+            ring: &self.ring,
+            keys: &self.keys,
+            network: &self.network,
+            routing: &self.routing,
+            lookups: &self.lookups,
+            faults: &self.faults,
+            warmup: self.warmup,
+            duration: self.duration,
+        }
+    }
+
+    /// Only the fields that a run reads.
+    pub(super) fn settings(&self) -> Self {
+        let (about, sweep, expect) = Default::default();
+        Self { about, sweep, expect, plots: None, ..self.clone() }
+    }
+
+    /// Writes out the defaults that depend on other fields, unless a sweep varies those.
+    pub(super) fn spell_out_defaults(&mut self) {
+        let sweeps = |field: &str| self.sweep.iter().any(|(path, _)| path.starts_with(field));
+        if self.ring.members.is_none() && !sweeps("ring.members") {
+            self.ring.nodes = Some(Count(self.ring.machines() as u64));
+        }
+        if !sweeps("duration") && !sweeps("lookups.list") {
+            self.lookups.count = self.lookups.quota(self.duration).map(Count);
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! The scenario file: reading, overrides, sweeps and validation.
+
+mod assign;
+pub(crate) mod bundled;
+mod document;
+mod expect;
+mod plan;
+mod plot;
+mod source;
+mod sweep;
+mod syntax;
+
+use std::path::Path;
+
+pub(crate) use document::Document;
+pub(crate) use expect::{Expectation, Figure, Trend};
+pub(crate) use plan::{Picked, Plan};
+pub(crate) use plot::Plot;
+pub(crate) use sweep::{Param, Variant};
+
+use crate::error::{Error, Result};
+use crate::text;
+use source::Source;
+
+const MAX_FILE_MIB: u64 = 64;
+
+/// An experiment: a ring, a network, a workload, and what to vary and to expect.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    name: String,
+    source: Source,
+    document: Document,
+}
+
+impl Scenario {
+    /// Reads a scenario from RON text. Every field has a default, so `()` will do.
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        Self::from_text("scenario", "scenario", text)
+    }
+
+    /// Reads a scenario from a file. Its name is the file's stem.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        Self::from_text(&name, &path.to_string_lossy(), &text::read(path, MAX_FILE_MIB)?)
+    }
+
+    /// One of the scenarios that come with chordsim, such as `paper/path-length`.
+    pub fn bundled(name: &str) -> Result<Self, Error> {
+        Self::from_text(name, name, bundled::named(name)?.text)
+    }
+
+    /// Overrides the field at `path` with a RON `value`, as `--set PATH=VALUE` does.
+    ///
+    /// Setting a swept field replaces that axis. On an error the scenario is left as it was.
+    pub fn set(&mut self, path: &str, value: &str) -> Result<(), Error> {
+        let (mut changed, path) = (self.clone(), path.trim());
+        assign::apply_override(&mut changed.document, path, value)
+            .map_err(|error| self.source.at_override(error, path, value))?;
+        changed.source.overrides.push((path.to_owned(), value.to_owned()));
+        if source::overlaps(path, "expect") {
+            changed.settle_expectations()?;
+        }
+        *self = changed;
+        Ok(())
+    }
+
+    /// The name that its results go under.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The question that it answers.
+    pub(crate) fn about(&self) -> &str {
+        &self.document.about
+    }
+
+    /// Puts `group/` in front of the name.
+    pub(crate) fn in_group(self, group: &str) -> Self {
+        Self { name: format!("{group}/{}", self.name), ..self }
+    }
+
+    /// Checks every point of the sweep.
+    pub(crate) fn plan(&self) -> Result<Plan> {
+        Plan::new(self)
+    }
+
+    fn from_text(name: &str, origin: &str, text: &str) -> Result<Self> {
+        // The resolved text quotes the source, and must not depend on its line endings.
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let source = Source { origin: origin.to_owned(), text, overrides: Vec::new() };
+        let mut scenario = Self { name: name.to_owned(), document: source.read()?, source };
+        scenario.settle_expectations()?;
+        Ok(scenario)
+    }
+
+    fn settle_expectations(&mut self) -> Result<()> {
+        let grid = sweep::expand(&self.document, &self.source)?;
+        expect::settle(&mut self.document, &grid, &self.source)
+    }
+}

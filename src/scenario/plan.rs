@@ -1,0 +1,129 @@
+//! A scenario that has been checked at every point, and is ready to run.
+
+use super::document::Document;
+use super::source::{Source, overlaps};
+use super::sweep::{self, Param, Picker, Variant};
+use super::{Expectation, Plot, Scenario, syntax};
+use crate::error::{Error, Invalid, Result, require};
+
+const MAX_RUNS: u64 = 1_000_000;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Plan {
+    pub name: String,
+    pub about: String,
+    /// The scenario with its overrides and defaults written in. Running it gives the same result.
+    pub resolved: String,
+    pub points: Vec<Variant>,
+    pub expectations: Vec<Picked<Expectation>>,
+    /// `None` asks for a sensible set.
+    pub plots: Option<Vec<Picked<Plot>>>,
+    /// Peak bytes of the largest run.
+    pub memory: u64,
+    pub warnings: Vec<String>,
+}
+
+/// An expectation or a plot, with the points that its `at` picks.
+#[derive(Clone, Debug)]
+pub(crate) struct Picked<T> {
+    pub item: T,
+    pub points: Vec<usize>,
+}
+
+impl Plan {
+    pub(super) fn new(scenario: &Scenario) -> Result<Self> {
+        let (mut document, source) = (scenario.document.clone(), &scenario.source);
+        let points = sweep::expand(&document, source)?;
+        let (mut runs, mut memory, mut warnings) = (0, 0, Vec::new());
+        for point in &points {
+            runs = point.settings.repeats.0.saturating_add(runs);
+            validate(&point.settings, runs).map_err(|invalid| blame(invalid, point, source))?;
+            let forecast = point.settings.setup().forecast();
+            memory = forecast.memory.max(memory);
+            // A sweep tends to warn of one thing at many points, so the first point speaks for all.
+            if warnings.is_empty() {
+                warnings.extend(
+                    forecast.warnings.into_iter().map(|warning| warning + &where_in_sweep(point)),
+                );
+            }
+        }
+
+        let mut picker = Picker::new(&points, source);
+        let mut expectations = Vec::new();
+        for item in &mut document.expect {
+            // These were checked against the file's own sweep; an override may have moved it since.
+            let mut points = picker.pick(&item.at, "expect").unwrap_or_default();
+            item.skip |= points.len() < if item.trend.is_some() { 2 } else { 1 };
+            points.retain(|_| !item.skip);
+            expectations.push(Picked { item: item.clone(), points });
+        }
+        let plots = document.plots.as_ref().map(|plots| {
+            let pick = |(position, item): (usize, &Plot)| {
+                let place = format!("plots.{position}");
+                item.validate(&place, &document).map_err(|invalid| source.blame(invalid))?;
+                Ok(Picked {
+                    item: item.clone(),
+                    points: picker.pick(&item.at, &format!("{place}.at"))?,
+                })
+            };
+            plots.iter().enumerate().map(pick).collect::<Result<_>>()
+        });
+        let plots = plots.transpose()?;
+
+        document.spell_out_defaults();
+        let resolved = syntax::write_to_depth(&document, 2) + "\n";
+        let (name, about) = (scenario.name.clone(), document.about);
+        Ok(Self { name, about, resolved, points, expectations, plots, memory, warnings })
+    }
+
+    pub fn runs(&self) -> u64 {
+        self.points.iter().map(|point| point.settings.repeats.0).sum()
+    }
+}
+
+impl Expectation {
+    /// Its `at`, for showing where no point matches it.
+    pub fn at_params(&self) -> Vec<Param> {
+        self.at.iter().map(|(path, value)| Param::new(path, value.text(), 0)).collect()
+    }
+}
+
+fn validate(settings: &Document, runs_so_far: u64) -> Result<(), Invalid> {
+    super::source::check_format(settings.format.0)?;
+    require!(settings.repeats.0 > 0, "repeats", "a scenario needs at least one repeat");
+    require!(
+        runs_so_far <= MAX_RUNS,
+        "repeats",
+        "points times repeats is over the limit of {MAX_RUNS} runs"
+    );
+    settings.setup().validate(settings.repeats.0)
+}
+
+fn blame(invalid: Invalid, point: &Variant, source: &Source) -> Error {
+    let error = match point.params.iter().rfind(|param| overlaps(&param.path, &invalid.path)) {
+        Some(param) => source.at_swept_value(invalid.error, &param.path, param.position),
+        None => source.blame(invalid),
+    };
+    if point.params.is_empty() {
+        error
+    } else {
+        error.note(format!("at the point where {}", point.label()))
+    }
+}
+
+fn where_in_sweep(point: &Variant) -> String {
+    if point.params.is_empty() {
+        String::new()
+    } else {
+        format!(" (first where {})", point.label())
+    }
+}
+
+impl Variant {
+    /// Such as `ring.nodes = 8, faults.crashed = 0.5`.
+    pub fn label(&self) -> String {
+        let assignments: Vec<_> =
+            self.params.iter().map(|param| format!("{} = {param}", param.path)).collect();
+        assignments.join(", ")
+    }
+}

@@ -1,0 +1,61 @@
+//! A scenario's `plots` section.
+
+use serde::{Deserialize, Serialize};
+
+use super::document::Document;
+use super::expect::validate_metric;
+use super::sweep::At;
+use crate::error::{Invalid, require, suggest};
+use crate::sim::measure::{Kind, Metric};
+use crate::value::Entries;
+
+/// Either `metrics` against a swept field, or the shape of one `histogram`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Plot {
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub metrics: Vec<String>,
+    /// The swept field along the x axis. Each value of the other swept fields gets a line.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub against: Option<String>,
+    /// The metrics at the two ends of each point's bar, such as `("hops.p1", "hops.p99")`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bars: Option<(String, String)>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub histogram: Option<String>,
+    #[serde(skip_serializing_if = "Entries::is_empty")]
+    pub at: At,
+}
+
+impl Plot {
+    pub(super) fn validate(&self, place: &str, document: &Document) -> Result<(), Invalid> {
+        require!(
+            self.metrics.is_empty() == self.histogram.is_some(),
+            place,
+            "a plot shows either `metrics` or one `histogram`"
+        );
+        for (position, metric) in self.metrics.iter().enumerate() {
+            validate_metric(metric, &format!("{place}.metrics.{position}"))?;
+        }
+        for end in self.bars.iter().flat_map(|(low, high)| [low, high]) {
+            validate_metric(end, &format!("{place}.bars"))?;
+        }
+        if let Some(name) = &self.histogram {
+            let is_histogram =
+                Metric::named(name).is_some_and(|metric| metric.kind == Kind::Histogram);
+            require!(
+                is_histogram,
+                format!("{place}.histogram"),
+                "`{name}` is not a histogram, such as `hops`"
+            );
+        }
+        let swept = || document.sweep.iter().map(|(path, _)| path);
+        match &self.against {
+            Some(field) if !swept().any(|path| path == field) => {
+                Err(Invalid::new(format!("{place}.against"), format!("`{field}` is not swept"))
+                    .help(suggest(field, swept())))
+            }
+            _ => Ok(()),
+        }
+    }
+}

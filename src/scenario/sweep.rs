@@ -1,0 +1,152 @@
+//! Turns a sweep into its grid of points, and finds the points that an `at` picks.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+
+use serde_json::Value;
+
+use super::assign::{Refusal, assigned};
+use super::document::{Document, UNSWEEPABLE};
+use super::source::Source;
+use super::syntax::{self, Raw};
+use crate::error::{Error, Result};
+use crate::time::Time;
+use crate::value::Entries;
+
+const MAX_POINTS: usize = 10_000;
+
+/// Picks the points at which these fields have these values.
+pub(crate) type At = Entries<String, Raw>;
+
+/// One point of a sweep.
+#[derive(Clone, Debug)]
+pub(crate) struct Variant {
+    pub settings: Document,
+    /// One for each axis.
+    pub params: Vec<Param>,
+}
+
+/// The value of one swept field at one point.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Param {
+    pub path: String,
+    /// A number or a boolean, or else a string: a duration, a choice or other RON.
+    pub value: Value,
+    /// Which of the axis's values this is.
+    pub position: usize,
+}
+
+impl Param {
+    pub(super) fn new(path: &str, ron: &str, position: usize) -> Self {
+        let scalar = serde_json::from_str(ron)
+            .ok()
+            .filter(|value: &Value| !value.is_array() && !value.is_object());
+        let on_one_line = || ron.split_whitespace().collect::<Vec<_>>().join(" ").into();
+        Self { path: path.to_owned(), value: scalar.unwrap_or_else(on_one_line), position }
+    }
+
+    /// Its place on an axis, if it has one. A duration's is in seconds.
+    pub fn number(&self) -> Option<f64> {
+        self.value.as_f64().or_else(|| self.duration().map(Time::secs))
+    }
+
+    /// A duration, plain or as `Constant("30s")`.
+    pub fn duration(&self) -> Option<Time> {
+        let text = self.value.as_str()?;
+        let constant = text.strip_prefix("Constant(\"").and_then(|rest| rest.strip_suffix("\")"));
+        constant.unwrap_or(text).parse().ok()
+    }
+}
+
+/// The value alone, without quotes.
+impl Display for Param {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.value {
+            Value::String(text) => f.write_str(text),
+            other => write!(f, "{other}"),
+        }
+    }
+}
+
+pub(super) fn can_vary(path: &str) -> bool {
+    !UNSWEEPABLE.contains(&syntax::steps(path)[0])
+}
+
+/// The grid, with the last axis varying fastest. No sweep is a grid of one point.
+pub(super) fn expand(document: &Document, source: &Source) -> Result<Vec<Variant>> {
+    let mut grid = vec![Variant { settings: document.settings(), params: Vec::new() }];
+    for (axis, (path, values)) in document.sweep.iter().enumerate() {
+        let at_path = |message: String| source.at_key(Error::new(message), "sweep", path);
+        let overwritten = |(earlier, _): &&(String, _)| earlier.starts_with(&format!("{path}."));
+        if !can_vary(path) {
+            return Err(at_path(format!("`{path}` cannot be swept")));
+        } else if values.is_empty() {
+            return Err(at_path(format!("the sweep of `{path}` has no values")));
+        } else if grid.len() * values.len() > MAX_POINTS {
+            return Err(at_path(format!(
+                "this sweep has more than the limit of {MAX_POINTS} points"
+            )));
+        } else if let Some((part, _)) = document.sweep.iter().take(axis).find(overwritten) {
+            return Err(at_path(format!("`{path}` would overwrite `{part}`; put it first")));
+        }
+        let lines = grid.iter().map(|variant| along(variant, path, values, source));
+        grid = lines.collect::<Result<Vec<_>>>()?.concat();
+    }
+    Ok(grid)
+}
+
+fn along(start: &Variant, path: &str, values: &[Raw], source: &Source) -> Result<Vec<Variant>> {
+    let mut seen = BTreeMap::new();
+    let variant = |(position, value): (usize, &Raw)| {
+        let settings = assigned(&start.settings, path, value).map_err(|refusal| match refusal {
+            Refusal::Path(error) => source.at_key(error, "sweep", path),
+            Refusal::Value(error) => source.at_swept_value(error, path, position),
+        })?;
+        let (spelt, written) = (spelling(&settings, path), value.text());
+        // A struct, spelt out with all its defaults, would make a poor label.
+        let label = spelt.as_deref().filter(|spelt| !spelt.starts_with('(')).unwrap_or(written);
+        let param = Param::new(path, label, position);
+        if seen.insert(spelt, position).is_some() {
+            let error = Error::new(format!("the sweep of `{path}` repeats the value {param}"));
+            return Err(source.at_swept_value(error, path, position));
+        }
+        Ok(Variant { settings, params: start.params.iter().cloned().chain([param]).collect() })
+    };
+    values.iter().enumerate().map(variant).collect()
+}
+
+/// The one way in which the value at `path` is written back, however it was typed. `None` for a
+/// default that is not written.
+fn spelling(settings: &Document, path: &str) -> Option<String> {
+    syntax::value_at(&syntax::write(settings), path).map(str::to_owned)
+}
+
+/// Finds points by the values of their fields.
+pub(super) struct Picker<'a> {
+    grid: &'a [Variant],
+    source: &'a Source,
+    /// For each path asked about, its spelling at every point.
+    spellings: BTreeMap<String, Vec<Option<String>>>,
+}
+
+impl<'a> Picker<'a> {
+    pub fn new(grid: &'a [Variant], source: &'a Source) -> Self {
+        Self { grid, source, spellings: BTreeMap::new() }
+    }
+
+    /// The positions of the points that `at` picks. `place` is the path of `at` itself.
+    pub fn pick(&mut self, at: &At, place: &str) -> Result<Vec<usize>> {
+        let mut picked: Vec<usize> = (0..self.grid.len()).collect();
+        for (path, value) in at.iter() {
+            let Some(&example) = picked.first() else { break };
+            let wanted = assigned(&self.grid[example].settings, path, value)
+                .map_err(|refusal| self.source.at_key(refusal.into(), place, path))?;
+            let wanted = spelling(&wanted, path);
+            let spell_all =
+                || self.grid.iter().map(|point| spelling(&point.settings, path)).collect();
+            let spellings = self.spellings.entry(path.clone()).or_insert_with(spell_all);
+            picked.retain(|&point| spellings[point] == wanted);
+        }
+        Ok(picked)
+    }
+}

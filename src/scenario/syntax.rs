@@ -1,0 +1,221 @@
+//! RON text: reading it, writing it, and finding or replacing the value at a path.
+//!
+//! Sweeps and overrides are edits to the text, because `ron::Value` forgets the names of variants.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use ron::error::{Position, SpannedError, SpannedResult};
+use ron::extensions::Extensions;
+use ron::ser::PrettyConfig;
+use ron::value::RawValue;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::error::{Error, suggest};
+use crate::value::{Entries, EntriesVisitor, Name};
+
+/// In the parser's steps, of which a level of brackets takes two or three.
+const RECURSION_LIMIT: usize = 96;
+
+fn options() -> ron::Options {
+    ron::Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME)
+        .with_recursion_limit(RECURSION_LIMIT)
+}
+
+pub(super) fn read<'a, T: Deserialize<'a>>(text: &'a str) -> SpannedResult<T> {
+    options().from_str(text)
+}
+
+/// On one line.
+pub(super) fn write(value: &impl Serialize) -> String {
+    write_to_depth(value, 0)
+}
+
+/// With a line for each item that is at most `depth` brackets deep.
+pub(super) fn write_to_depth(value: &impl Serialize, depth: usize) -> String {
+    let style = PrettyConfig::new().depth_limit(depth).new_line("\n");
+    options().to_string_pretty(value, style).expect("settings always serialize")
+}
+
+/// The bytes of the value at `path`, or else of the nearest value that would contain it; and how
+/// many steps of the path were found.
+pub(super) fn locate(text: &str, path: &[&str]) -> (Range<usize>, usize) {
+    let mut value = read::<&RawValue>(text).map_or(text, |raw| raw.trim().get_ron());
+    let mut depth = 0;
+    while let Some((_, child)) = path.get(depth).and_then(|step| child(value, step)) {
+        (value, depth) = (child, depth + 1);
+    }
+    (span_in(text, value), depth)
+}
+
+/// The bytes of `key` itself, in the map at `path`.
+pub(super) fn locate_key(text: &str, path: &[&str], key: &str) -> Range<usize> {
+    let (map, _) = locate(text, path);
+    child(&text[map.clone()], key).and_then(|(key, _)| key).map_or(map, |key| span_in(text, key))
+}
+
+pub(super) fn value_at<'a>(text: &'a str, path: &str) -> Option<&'a str> {
+    let path = steps(path);
+    let (span, depth) = locate(text, &path);
+    (depth == path.len()).then(|| &text[span])
+}
+
+/// `text` with `value` at `path`. Structs on the way are made as needed.
+pub(super) fn assign(text: &str, path: &str, value: &str) -> Result<String, Error> {
+    let path = steps(path);
+    let (span, depth) = locate(text, &path);
+    let (found, missing) = path.split_at(depth);
+    let Some((field, inner_fields)) = missing.split_first() else {
+        return Ok([&text[..span.start], value, &text[span.end..]].concat());
+    };
+    let is_name =
+        |step: &&str| !step.is_empty() && step.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let Some(parent) = struct_body(&text[span]).filter(|_| missing.iter().all(is_name)) else {
+        let parent = if found.is_empty() {
+            "a scenario".to_owned()
+        } else {
+            format!("`{}`", found.join("."))
+        };
+        return Err(Error::new(format!("{parent} has no field `{}`", missing.join("."))));
+    };
+    let nested =
+        inner_fields.iter().rfold(value.to_owned(), |value, field| format!("({field}: {value})"));
+    let (before, after) = text.split_at(span_in(text, parent).start + 1);
+    Ok(format!("{before}{field}: {nested}, {after}"))
+}
+
+pub(super) fn steps(path: &str) -> Vec<&str> {
+    path.split('.').collect()
+}
+
+/// A struct's field, a list's position or a map's key: the key's text if it is a map's, and the value's.
+fn child<'a>(value: &'a str, step: &str) -> Option<(Option<&'a str>, &'a str)> {
+    let text = |raw: &'a RawValue| raw.trim().get_ron();
+    if value.starts_with('[') {
+        let items: Vec<&RawValue> = read(value).ok()?;
+        return Some((None, text(items.get(step.parse::<usize>().ok()?)?)));
+    }
+    if value.starts_with('{') {
+        let Entries::<&RawValue, &RawValue>(entries) = read(value).ok()?;
+        let (key, value) =
+            entries.into_iter().find(|(key, _)| text(key).trim_matches('"') == step)?;
+        return Some((Some(text(key)), text(value)));
+    }
+    let Fields(fields) = read(struct_body(value)?).ok()?;
+    fields.0.into_iter().find(|(name, _)| name.0 == step).map(|(_, value)| (None, text(value)))
+}
+
+/// The `(...)` that holds a value's named fields, looking through wrappers such as `PerLink(...)`.
+fn struct_body(value: &str) -> Option<&str> {
+    let body = value.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_').trim_start();
+    if read::<Fields<'_>>(body).is_ok() {
+        return Some(body);
+    }
+    let (wrapped,): (&RawValue,) = read(body).ok()?;
+    struct_body(wrapped.trim().get_ron())
+}
+
+/// A value kept as text, without the space and the comments around it.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(transparent)]
+pub(crate) struct Raw(Box<RawValue>);
+
+impl Raw {
+    pub fn text(&self) -> &str {
+        self.0.get_ron()
+    }
+}
+
+impl<'de> Deserialize<'de> for Raw {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(<Box<RawValue>>::deserialize(deserializer)?.trim_boxed()))
+    }
+}
+
+/// Any struct's fields, unread.
+struct Fields<'a>(Entries<Name, &'a RawValue>);
+
+impl<'de> Deserialize<'de> for Fields<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_struct("", &[], EntriesVisitor(PhantomData)).map(Self)
+    }
+}
+
+fn span_in(text: &str, part: &str) -> Range<usize> {
+    let start = part.as_ptr().addr() - text.as_ptr().addr();
+    start..start + part.len()
+}
+
+/// The bytes that a parser's error covers. It counts lines and characters.
+pub(super) fn span_of(error: &SpannedError, text: &str) -> Range<usize> {
+    let offset = |Position { line, col }| {
+        let line_start: usize = text.split_inclusive('\n').take(line - 1).map(str::len).sum();
+        let rest = &text[line_start..];
+        line_start + rest.char_indices().nth(col - 1).map_or(rest.len(), |(offset, _)| offset)
+    };
+    let (start, end) = (offset(error.span.start), offset(error.span.end));
+    let covered = &text[start.min(end)..end];
+    if covered.trim().is_empty() { end..end } else { span_in(text, covered.trim()) }
+}
+
+/// A parser's error in the words of a scenario's author.
+pub(super) fn describe(error: &ron::Error) -> Error {
+    use ron::Error as Ron;
+    let unknown = |what: &str, found: &str, known: &[&str]| {
+        let all = || format!("expected one of `{}`", known.join("`, `"));
+        Error::new(format!("unknown {what} `{found}`"))
+            .help(suggest(found, known).unwrap_or_else(all))
+    };
+    match error {
+        Ron::NoSuchStructField { expected, found, .. } => unknown("field", found, expected),
+        Ron::NoSuchEnumVariant { expected, found, .. } => unknown("choice", found, expected),
+        Ron::DuplicateStructField { field, .. } => {
+            Error::new(format!("the field `{field}` is repeated"))
+        }
+        Ron::MissingStructField { field, .. } => {
+            Error::new(format!("the field `{field}` is missing"))
+        }
+        Ron::InvalidValueForType { expected, found } => {
+            Error::new(format!("expected {expected}, found {found}"))
+        }
+        Ron::ExpectedNamedStructLike(_) => {
+            Error::new("expected `(`, and then `field: value` pairs")
+        }
+        Ron::ExpectedIdentifier => Error::new("expected a name, without quotes"),
+        Ron::ExpectedFloat => Error::new("expected a number"),
+        Ron::ExceededRecursionLimit => Error::new("brackets are nested too deeply"),
+        Ron::IntegerOutOfBounds => Error::new("this number is too large")
+            .help("an id of over 128 bits goes in quotes".to_owned()),
+        other => {
+            let mut message = other.to_string();
+            if let Some(initial) = message.get_mut(..1) {
+                initial.make_ascii_lowercase();
+            }
+            Error::new(message)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TEXT: &str = r#"// é
+        (ring: (members: [1, /* two */ 2], overrides: {2: (successor: 1)}), latency: PerLink(Exponential(mean: "5ms")))"#;
+
+    #[test]
+    fn a_path_goes_through_structs_lists_maps_and_wrappers() {
+        assert_eq!(value_at(TEXT, "ring.members.1"), Some("2"));
+        assert_eq!(value_at(TEXT, "ring.overrides.2.successor"), Some("1"));
+        assert_eq!(value_at(TEXT, "latency.mean"), Some("\"5ms\""));
+        assert_eq!(value_at(TEXT, "ring.bits"), None);
+    }
+
+    #[test]
+    fn assigning_replaces_a_value_or_makes_its_place() {
+        assert_eq!(assign("(a: (b: 1))", "a.b", "2").unwrap(), "(a: (b: 2))");
+        assert_eq!(assign("(a: 1)", "x.y.z", "2").unwrap(), "(x: (y: (z: 2)), a: 1)");
+        assert_eq!(assign("(a: 1)", "a.b", "2").unwrap_err().message(), "`a` has no field `b`");
+    }
+}
