@@ -1,0 +1,4 @@
+//! The one integration-test binary, with a module for each topic.
+
+mod bundled;
+mod support;
