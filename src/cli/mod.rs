@@ -1,7 +1,10 @@
 //! The command line: the only floor with a terminal, a wall clock or output files.
 
+mod folder;
+mod progress;
 mod run;
 mod select;
+mod terminal;
 
 use std::process::ExitCode;
 
@@ -38,7 +41,7 @@ pub fn main() -> ExitCode {
     match Cli::parse().command.execute() {
         Ok(status) => ExitCode::from(status as u8),
         Err(error) => {
-            anstream::eprintln!("{}", error.render(&Renderer::styled()));
+            terminal::note(error.render(&Renderer::styled()));
             ExitCode::from(BAD_INPUT)
         }
     }

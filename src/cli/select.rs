@@ -1,12 +1,42 @@
 //! From the words on a command line to scenarios.
 
+use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use crate::error::{Error, Result};
-use crate::scenario::{Scenario, bundled};
+use crate::scenario::{Plan, Scenario, bundled};
+
+#[derive(Args)]
+pub(super) struct Scenarios {
+    /// A file, a folder of files, a bundled scenario or a bundled group
+    #[arg(required = true, value_name = "SCENARIO")]
+    words: Vec<PathBuf>,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+impl Scenarios {
+    /// Checks every point of every scenario.
+    pub fn plans(&self) -> Result<Vec<Plan>> {
+        let (mut plans, mut names) = (Vec::new(), BTreeSet::new());
+        for word in &self.words {
+            for mut scenario in scenarios(word)? {
+                // Some file systems take no notice of case.
+                if !names.insert(scenario.name().to_lowercase()) {
+                    let error = format!("two scenarios are called `{}`", scenario.name());
+                    let help = "their results would share a folder; rename one, or run them apart";
+                    return Err(Error::new(error).help(help.to_owned()));
+                }
+                self.overrides.apply(&mut scenario)?;
+                plans.push(scenario.plan()?);
+            }
+        }
+        Ok(plans)
+    }
+}
 
 #[derive(Args)]
 pub(super) struct Overrides {

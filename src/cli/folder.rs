@@ -1,0 +1,176 @@
+//! The folder of one result. Its files are replaced together, and nobody else's are touched.
+//!
+//! New files are written in full to a hidden folder inside it, and only then renamed into place.
+//! A list of checksums, in the form that `sha1sum` reads, records which files are ours.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufWriter, Write};
+use std::path::{Component, Path, PathBuf};
+
+use sha1::{Digest, Sha1};
+
+use crate::error::{Error, Result};
+use crate::report::{HISTOGRAMS, POINTS, RESULT, TRACE};
+
+const WRITTEN: &str = ".written.sha1";
+const STAGING: &str = ".staging";
+
+pub(super) struct Folder(PathBuf);
+
+impl Folder {
+    /// Creates `out/name`, and makes sure that a result can go there.
+    pub fn prepare(out: &Path, name: &str) -> Result<Self> {
+        if !name.split('/').all(is_plain_name) {
+            let error = Error::new(format!("`{name}` cannot name a folder of results"));
+            return Err(error.help("rename the scenario's file".to_owned()));
+        }
+        let path = out.join(name);
+        fs::create_dir_all(&path)
+            .and_then(|()| tempfile::tempfile_in(&path)?.write_all(b"room"))
+            .map_err(|cause| Error::io("write to", &path, cause))?;
+        let folder = Self(path);
+        folder.check_nothing_is_in_the_way()?;
+        Ok(folder)
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// Starts on a new set of files. Dropping it leaves the folder as it was.
+    pub fn replacement(&self) -> Result<Replacement<'_>> {
+        let lock = File::open(&self.0).ok();
+        // Some network file systems have no locks, which is no reason to refuse them.
+        if let Some(Err(TryLockError::WouldBlock)) = lock.as_ref().map(File::try_lock) {
+            return Err(Error::io("write to", &self.0, "another chordsim is writing there"));
+        }
+        let staging = self.0.join(STAGING);
+        // One that was killed leaves its files behind.
+        let _ = fs::remove_dir_all(&staging);
+        fs::create_dir(&staging).map_err(|cause| Error::io("write to", &self.0, cause))?;
+        Ok(Replacement { folder: self, staging, names: Vec::new(), _lock: lock })
+    }
+
+    fn check_nothing_is_in_the_way(&self) -> Result<()> {
+        let holds_a_result = self.0.join(WRITTEN).exists()
+            || fs::read(self.0.join(RESULT))
+                .is_ok_and(|bytes| crate::report::json::is_a_result(&bytes));
+        let mut paths =
+            [RESULT, POINTS, HISTOGRAMS, TRACE].map(|name| self.0.join(name)).into_iter();
+        match paths.find(|path| path.is_dir() || (path.exists() && !holds_a_result)) {
+            Some(path) => Err(Error::io("replace", &path, "chordsim did not write it")
+                .help("move it, or choose another folder with `--out`".to_owned())),
+            None => Ok(()),
+        }
+    }
+
+    /// The files of the result that is there now, with their checksums.
+    fn written(&self) -> BTreeMap<String, String> {
+        let list = fs::read_to_string(self.0.join(WRITTEN)).unwrap_or_default();
+        let entries = list.lines().filter_map(|line| line.split_once("  "));
+        let inside = entries.filter(|(_, name)| is_plain_name(name));
+        inside.map(|(sum, name)| (name.to_owned(), sum.to_owned())).collect()
+    }
+}
+
+/// Whether `name` stays inside whatever folder it is joined to.
+fn is_plain_name(name: &str) -> bool {
+    Path::new(name).components().eq([Component::Normal(name.as_ref())])
+}
+
+pub(super) struct Replacement<'a> {
+    folder: &'a Folder,
+    staging: PathBuf,
+    names: Vec<String>,
+    _lock: Option<File>,
+}
+
+impl Replacement<'_> {
+    /// A file to stream into. It must be closed before the commit.
+    pub fn create(&mut self, name: &str) -> Result<NewFile> {
+        let destination = self.folder.0.join(name);
+        let file = File::create(self.staging.join(name))
+            .map_err(|cause| Error::io("write", &destination, cause))?;
+        self.names.push(name.to_owned());
+        Ok(NewFile { writer: Ok(BufWriter::new(file)), destination })
+    }
+
+    /// Adds `files`, and puts everything in place in that order.
+    pub fn commit(mut self, files: Vec<(String, Vec<u8>)>) -> Result<()> {
+        for (name, bytes) in files {
+            self.add(&name, &bytes)?;
+        }
+        let folder = self.folder;
+        let (mut stale, mut list) = (folder.written(), String::new());
+        for name in &self.names {
+            let path = self.staging.join(name);
+            let sum = checksum(&path).map_err(|cause| Error::io("read", &path, cause))?;
+            list += &format!("{sum}  {name}\n");
+            stale.remove(name);
+        }
+        self.add(WRITTEN, list.as_bytes())?;
+        // A file that has changed since we wrote it is somebody's work.
+        stale.retain(|name, sum| checksum(&folder.0.join(name)).is_ok_and(|now| now == *sum));
+
+        // Nothing from here on needs time or space. The list goes first, to vouch for the rest.
+        for path in stale.keys().map(|name| folder.0.join(name)) {
+            fs::remove_file(&path).map_err(|cause| Error::io("remove", &path, cause))?;
+        }
+        self.names.rotate_right(1);
+        self.names.iter().try_for_each(|name| {
+            let path = folder.0.join(name);
+            fs::rename(self.staging.join(name), &path)
+                .map_err(|cause| Error::io("replace", &path, cause))
+        })
+    }
+
+    fn add(&mut self, name: &str, bytes: &[u8]) -> Result<()> {
+        let mut file = self.create(name)?;
+        file.write(bytes);
+        file.close()
+    }
+}
+
+impl Drop for Replacement<'_> {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.staging);
+    }
+}
+
+/// A file being written. The first error is kept until somebody asks.
+pub(super) struct NewFile {
+    writer: io::Result<BufWriter<File>>,
+    destination: PathBuf,
+}
+
+impl NewFile {
+    pub fn write(&mut self, bytes: &[u8]) {
+        if let Ok(Err(cause)) = self.writer.as_mut().map(|writer| writer.write_all(bytes)) {
+            self.writer = Err(cause);
+        }
+    }
+
+    pub fn close(self) -> Result<()> {
+        let synced = self.writer.and_then(|writer| writer.into_inner()?.sync_all());
+        synced.map_err(|cause| Error::io("write", &self.destination, cause))
+    }
+}
+
+fn checksum(path: &Path) -> io::Result<String> {
+    struct Hasher(Sha1);
+
+    impl Write for Hasher {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0.update(bytes);
+            Ok(bytes.len())
+        }
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    let mut hasher = Hasher(Sha1::new());
+    io::copy(&mut File::open(path)?, &mut hasher)?;
+    Ok(hasher.0.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
+}

@@ -1,0 +1,208 @@
+//! A result at a glance: its points, and a verdict for each expectation.
+
+use super::number::{brief, counted, decimals, significant};
+use super::table::{Cell, Table, Tone};
+use crate::experiment::{Point, Results, Verdict};
+use crate::scenario::{Param, Trend};
+use crate::sim::measure::{Metric, Statistic};
+
+/// More would not fit a terminal. `points.csv` has them all.
+const MOST_METRICS: usize = 6;
+const HEADLINES: [&str; 8] = [
+    "violations.total",
+    "hops.mean",
+    "hops.p99",
+    "failure_rate",
+    "load.mean",
+    "load.p99",
+    "latency_ms.mean",
+    "hops.max",
+];
+
+/// What `run` prints for one scenario.
+pub(crate) fn text(results: &Results) -> String {
+    let mut text = Tone::Strong.paint(&results.plan.name) + "\n";
+    if !results.plan.about.is_empty() {
+        text += &(Tone::Plain.paint(&results.plan.about) + "\n");
+    }
+    text += &format!("\n{}", points(results, &headline_metrics(results)).aligned());
+    if !results.verdicts.is_empty() {
+        let Cell { text: score, tone } = Score::of(results).cell();
+        text += &format!("\n{}\n  {}\n", verdicts(results).aligned(), tone.paint(&score));
+    }
+    text
+}
+
+/// The metrics that the scenario plots or expects something of, and then the usual ones.
+pub(super) fn headline_metrics(results: &Results) -> Vec<String> {
+    let plotted = results.plan.plots.iter().flatten().flat_map(|plot| &plot.item.metrics);
+    let expected = results.plan.expectations.iter().map(|expected| &expected.item.metric);
+    let is_share = |name| matches!(Metric::behind(name), Some((_, Statistic::Share(_))));
+    let wanted = distinct(plotted.chain(expected).map(String::as_str).chain(HEADLINES));
+    let is_present = |name| results.points.iter().any(|point| point.metric(name).is_some());
+    let present = wanted.into_iter().filter(|name| !is_share(name) && is_present(name));
+    let shown: Vec<_> = present.take(MOST_METRICS).collect();
+    if shown.is_empty() {
+        return vec!["table_entries.mean".to_owned()];
+    }
+    Metric::flat_names().filter(|name| shown.contains(&name.as_str())).collect()
+}
+
+/// A row for each point, with the 95% interval beside each mean and rate.
+pub(super) fn points(results: &Results, metrics: &[String]) -> Table {
+    let mut table = Table::default();
+    for param in &results.points[0].params {
+        param_column(&mut table, param);
+    }
+    metrics.iter().for_each(|name| _ = table.number_column(name));
+    let columns: Vec<_> = metrics.iter().map(|name| column(&results.points, name)).collect();
+    for (row, point) in results.points.iter().enumerate() {
+        let values = columns.iter().map(|column| column[row].clone());
+        table.row(point.params.iter().map(Param::to_string).chain(values));
+    }
+    table
+}
+
+/// One metric at every point, all to the same decimal so that they line up.
+fn column(points: &[Point], name: &str) -> Vec<String> {
+    let values: Vec<_> = points.iter().map(|point| point.metric(name)).collect();
+    let fractional = || values.iter().flatten().filter(|value| value.fract() != 0.0);
+    // Four digits of the largest, and at least two of the smallest.
+    let of_largest = fractional().map(|&value| decimals(value, 4)).min().unwrap_or(0);
+    let places = fractional().map(|&value| decimals(value, 2)).fold(of_largest, usize::max);
+    let cell = |(point, value): (&Point, &Option<f64>)| match (value, point.ci95(name)) {
+        (None, _) => "-".to_owned(),
+        (Some(value), Some([low, high])) if high > low || places > 0 => {
+            format!("{value:.places$} ±{:.places$}", (high - low) / 2.0)
+        }
+        (Some(value), _) => format!("{value:.places$}"),
+    };
+    points.iter().zip(&values).map(cell).collect()
+}
+
+fn param_column(table: &mut Table, param: &Param) {
+    match param.number() {
+        Some(_) => table.number_column(&param.path),
+        None => table.text_column(&param.path),
+    };
+}
+
+pub(super) fn verdicts(results: &Results) -> Table {
+    let mut table = Table::default();
+    table.text_column("verdict").text_column("metric");
+    let mut paths = Vec::new();
+    for param in results.verdicts.iter().flat_map(|verdict| &verdict.at) {
+        if !paths.contains(&&param.path) {
+            paths.push(&param.path);
+            param_column(&mut table, param);
+        }
+    }
+    table.number_column("ours").number_column("published");
+    table.text_column("tolerance").text_column("source");
+    for verdict in &results.verdicts {
+        let value_of = |path| verdict.at.iter().find(|param| &param.path == path);
+        let at = paths.iter().map(|&path| value_of(path).map(Param::to_string));
+        let rest = [
+            ours(verdict),
+            verdict.near.map(as_written),
+            Some(tolerance(verdict)),
+            verdict.source.clone(),
+        ];
+        let texts = [Some(verdict.metric.clone())].into_iter().chain(at).chain(rest);
+        let cells = texts.map(|text| text.unwrap_or_default().into());
+        table.row([word(verdict)].into_iter().chain(cells));
+    }
+    table.without_blank_columns()
+}
+
+fn word(verdict: &Verdict) -> Cell {
+    match verdict.held {
+        Some(true) => Tone::Good.cell("held"),
+        Some(false) => Tone::Bad.cell("FAILED"),
+        None if verdict.point.is_none() => Tone::Faint.cell("skipped"),
+        None => Tone::Faint.cell("shown"),
+    }
+}
+
+fn ours(verdict: &Verdict) -> Option<String> {
+    verdict.point?;
+    // A near miss must not be rounded into its tolerance.
+    let spell = if verdict.held == Some(false) { as_written } else { brief };
+    Some(verdict.value.map_or("absent".to_owned(), spell))
+}
+
+/// With enough digits for any figure that a scenario is likely to quote.
+fn as_written(figure: f64) -> String {
+    significant(figure, 7)
+}
+
+fn tolerance(verdict: &Verdict) -> String {
+    let bounds = match (verdict.min.map(as_written), verdict.max.map(as_written)) {
+        (Some(min), Some(max)) if min == max => Some(format!("exactly {min}")),
+        (Some(min), Some(max)) => Some(format!("{min} to {max}")),
+        (Some(min), None) => Some(format!("at least {min}")),
+        (None, max) => max.map(|max| format!("at most {max}")),
+    };
+    let trend = verdict.trend.map(|(trend, before)| {
+        let way = if trend == Trend::Rising { "rising" } else { "falling" };
+        before.map_or(way.to_owned(), |before| format!("{way} from {}", brief(before)))
+    });
+    let within = verdict.within.map(|within| format!("±{}", as_written(within)));
+    let conditions: Vec<_> = [within, bounds, trend].into_iter().flatten().collect();
+    if conditions.is_empty() { "not judged".to_owned() } else { conditions.join(", ") }
+}
+
+/// How a set of verdicts came out.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Score {
+    held: usize,
+    failed: usize,
+    shown: usize,
+    skipped: usize,
+}
+
+impl Score {
+    pub fn of(results: &Results) -> Self {
+        let mut score = Self::default();
+        for verdict in &results.verdicts {
+            score.count(verdict.held, verdict.point.is_none());
+        }
+        score
+    }
+
+    pub fn count(&mut self, held: Option<bool>, skipped: bool) {
+        match held {
+            Some(true) => self.held += 1,
+            Some(false) => self.failed += 1,
+            None if skipped => self.skipped += 1,
+            None => self.shown += 1,
+        }
+    }
+
+    /// Such as `2 of 30 expectations FAILED, 1 skipped`.
+    pub fn cell(self) -> Cell {
+        let judged = counted(self.held + self.failed, "expectation");
+        let (mut text, tone) = match (self.held, self.failed) {
+            (0, 0) => ("nothing judged".to_owned(), Tone::Faint),
+            (_, 0) => (format!("{judged} held"), Tone::Good),
+            (_, failed) => (format!("{failed} of {judged} FAILED"), Tone::Bad),
+        };
+        for (count, what) in [(self.shown, "shown and not judged"), (self.skipped, "skipped")] {
+            if count > 0 {
+                text += &format!(", {count} {what}");
+            }
+        }
+        tone.cell(text)
+    }
+}
+
+/// In the order of their first appearance.
+pub(super) fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut distinct = Vec::new();
+    for item in items {
+        if !distinct.contains(&item) {
+            distinct.push(item);
+        }
+    }
+    distinct
+}
