@@ -11,10 +11,10 @@ use std::path::{Component, Path, PathBuf};
 use sha1::{Digest, Sha1};
 
 use crate::error::{Error, Result};
-use crate::report::{HISTOGRAMS, POINTS, RESULT, TRACE};
+use crate::report::RESULT;
 
 const WRITTEN: &str = ".written.sha1";
-const STAGING: &str = ".staging";
+const STAGING: &str = ".chordsim-staging";
 
 pub(super) struct Folder(PathBuf);
 
@@ -29,9 +29,7 @@ impl Folder {
         fs::create_dir_all(&path)
             .and_then(|()| tempfile::tempfile_in(&path)?.write_all(b"room"))
             .map_err(|cause| Error::io("write to", &path, cause))?;
-        let folder = Self(path);
-        folder.check_nothing_is_in_the_way()?;
-        Ok(folder)
+        Ok(Self(path))
     }
 
     pub fn path(&self) -> &Path {
@@ -52,17 +50,21 @@ impl Folder {
         Ok(Replacement { folder: self, staging, names: Vec::new(), _lock: lock })
     }
 
-    fn check_nothing_is_in_the_way(&self) -> Result<()> {
-        let holds_a_result = self.0.join(WRITTEN).exists()
-            || fs::read(self.0.join(RESULT))
+    /// Refuses if a file by one of these `names` is there, and is not part of a result.
+    pub fn check_free(&self, names: &[String]) -> Result<()> {
+        let written = self.written();
+        // Copying a result with `*` leaves its list behind.
+        let is_unlisted_result = written.is_empty()
+            && fs::read(self.0.join(RESULT))
                 .is_ok_and(|bytes| crate::report::json::is_a_result(&bytes));
-        let mut paths =
-            [RESULT, POINTS, HISTOGRAMS, TRACE].map(|name| self.0.join(name)).into_iter();
-        match paths.find(|path| path.is_dir() || (path.exists() && !holds_a_result)) {
-            Some(path) => Err(Error::io("replace", &path, "chordsim did not write it")
-                .help("move it, or choose another folder with `--out`".to_owned())),
-            None => Ok(()),
-        }
+        let is_in_the_way = |name: &&String| {
+            let path = self.0.join(name);
+            path.is_dir() || (path.exists() && !written.contains_key(*name) && !is_unlisted_result)
+        };
+        names.iter().find(is_in_the_way).map_or(Ok(()), |name| {
+            Err(Error::io("replace", &self.0.join(name), "chordsim did not write it")
+                .help("move it, or choose another folder with `--out`".to_owned()))
+        })
     }
 
     /// The files of the result that is there now, with their checksums.
@@ -102,6 +104,7 @@ impl Replacement<'_> {
             self.add(&name, &bytes)?;
         }
         let folder = self.folder;
+        folder.check_free(&self.names)?;
         let (mut stale, mut list) = (folder.written(), String::new());
         for name in &self.names {
             let path = self.staging.join(name);

@@ -1,7 +1,11 @@
 //! The command line: the only floor with a terminal, a wall clock or output files.
 
+mod catalog;
+mod check;
 mod folder;
+mod lookup;
 mod progress;
+mod ring;
 mod run;
 mod select;
 mod terminal;
@@ -24,6 +28,11 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Run),
+    Check(check::Check),
+    List(catalog::List),
+    Show(catalog::Show),
+    Ring(ring::Tables),
+    Lookup(lookup::Lookup),
 }
 
 /// How a command that did its work came out.
@@ -51,6 +60,11 @@ impl Command {
     fn execute(self) -> Result<Status> {
         match self {
             Self::Run(command) => command.execute(),
+            Self::Check(command) => command.execute(),
+            Self::List(command) => command.execute(),
+            Self::Show(command) => command.execute(),
+            Self::Ring(command) => command.execute(),
+            Self::Lookup(command) => command.execute(),
         }
     }
 }

@@ -39,7 +39,7 @@ impl Run {
         let plans = self.scenarios.plans()?;
         let jobs = plans.iter().map(|plan| capacity::jobs_for(plan, self.jobs));
         let jobs = jobs.collect::<Result<Vec<_>>>()?;
-        let folders = plans.iter().map(|plan| Folder::prepare(&self.out, &plan.name));
+        let folders = plans.iter().map(|plan| self.folder_for(plan));
         let folders = folders.collect::<Result<Vec<_>>>()?;
         plans.iter().for_each(terminal::warn_about);
 
@@ -55,6 +55,14 @@ impl Run {
             }
         }
         Ok(status)
+    }
+
+    fn folder_for(&self, plan: &Plan) -> Result<Folder> {
+        let mut names = report::file_names(plan);
+        names.extend(self.trace.then(|| report::TRACE.to_owned()));
+        let folder = Folder::prepare(&self.out, &plan.name)?;
+        folder.check_free(&names)?;
+        Ok(folder)
     }
 
     fn run(&self, plan: Plan, jobs: usize, folder: &Folder) -> Result<Results> {

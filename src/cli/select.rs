@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::terminal;
 use crate::error::{Error, Result};
+use crate::id::PlainId;
+use crate::report::table::Tone;
 use crate::scenario::{Plan, Scenario, bundled};
 
 #[derive(Args)]
@@ -38,6 +41,47 @@ impl Scenarios {
     }
 }
 
+/// One ring: a scenario's, or one given in full.
+#[derive(Args)]
+pub(super) struct Ring {
+    /// A scenario's file or bundled name; its first point's first repeat gives the ring
+    #[arg(required_unless_present = "bits", conflicts_with_all = ["bits", "members"])]
+    scenario: Option<PathBuf>,
+    /// In place of a scenario: the ring has 2^M ids
+    #[arg(long, value_name = "M")]
+    bits: Option<u64>,
+    /// The ids of its nodes, as in 1,4,8
+    #[arg(long, value_name = "IDS", value_delimiter = ',', requires = "bits")]
+    members: Vec<PlainId>,
+    #[command(flatten)]
+    overrides: Overrides,
+}
+
+impl Ring {
+    pub fn plan(&self) -> Result<Plan> {
+        let mut scenario = match &self.scenario {
+            Some(word) => one_scenario(word)?,
+            None => self.given_in_full()?,
+        };
+        self.overrides.apply(&mut scenario)?;
+        let plan = scenario.plan()?;
+        if let [first, _, ..] = &plan.points[..] {
+            let label = Tone::Plain.paint(&first.label());
+            terminal::note(format_args!("this is the sweep's first point, where {label}"));
+        }
+        Ok(plan)
+    }
+
+    fn given_in_full(&self) -> Result<Scenario> {
+        let bits = self.bits.expect("clap requires a scenario or bits");
+        let members = ron::to_string(&self.members).expect("ids are plain data");
+        Scenario::parse(&match self.members.is_empty() {
+            true => format!("(ring: (bits: {bits}))"),
+            false => format!("(ring: (bits: {bits}, members: {members}))"),
+        })
+    }
+}
+
 #[derive(Args)]
 pub(super) struct Overrides {
     /// Use this seed in place of the scenario's
@@ -61,7 +105,7 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 }
 
 /// The scenarios that `word` names: a file, a folder, a bundled scenario or a bundled group.
-pub(super) fn scenarios(word: &Path) -> Result<Vec<Scenario>> {
+fn scenarios(word: &Path) -> Result<Vec<Scenario>> {
     if word.is_dir() {
         in_folder(word)
     } else if word.exists() {
@@ -71,6 +115,15 @@ pub(super) fn scenarios(word: &Path) -> Result<Vec<Scenario>> {
             .iter()
             .map(|found| Scenario::bundled(found.name))
             .collect()
+    }
+}
+
+/// The scenario that `word` names, where a group of several will not do.
+pub(super) fn one_scenario(word: &Path) -> Result<Scenario> {
+    match <[_; 1]>::try_from(scenarios(word)?) {
+        Ok([only]) => Ok(only),
+        Err(all) => Err(Error::new(format!("`{}` holds {} scenarios", word.display(), all.len()))
+            .help(format!("name one of them, such as `{}`", all[0].name()))),
     }
 }
 

@@ -37,7 +37,6 @@ pub(crate) fn text(results: &Results) -> String {
 pub(super) fn headline_metrics(results: &Results) -> Vec<String> {
     let plotted = results.plan.plots.iter().flatten().flat_map(|plot| &plot.item.metrics);
     let expected = results.plan.expectations.iter().map(|expected| &expected.item.metric);
-    let is_share = |name| matches!(Metric::behind(name), Some((_, Statistic::Share(_))));
     let wanted = distinct(plotted.chain(expected).map(String::as_str).chain(HEADLINES));
     let is_present = |name| results.points.iter().any(|point| point.metric(name).is_some());
     let present = wanted.into_iter().filter(|name| !is_share(name) && is_present(name));
@@ -46,6 +45,11 @@ pub(super) fn headline_metrics(results: &Results) -> Vec<String> {
         return vec!["table_entries.mean".to_owned()];
     }
     Metric::flat_names().filter(|name| shown.contains(&name.as_str())).collect()
+}
+
+/// Whether `name` is one bar of a histogram, such as `hops.share.3`.
+pub(super) fn is_share(name: &str) -> bool {
+    matches!(Metric::behind(name), Some((_, Statistic::Share(_))))
 }
 
 /// A row for each point, with the 95% interval beside each mean and rate.

@@ -1,5 +1,6 @@
 //! What the test modules share.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -35,6 +36,33 @@ impl Sandbox {
         self
     }
 
+    #[track_caller]
+    pub fn read(&self, relative: &str) -> String {
+        fs::read_to_string(self.path(relative))
+            .unwrap_or_else(|error| panic!("{relative}: {error}"))
+    }
+
+    /// Every file under a folder, hidden ones too, by its path from there.
+    pub fn files(&self, relative: &str) -> BTreeMap<String, String> {
+        let mut files = BTreeMap::new();
+        for entry in fs::read_dir(self.path(relative)).unwrap() {
+            let name = entry.unwrap().file_name().into_string().unwrap();
+            let path = format!("{relative}/{name}");
+            if self.path(&path).is_dir() {
+                let inner = self.files(&path).into_iter();
+                files.extend(inner.map(|(inner, text)| (format!("{name}/{inner}"), text)));
+            } else {
+                files.insert(name, self.read(&path));
+            }
+        }
+        files
+    }
+
+    /// Runs a command line whose arguments hold no spaces.
+    pub fn run(&self, line: &str) -> Finished {
+        self.chordsim(&line.split(' ').collect::<Vec<_>>())
+    }
+
     /// For a test that needs its own environment or pipes.
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_chordsim"));
@@ -57,6 +85,21 @@ impl Finished {
     #[track_caller]
     pub fn exits(self, status: i32) -> Self {
         assert_eq!(self.status, status, "{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// Asserts that standard output holds `text`, however it is spaced.
+    #[track_caller]
+    pub fn prints(self, text: &str) -> Self {
+        let words = self.stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(words.contains(text), "no `{text}` in:\n{}", self.stdout);
+        self
+    }
+
+    /// Asserts that standard error holds `text`.
+    #[track_caller]
+    pub fn notes(self, text: &str) -> Self {
+        assert!(self.stderr.contains(text), "no `{text}` in:\n{}", self.stderr);
         self
     }
 

@@ -1,0 +1,39 @@
+//! `chordsim list` and `chordsim show`.
+
+use clap::Args;
+
+use super::{Status, terminal};
+use crate::error::Result;
+use crate::report::table::Tone;
+use crate::scenario::{Scenario, bundled};
+
+/// List the bundled scenarios, each with the question that it answers
+#[derive(Args)]
+pub(super) struct List {}
+
+impl List {
+    pub fn execute(self) -> Result<Status> {
+        let all = bundled::all();
+        let width = all.iter().map(|found| found.name.len()).max().unwrap_or(0);
+        let line = |found: &bundled::Bundled| {
+            let name = Tone::Strong.paint(&format!("{:width$}", found.name));
+            Ok(format!("{name}  {}\n", Tone::Plain.paint(Scenario::bundled(found.name)?.about())))
+        };
+        terminal::print(all.iter().map(line).collect::<Result<String>>()?)?;
+        Ok(Status::Passed)
+    }
+}
+
+/// Print a bundled scenario, to start your own from
+#[derive(Args)]
+pub(super) struct Show {
+    /// A name that `chordsim list` gives
+    name: String,
+}
+
+impl Show {
+    pub fn execute(self) -> Result<Status> {
+        terminal::print(bundled::named(&self.name)?.text)?;
+        Ok(Status::Passed)
+    }
+}

@@ -1,0 +1,46 @@
+//! `chordsim lookup`.
+
+use clap::Args;
+
+use super::select::Ring;
+use super::{Status, terminal};
+use crate::error::Result;
+use crate::experiment::probe;
+use crate::id::PlainId;
+use crate::report::explain::Explanation;
+use crate::report::lookup;
+
+/// Trace one lookup
+#[derive(Args)]
+pub(super) struct Lookup {
+    #[command(flatten)]
+    ring: Ring,
+    /// The node that starts it, in decimal or as 0x hexadecimal
+    #[arg(long, value_name = "ID")]
+    from: PlainId,
+    /// The key to look up
+    #[arg(long, value_name = "ID")]
+    key: PlainId,
+    /// Show each node's table, and why it chose as it did
+    #[arg(long)]
+    explain: bool,
+    /// Print JSON in place of text
+    #[arg(long)]
+    json: bool,
+}
+
+impl Lookup {
+    pub fn execute(self) -> Result<Status> {
+        let plan = self.ring.plan()?;
+        let mut probe = probe(&plan)?;
+        let trace = probe.lookup(self.from, self.key)?;
+        terminal::warn_about(&plan);
+        let routing = &plan.points[0].settings.routing;
+        let explanation = self.explain.then(|| Explanation::of(&trace, &*probe, routing));
+        terminal::print(match self.json {
+            true => lookup::json(&trace, explanation.as_ref()),
+            false => lookup::text(&trace, explanation.as_ref()),
+        })?;
+        Ok(Status::Passed)
+    }
+}

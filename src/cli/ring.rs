@@ -1,0 +1,30 @@
+//! `chordsim ring`.
+
+use clap::Args;
+
+use super::select::Ring;
+use super::{Status, terminal};
+use crate::error::Result;
+use crate::experiment::probe;
+use crate::report::ring;
+
+/// Print each node's successor list and finger table
+#[derive(Args)]
+pub(super) struct Tables {
+    #[command(flatten)]
+    ring: Ring,
+    /// Print JSON in place of tables
+    #[arg(long)]
+    json: bool,
+}
+
+impl Tables {
+    pub fn execute(self) -> Result<Status> {
+        let probe = probe(&self.ring.plan()?)?;
+        match self.json {
+            true => terminal::print_each(ring::json(&*probe))?,
+            false => terminal::print_each(ring::text(&*probe))?,
+        }
+        Ok(Status::Passed)
+    }
+}
