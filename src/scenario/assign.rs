@@ -1,5 +1,6 @@
 //! Giving one field of a document a new value.
 
+use super::describe::describe;
 use super::document::Document;
 use super::syntax::{self, Raw};
 use crate::error::{Error, Result};
@@ -23,7 +24,7 @@ pub(super) fn assigned(document: &Document, path: &str, value: &Raw) -> Result<D
     let text =
         syntax::assign(&syntax::write(document), path, value.text()).map_err(Refusal::Path)?;
     syntax::read(&text).map_err(|error| {
-        let described = syntax::describe(&error.code);
+        let described = describe(&error.code);
         match &error.code {
             ron::Error::NoSuchStructField { found, .. }
                 if syntax::steps(path).contains(&found.as_str()) =>
@@ -51,7 +52,7 @@ pub(super) fn apply_override(document: &mut Document, path: &str, typed: &str) -
 
 /// What typed text may mean, the likeliest first: RON, or else a string that lacks its quotes.
 fn readings(typed: &str) -> Vec<Result<Raw>> {
-    let parse = |text: &str| syntax::read(text).map_err(|error| syntax::describe(&error.code));
+    let parse = |text: &str| syntax::read(text).map_err(|error| describe(&error.code));
     let (as_ron, as_string) = (parse(&quote_durations(typed)), parse(&syntax::write(&typed)));
     let looks_like_ron = as_ron.is_ok() || typed.contains(['(', '[', '{', '"']);
     if looks_like_ron { vec![as_ron, as_string] } else { vec![as_string] }
@@ -80,7 +81,7 @@ fn set(document: &mut Document, path: &str, value: &Raw) -> Result<()> {
         // The sweep would overwrite the field, so each of its values takes the override.
         for swept in values {
             let text = syntax::assign(swept.text(), &path[axis.len() + 1..], value.text())?;
-            *swept = syntax::read(&text).map_err(|error| syntax::describe(&error.code))?;
+            *swept = syntax::read(&text).map_err(|error| describe(&error.code))?;
         }
         return Ok(());
     }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::describe::describe;
 use super::document::{Document, FORMAT};
 use super::syntax;
 use crate::error::{Error, Invalid, Result};
@@ -29,7 +30,7 @@ impl Source {
                 return Error::new(format!("`{}` is empty", self.origin))
                     .help("the smallest scenario is `()`".to_owned());
             }
-            self.point_at(syntax::describe(&error.code), syntax::span_of(&error, &self.text))
+            self.point_at(describe(&error.code), syntax::span_of(&error, &self.text))
         })
     }
 

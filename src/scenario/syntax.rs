@@ -11,7 +11,7 @@ use ron::ser::PrettyConfig;
 use ron::value::RawValue;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::error::{Error, suggest};
+use crate::error::Error;
 use crate::value::{Entries, EntriesVisitor, Name};
 
 /// In the parser's steps, of which a level of brackets takes two or three.
@@ -61,17 +61,20 @@ pub(super) fn value_at<'a>(text: &'a str, path: &str) -> Option<&'a str> {
     (depth == path.len()).then(|| &text[span])
 }
 
-/// `text` with `value` at `path`. Structs on the way are made as needed.
+/// `text` with `value` at `path`. Structs and maps on the way are made as needed.
 pub(super) fn assign(text: &str, path: &str, value: &str) -> Result<String, Error> {
     let path = steps(path);
     let (span, depth) = locate(text, &path);
     let (found, missing) = path.split_at(depth);
-    let Some((field, inner_fields)) = missing.split_first() else {
+    let Some((step, inner_steps)) = missing.split_first() else {
         return Ok([&text[..span.start], value, &text[span.end..]].concat());
     };
-    let is_name =
+    let is_word =
         |step: &&str| !step.is_empty() && step.chars().all(|c| c.is_alphanumeric() || c == '_');
-    let Some(parent) = struct_body(&text[span]).filter(|_| missing.iter().all(is_name)) else {
+    let parent = &text[span];
+    let parent =
+        if is_id(step) { parent.starts_with('{').then_some(parent) } else { struct_body(parent) };
+    let Some(parent) = parent.filter(|_| missing.iter().all(is_word)) else {
         let parent = if found.is_empty() {
             "a scenario".to_owned()
         } else {
@@ -79,10 +82,18 @@ pub(super) fn assign(text: &str, path: &str, value: &str) -> Result<String, Erro
         };
         return Err(Error::new(format!("{parent} has no field `{}`", missing.join("."))));
     };
-    let nested =
-        inner_fields.iter().rfold(value.to_owned(), |value, field| format!("({field}: {value})"));
+    let wrap = |value, step: &&str| match step {
+        id if is_id(id) => format!("{{{id}: {value}}}"),
+        field => format!("({field}: {value})"),
+    };
+    let nested = inner_steps.iter().rfold(value.to_owned(), wrap);
     let (before, after) = text.split_at(span_in(text, parent).start + 1);
-    Ok(format!("{before}{field}: {nested}, {after}"))
+    Ok(format!("{before}{step}: {nested}, {after}"))
+}
+
+/// No field's name starts with a digit, so such a step is the key of a map.
+fn is_id(step: &str) -> bool {
+    step.starts_with(|c: char| c.is_ascii_digit())
 }
 
 pub(super) fn steps(path: &str) -> Vec<&str> {
@@ -155,46 +166,11 @@ pub(super) fn span_of(error: &SpannedError, text: &str) -> Range<usize> {
         line_start + rest.char_indices().nth(col - 1).map_or(rest.len(), |(offset, _)| offset)
     };
     let (start, end) = (offset(error.span.start), offset(error.span.end));
+    // The parser's span leaves out an opening quote or a minus sign.
+    let start =
+        text[..start].strip_suffix(['"', '-']).filter(|_| start < end).map_or(start, str::len);
     let covered = &text[start.min(end)..end];
     if covered.trim().is_empty() { end..end } else { span_in(text, covered.trim()) }
-}
-
-/// A parser's error in the words of a scenario's author.
-pub(super) fn describe(error: &ron::Error) -> Error {
-    use ron::Error as Ron;
-    let unknown = |what: &str, found: &str, known: &[&str]| {
-        let all = || format!("expected one of `{}`", known.join("`, `"));
-        Error::new(format!("unknown {what} `{found}`"))
-            .help(suggest(found, known).unwrap_or_else(all))
-    };
-    match error {
-        Ron::NoSuchStructField { expected, found, .. } => unknown("field", found, expected),
-        Ron::NoSuchEnumVariant { expected, found, .. } => unknown("choice", found, expected),
-        Ron::DuplicateStructField { field, .. } => {
-            Error::new(format!("the field `{field}` is repeated"))
-        }
-        Ron::MissingStructField { field, .. } => {
-            Error::new(format!("the field `{field}` is missing"))
-        }
-        Ron::InvalidValueForType { expected, found } => {
-            Error::new(format!("expected {expected}, found {found}"))
-        }
-        Ron::ExpectedNamedStructLike(_) => {
-            Error::new("expected `(`, and then `field: value` pairs")
-        }
-        Ron::ExpectedIdentifier => Error::new("expected a name, without quotes"),
-        Ron::ExpectedFloat => Error::new("expected a number"),
-        Ron::ExceededRecursionLimit => Error::new("brackets are nested too deeply"),
-        Ron::IntegerOutOfBounds => Error::new("this number is too large")
-            .help("an id of over 128 bits goes in quotes".to_owned()),
-        other => {
-            let mut message = other.to_string();
-            if let Some(initial) = message.get_mut(..1) {
-                initial.make_ascii_lowercase();
-            }
-            Error::new(message)
-        }
-    }
 }
 
 #[cfg(test)]
@@ -216,6 +192,8 @@ mod tests {
     fn assigning_replaces_a_value_or_makes_its_place() {
         assert_eq!(assign("(a: (b: 1))", "a.b", "2").unwrap(), "(a: (b: 2))");
         assert_eq!(assign("(a: 1)", "x.y.z", "2").unwrap(), "(x: (y: (z: 2)), a: 1)");
+        assert_eq!(assign("()", "x.7.z", "2").unwrap(), "(x: {7: (z: 2)}, )");
+        assert_eq!(assign("(x: {5: 1})", "x.7", "2").unwrap(), "(x: {7: 2, 5: 1})");
         assert_eq!(assign("(a: 1)", "a.b", "2").unwrap_err().message(), "`a` has no field `b`");
     }
 }

@@ -1,0 +1,56 @@
+//! The parser's errors, reworded for a scenario's author.
+
+use super::document::Document;
+use super::syntax;
+use crate::error::{Error, suggest};
+
+pub(super) fn describe(error: &ron::Error) -> Error {
+    use ron::Error as Ron;
+    let unknown = |what: &str, found: &str, known: &[&str], elsewhere: Option<String>| {
+        let all = || format!("expected one of `{}`", known.join("`, `"));
+        Error::new(format!("unknown {what} `{found}`"))
+            .help(suggest(found, known).or(elsewhere).unwrap_or_else(all))
+    };
+    match error {
+        Ron::NoSuchStructField { expected, found, .. } => {
+            let elsewhere = section_with(found).map(|at| format!("did you mean `{at}.{found}`?"));
+            unknown("field", found, expected, elsewhere)
+        }
+        Ron::NoSuchEnumVariant { expected, found, .. } => unknown("choice", found, expected, None),
+        Ron::DuplicateStructField { field, .. } => {
+            Error::new(format!("the field `{field}` is repeated"))
+        }
+        Ron::MissingStructField { field, .. } => {
+            Error::new(format!("the field `{field}` is missing"))
+        }
+        Ron::InvalidValueForType { expected, found } => {
+            Error::new(format!("expected {expected}, found {found}"))
+        }
+        Ron::ExpectedNamedStructLike(_) => {
+            Error::new("expected `(`, and then `field: value` pairs")
+        }
+        Ron::ExpectedIdentifier => Error::new("expected a name, without quotes"),
+        Ron::ExpectedFloat => Error::new("expected a number"),
+        Ron::ExceededRecursionLimit => Error::new("brackets are nested too deeply"),
+        Ron::IntegerOutOfBounds => Error::new("this number is too large")
+            .help("an id of over 128 bits goes in quotes".to_owned()),
+        other => {
+            let mut message = other.to_string();
+            if let Some(initial) = message.get_mut(..1) {
+                initial.make_ascii_lowercase();
+            }
+            Error::new(message)
+        }
+    }
+}
+
+/// The section of a scenario that has a field of this name.
+fn section_with(field: &str) -> Option<&'static str> {
+    // Serde tells a struct's fields only to somebody who names a wrong one.
+    let fields_in = |text: &str| match syntax::read::<Document>(text).map_err(|error| error.code) {
+        Err(ron::Error::NoSuchStructField { expected, .. }) => expected,
+        _ => &[],
+    };
+    let has_it = |section: &&str| fields_in(&format!("({section}: (_: 0))")).contains(&field);
+    fields_in("(_: 0)").iter().copied().find(has_it)
+}
