@@ -19,6 +19,7 @@
 //! ```
 
 mod cli;
+mod delimited;
 mod error;
 mod experiment;
 mod id;
