@@ -2,6 +2,7 @@
 
 mod catalog;
 mod check;
+mod bound;
 mod folder;
 mod lookup;
 mod progress;
@@ -33,6 +34,7 @@ enum Command {
     Show(catalog::Show),
     Ring(ring::Tables),
     Lookup(lookup::Lookup),
+    Bound(bound::Bound),
 }
 
 /// How a command that did its work came out.
@@ -65,6 +67,7 @@ impl Command {
             Self::Show(command) => command.execute(),
             Self::Ring(command) => command.execute(),
             Self::Lookup(command) => command.execute(),
+            Self::Bound(command) => command.execute(),
         }
     }
 }

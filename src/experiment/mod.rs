@@ -1,5 +1,6 @@
 //! From a scenario to its results: runs, pooling, statistics and verdicts.
 
+pub(crate) mod bound;
 pub(crate) mod capacity;
 mod parallel;
 mod point;

@@ -1,0 +1,71 @@
+//! The three things that the bound promises of a lookup.
+
+use crate::id::{Id, PlainId, Wide};
+use crate::sim::{Outcome, Probe, Trace};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Breach {
+    /// The answer, if there was one, is not the owner.
+    Answer { owner: PlainId },
+    /// There were m hops or more.
+    Length,
+    /// The hop from `node` took the distance to the key's predecessor only this far down.
+    Halving { node: PlainId, before: PlainId, after: PlainId },
+}
+
+impl Breach {
+    /// The gravest in `trace`, if there is any.
+    pub(super) fn find(ring: &dyn Probe, trace: &Trace) -> Option<Self> {
+        let space = ring.space();
+        if trace.outcome != Outcome::Correct {
+            return Some(Self::Answer { owner: trace.owner });
+        }
+        if trace.hops() >= space.bits() as usize {
+            return Some(Self::Length);
+        }
+        let goal: Wide = space.place(ring.predecessor(trace.key));
+        let left = |node| space.plain(space.place::<Wide>(node).distance_to(goal));
+        trace.path.array_windows().find_map(|&[node, next]| {
+            let (before, after) = (left(node), left(next));
+            let halves = after.0.checked_add(after.0).is_some_and(|twice| twice < before.0);
+            (!halves).then_some(Self::Halving { node, before, after })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Scenario, experiment};
+
+    /// On the sound ring, the lookup from node 4 goes by 21 and 28.
+    fn breach_from(origin: u64, overrides: &str) -> Option<Breach> {
+        let members = "[1, 4, 8, 12, 14, 21, 28]";
+        let text = format!("(ring: (bits: 5, members: {members}, overrides: {{{overrides}}}))");
+        let mut ring = experiment::probe(&Scenario::parse(&text).unwrap().plan().unwrap()).unwrap();
+        let trace = ring.lookup(origin.into(), 31.into()).unwrap();
+        Breach::find(&*ring, &trace)
+    }
+
+    #[test]
+    fn a_sound_ring_breaks_nothing() {
+        assert_eq!(breach_from(4, ""), None);
+    }
+
+    #[test]
+    fn a_wrong_successor_breaks_the_answer() {
+        assert_eq!(breach_from(4, "28: (successor: 4)"), Some(Breach::Answer { owner: 1.into() }));
+    }
+
+    #[test]
+    fn a_walk_of_m_hops_breaks_the_length() {
+        let walk = [4, 8, 12, 14].map(|node| format!("{node}: (fingers: [])")).join(", ");
+        assert_eq!(breach_from(4, &walk), Some(Breach::Length));
+    }
+
+    #[test]
+    fn a_hop_that_leaves_exactly_half_breaks_the_halving() {
+        let breach = Breach::Halving { node: 14.into(), before: 14.into(), after: 7.into() };
+        assert_eq!(breach_from(14, "14: (fingers: [])"), Some(breach));
+    }
+}
