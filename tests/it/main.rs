@@ -1,6 +1,12 @@
 //! The one integration-test binary, with a module for each topic.
 
+mod bound;
 mod bundled;
 mod commands;
 mod output;
+mod input;
+mod properties;
+mod repeatable;
 mod support;
+mod timing;
+mod worked;

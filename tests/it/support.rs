@@ -5,8 +5,20 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use chordsim::{Point, Scenario};
 use serde_json::Value;
 use tempfile::TempDir;
+
+/// Runs a scenario through the library, and gives its first point.
+#[track_caller]
+pub fn measure(text: &str) -> Point {
+    Scenario::parse(text).unwrap().run().unwrap().points()[0].clone()
+}
+
+/// Ids of up to 64 bits, as results spell them.
+pub fn spelt(ids: &[u64]) -> Vec<String> {
+    ids.iter().map(u64::to_string).collect()
+}
 
 /// An empty temporary folder in which to run the real binary.
 pub struct Sandbox(TempDir);
