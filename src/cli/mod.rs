@@ -1,8 +1,8 @@
 //! The command line: the only floor with a terminal, a wall clock or output files.
 
+mod bound;
 mod catalog;
 mod check;
-mod bound;
 mod folder;
 mod lookup;
 mod progress;

@@ -1,7 +1,7 @@
 //! Results in, bytes out. Nothing here touches a file or a terminal.
 
-mod chart;
 pub(crate) mod bound;
+mod chart;
 mod csv;
 pub(crate) mod explain;
 mod hlog;

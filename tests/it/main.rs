@@ -3,8 +3,8 @@
 mod bound;
 mod bundled;
 mod commands;
-mod output;
 mod input;
+mod output;
 mod properties;
 mod repeatable;
 mod support;
