@@ -33,6 +33,9 @@ fn described(plan: &Plan) -> String {
     let (points, runs) = (counted(plan.points.len(), "point"), counted(plan.runs(), "run"));
     let memory = DecimalBytes(plan.memory);
     let facts = [format!("{}: {points}, {runs}, about {memory} of memory a run", plan.name)];
-    let comments = facts.iter().map(|fact| Tone::Strong.paint(&format!("// {fact}")) + "\n");
+    let comments = facts
+        .iter()
+        .chain(&plan.facts)
+        .map(|fact| Tone::Strong.paint(&format!("// {fact}")) + "\n");
     comments.chain([plan.resolved.clone()]).collect()
 }

@@ -27,13 +27,15 @@ pub(crate) const TRACE: &str = "trace.jsonl";
 /// Every name that [`files`] may give.
 pub(crate) fn file_names(plan: &Plan) -> Vec<String> {
     let plots = plots::planned(plan).into_iter().map(|(name, _)| name);
-    plots.chain([POINTS, HISTOGRAMS, RESULT].map(str::to_owned)).collect()
+    let inputs = plan.inputs.iter().map(|(name, _)| name.clone());
+    plots.chain(inputs).chain([POINTS, HISTOGRAMS, RESULT].map(str::to_owned)).collect()
 }
 
 /// Each file of a result's folder, by name. The trace is not among them: it is streamed.
 pub(crate) fn files(results: &Results) -> Vec<(String, Vec<u8>)> {
     let plot = |Figure { name, chart }| (name, chart.svg(Medium::File).into_bytes());
     let mut files: Vec<_> = plots::figures(results).into_iter().map(plot).collect();
+    files.extend(results.plan.inputs.iter().map(|(name, bytes)| (name.clone(), bytes.to_vec())));
     files.extend([
         (POINTS.to_owned(), csv::points(results)),
         (HISTOGRAMS.to_owned(), hlog::histograms(results)),

@@ -5,6 +5,7 @@ pub(crate) mod bundled;
 mod describe;
 mod document;
 mod expect;
+mod inputs;
 mod plan;
 mod plot;
 mod source;

@@ -1,6 +1,9 @@
 //! A scenario that has been checked at every point, and is ready to run.
 
+use std::sync::Arc;
+
 use super::document::Document;
+use super::inputs::Inputs;
 use super::source::{Source, overlaps};
 use super::sweep::{self, Param, Picker, Variant};
 use super::{Expectation, Plot, Scenario, syntax};
@@ -21,6 +24,10 @@ pub(crate) struct Plan {
     /// Peak bytes of the largest run.
     pub memory: u64,
     pub warnings: Vec<String>,
+    /// What was found in the input files.
+    pub facts: Vec<String>,
+    /// The name and the bytes of each input file, for the result's copy.
+    pub inputs: Vec<(String, Arc<[u8]>)>,
 }
 
 /// An expectation or a plot, with the points that its `at` picks.
@@ -33,7 +40,19 @@ pub(crate) struct Picked<T> {
 impl Plan {
     pub(super) fn new(scenario: &Scenario) -> Result<Self> {
         let (mut document, source) = (scenario.document.clone(), &scenario.source);
-        let points = sweep::expand(&document, source)?;
+        let mut points = sweep::expand(&document, source)?;
+        let mut inputs = Inputs::find(&document, &points);
+        if let Some(renamed) = inputs.renamed(&document)? {
+            (points, document) = (sweep::expand(&renamed, source)?, renamed);
+        }
+        let (mut facts, mut doubts) = (Vec::new(), Vec::new());
+        for point in &mut points {
+            inputs.load(point, source)?;
+            let (found, doubted) = point.settings.network.remarks();
+            add_new(&mut facts, found);
+            add_new(&mut doubts, doubted);
+        }
+
         let (mut runs, mut memory, mut warnings) = (0, 0, Vec::new());
         for point in &points {
             runs = point.settings.repeats.0.saturating_add(runs);
@@ -73,7 +92,19 @@ impl Plan {
         document.spell_out_defaults();
         let resolved = syntax::write_to_depth(&document, 2) + "\n";
         let (name, about) = (scenario.name.clone(), document.about);
-        Ok(Self { name, about, resolved, points, expectations, plots, memory, warnings })
+        let (warnings, inputs) = ([doubts, warnings].concat(), inputs.into_copies());
+        Ok(Self {
+            name,
+            about,
+            resolved,
+            points,
+            expectations,
+            plots,
+            memory,
+            warnings,
+            facts,
+            inputs,
+        })
     }
 
     pub fn runs(&self) -> u64 {
@@ -99,7 +130,12 @@ fn validate(settings: &Document, runs_so_far: u64) -> Result<(), Invalid> {
     settings.setup().validate(settings.repeats.0)
 }
 
-fn blame(invalid: Invalid, point: &Variant, source: &Source) -> Error {
+fn add_new(lines: &mut Vec<String>, mut more: Vec<String>) {
+    more.retain(|line| !lines.contains(line));
+    lines.append(&mut more);
+}
+
+pub(super) fn blame(invalid: Invalid, point: &Variant, source: &Source) -> Error {
     let error = match point.params.iter().rfind(|param| overlaps(&param.path, &invalid.path)) {
         Some(param) => source.at_swept_value(invalid.error, &param.path, param.position),
         None => source.blame(invalid),

@@ -1,6 +1,7 @@
 //! Where a scenario's words came from, so that an error can point at them.
 
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use super::describe::describe;
 use super::document::{Document, FORMAT};
@@ -32,6 +33,13 @@ impl Source {
             }
             self.point_at(describe(&error.code), syntax::span_of(&error, &self.text))
         })
+    }
+
+    /// A path starts from the folder of the scenario's file, unless it was typed in an override.
+    pub fn resolve(&self, path: &str) -> PathBuf {
+        let is_typed = self.overrides.iter().any(|(_, value)| value.contains(path));
+        let folder = Path::new(&self.origin).parent().filter(|_| !is_typed);
+        folder.unwrap_or("".as_ref()).join(path)
     }
 
     /// Points at the override or the line that gave the invalid setting.

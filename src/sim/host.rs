@@ -40,6 +40,15 @@ pub(super) struct Host<I> {
     pub digest: Digest,
 }
 
+impl<I: Id> Host<I> {
+    /// From the acting node, where the network fixes one.
+    #[inline]
+    fn round_trip_to(&self, peer: Peer<I>) -> Option<Time> {
+        let machine_of = |peer: Peer<I>| self.machines[peer.address().slot()];
+        self.links.round_trip(|| (machine_of(self.acting), machine_of(peer)))
+    }
+}
+
 impl<I: Id> Effects<I> for Host<I> {
     #[inline]
     fn send(&mut self, to: Address, message: Message<I>) {
@@ -76,7 +85,8 @@ impl<I: Id> Effects<I> for Host<I> {
             Report::OwnerSilent { ticket, peer } => self.ledger.note_silent_owner(ticket, peer),
             Report::Ended { ticket, hops, answer } => {
                 self.digest.add(answer.map_or(0, |answer| answer.id().folded()));
-                self.ledger.close(ticket, self.queue.now(), hops, answer, &self.oracle);
+                let direct = answer.ok().and_then(|owner| self.round_trip_to(owner));
+                self.ledger.close(ticket, self.queue.now(), hops, answer, direct, &self.oracle);
             }
         }
     }

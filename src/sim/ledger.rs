@@ -91,6 +91,7 @@ impl<I: Id> Ledger<I> {
         now: Time,
         hops: u32,
         answer: Result<Peer<I>, Cause>,
+        direct: Option<Time>,
         oracle: &Oracle<I>,
     ) {
         let Some(Open { key, started, ordinal: Some(ordinal), story }) = self.open.remove(ticket)
@@ -112,6 +113,7 @@ impl<I: Id> Ledger<I> {
             cause,
             hops,
             latency,
+            direct,
             timeouts,
             owner_timeouts,
         });

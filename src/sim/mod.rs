@@ -23,7 +23,7 @@ mod world;
 pub(crate) use digest::Digest;
 pub(crate) use distribution::Distribution;
 pub(crate) use forecast::Forecast;
-pub(crate) use network::Network;
+pub(crate) use network::{Matrix, Network};
 pub(crate) use probe::{Probe, TableView, probe};
 pub(crate) use ring::{Faults, Keys, Layout, Ring};
 pub(crate) use run::{Outputs, Watcher, run};

@@ -34,7 +34,7 @@ impl<I: Id> World<I> {
         let host = Host {
             acting: Peer::new(I::ZERO, Address::NOWHERE),
             queue: Queue::new([setup.routing.timeout, setup.routing.deadline]),
-            links: Links::new(setup.network, luck),
+            links: Links::new(setup.network, setup.ring.machines(), luck),
             machines: start.placement.machines,
             oracle,
             ledger: Ledger::new(setup.ring.space(), tracing),

@@ -4,6 +4,7 @@ mod bound;
 mod bundled;
 mod commands;
 mod input;
+mod networks;
 mod output;
 mod properties;
 mod repeatable;

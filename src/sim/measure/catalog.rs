@@ -54,6 +54,7 @@ pub(crate) const METRICS: &[Metric] = {
         metric("timeouts", Histogram, "Timeouts per lookup"),
         metric("owner_timeouts", Histogram, "Silent owners per lookup"),
         metric("failure_ppm", Histogram, "Failure rate of 100 lookups (ppm)"),
+        metric("stretch", Histogram, "Stretch (latency / direct round trip)"),
         metric("load", Histogram, "Keys per machine"),
         metric("table_entries", Histogram, "Distinct nodes known per machine"),
         metric("messages.total", Count, "Messages delivered"),

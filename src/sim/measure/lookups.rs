@@ -9,6 +9,7 @@ use crate::time::Time;
 
 /// `failure_ppm` takes one sample from this many consecutive lookups.
 const BATCH: u64 = 100;
+const STRETCH_RESOLUTION: u32 = 1_000;
 
 pub(crate) struct Judged {
     pub ordinal: u64,
@@ -16,6 +17,8 @@ pub(crate) struct Judged {
     pub cause: Option<Cause>,
     pub hops: u32,
     pub latency: Time,
+    /// The round trip from the origin to the answer, where the network fixes one.
+    pub direct: Option<Time>,
     pub timeouts: usize,
     pub owner_timeouts: usize,
 }
@@ -26,6 +29,7 @@ pub(crate) struct LookupStats {
     causes: [u64; Cause::ALL.len()],
     hops: Histogram,
     latency: Histogram,
+    stretch: Histogram,
     timeouts: Histogram,
     owner_timeouts: Histogram,
     failure_ppm: Histogram,
@@ -47,6 +51,7 @@ impl LookupStats {
             causes: Default::default(),
             hops: Histogram::new(),
             latency: Histogram::with_resolution(1_000),
+            stretch: Histogram::with_resolution(STRETCH_RESOLUTION),
             timeouts: Histogram::new(),
             owner_timeouts: Histogram::new(),
             failure_ppm: Histogram::new(),
@@ -72,6 +77,13 @@ impl LookupStats {
         } else {
             self.hops.record(lookup.hops.into());
             self.latency.record(lookup.latency.micros());
+        }
+        if let Some(direct) = lookup.direct
+            && direct > Time::ZERO
+            && lookup.outcome == Outcome::Correct
+        {
+            let stretch = lookup.latency.secs() / direct.secs();
+            self.stretch.record((stretch * f64::from(STRETCH_RESOLUTION)).round() as u64);
         }
         self.timeouts.record(lookup.timeouts as u64);
         self.owner_timeouts.record(lookup.owner_timeouts as u64);
@@ -99,6 +111,7 @@ impl LookupStats {
         tally.ratio("failure_rate", failed as f64, self.started as f64);
         tally.histogram("hops", self.hops);
         tally.histogram("latency_ms", self.latency);
+        tally.histogram("stretch", self.stretch);
         tally.histogram("timeouts", self.timeouts);
         tally.histogram("owner_timeouts", self.owner_timeouts);
         tally.histogram("failure_ppm", self.failure_ppm);

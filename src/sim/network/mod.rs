@@ -1,50 +1,72 @@
 //! What happens to a message between two machines.
 
+mod atlas;
+mod euclidean;
+mod latency;
+mod matrix;
 mod settings;
+mod transit_stub;
 
-use rand::{Rng, RngExt};
+use rand::RngExt;
 
-pub(crate) use settings::{Latency, Network, Topology};
+pub(crate) use latency::Latency;
+pub(crate) use matrix::Matrix;
+pub(crate) use settings::Network;
 
-use super::random::{Concern, Luck, Stream, stream_of};
+use super::Distribution;
+use super::random::{self, Concern, Luck, Stream};
 use crate::time::Time;
+use atlas::Atlas;
 
 /// The links of one run.
 pub(super) struct Links {
-    settings: Network,
+    loss: f64,
+    delays: Delays,
     rng: Stream,
-    /// A link's delay is worked out from this and its two ends, so nothing is stored per pair.
-    topology_seed: u64,
+}
+
+enum Delays {
+    PerMessage(Distribution),
+    PerPair(Box<Atlas>),
 }
 
 impl Links {
-    pub fn new(settings: &Network, luck: Luck) -> Self {
-        Self {
-            settings: settings.clone(),
-            rng: luck.stream(Concern::Network),
-            topology_seed: luck.stream(Concern::Links).next_u64(),
-        }
+    /// For a ring that starts with this many `machines`.
+    pub fn new(settings: &Network, machines: usize, luck: Luck) -> Self {
+        let delays = match &settings.latency {
+            Latency::PerMessage(distribution) => Delays::PerMessage(*distribution),
+            Latency::PerPair(topology) => {
+                Delays::PerPair(Atlas::new(topology, machines, luck.stream(Concern::Links)).into())
+            }
+        };
+        Self { loss: settings.loss.0, delays, rng: luck.stream(Concern::Network) }
     }
 
     /// How long a message takes, unless it is lost. `ends` gives the sending and the receiving
     /// machine, which cost a memory access to find.
     #[inline]
     pub fn transit(&mut self, ends: impl FnOnce() -> (u32, u32)) -> Option<Time> {
-        let loss = self.settings.loss.0;
-        if loss > 0.0 && self.rng.random_bool(loss) {
+        if self.loss > 0.0 && self.rng.random_bool(self.loss) {
             return None;
         }
         Some(self.delay(ends))
     }
 
+    /// There and back between two machines, where that is the same every time.
+    #[inline]
+    pub fn round_trip(&self, ends: impl FnOnce() -> (u32, u32)) -> Option<Time> {
+        let Delays::PerPair(atlas) = &self.delays else { return None };
+        let (from, to) = ends();
+        Some(atlas.delay(from, to) + atlas.delay(to, from))
+    }
+
     #[inline]
     fn delay(&mut self, ends: impl FnOnce() -> (u32, u32)) -> Time {
-        match &self.settings.latency {
-            Latency::PerMessage(distribution) => distribution.sample(&mut self.rng),
-            Latency::PerPair(Topology::PerLink(distribution)) => {
+        match &self.delays {
+            Delays::PerMessage(distribution) => distribution.sample(&mut self.rng),
+            Delays::PerPair(atlas) => {
                 let (from, to) = ends();
-                let pair = u64::from(from.min(to)) << 32 | u64::from(from.max(to));
-                distribution.sample(&mut stream_of([self.topology_seed ^ pair]))
+                atlas.delay(from, to)
             }
         }
     }
@@ -54,9 +76,10 @@ impl Network {
     /// Round trips between random pairs of `machines`, for estimates and warnings.
     pub fn sample_round_trips(&self, machines: usize) -> Vec<Time> {
         const SAMPLES: usize = 20_000;
-        let luck = Luck { seed: 0, repeat: 0 };
-        let (mut links, mut rng) = (Links::new(self, luck), luck.stream(Concern::Workload));
-        let mut machine = || super::random::index(&mut rng, machines) as u32;
+        let (luck, machines) = (Luck { seed: 0, repeat: 0 }, machines.min(SAMPLES));
+        let (mut links, mut rng) =
+            (Links::new(self, machines, luck), luck.stream(Concern::Workload));
+        let mut machine = || random::index(&mut rng, machines) as u32;
         let round_trip = |_| {
             let (from, to) = (machine(), machine());
             links.delay(|| (from, to)) + links.delay(|| (to, from))

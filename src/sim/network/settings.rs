@@ -1,15 +1,17 @@
 //! A scenario's `network` section.
 
-use std::fmt;
+use std::sync::Arc;
 
-use serde::de::value::EnumAccessDeserializer;
-use serde::de::{self, DeserializeSeed, EnumAccess, IntoDeserializer, VariantAccess};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
-use crate::error::Invalid;
+use super::matrix::{Matrix, Unit};
+use super::{Latency, euclidean, transit_stub};
+use crate::error::{Invalid, require};
 use crate::sim::Distribution;
 use crate::time::Time;
-use crate::value::{Fraction, Name};
+use crate::value::{Count, Fraction};
+
+const MAX_SITES: u64 = 1_000_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -20,25 +22,58 @@ pub(crate) struct Network {
     pub loss: Fraction,
 }
 
-/// Written as either kind's own variants: `Constant("50ms")`, `PerLink(...)`.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(untagged)]
-pub(crate) enum Latency {
-    PerMessage(Distribution),
-    PerPair(Topology),
-}
-
 /// A delay that is fixed for each pair of machines.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) enum Topology {
     PerLink(Distribution),
+    Euclidean {
+        #[serde(default = "count::<2>")]
+        dimensions: Count,
+        /// Between two random points.
+        #[serde(default = "millis::<50>")]
+        mean: Time,
+        /// Without them, each machine has a point of its own.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        sites: Option<Count>,
+    },
+    TransitStub {
+        #[serde(default = "count::<40>")]
+        transit_routers: Count,
+        #[serde(default = "count::<4>")]
+        stubs_per_transit: Count,
+        #[serde(default = "count::<31>")]
+        routers_per_stub: Count,
+        #[serde(default = "millis::<50>")]
+        transit_link: Time,
+        #[serde(default = "millis::<20>")]
+        access_link: Time,
+        #[serde(default = "millis::<1>")]
+        stub_link: Time,
+    },
+    Matrix {
+        file: String,
+        #[serde(default)]
+        unit: Unit,
+        #[serde(default = "yes")]
+        round_trip: bool,
+        /// What the file holds, once it has been read.
+        #[serde(skip)]
+        matrix: Option<Arc<Matrix>>,
+    },
 }
 
-/// The distributions, and then the topologies.
-const LATENCIES: &[&str] =
-    &["Constant", "Uniform", "Exponential", "LogNormal", "Weibull", "Pareto", "PerLink"];
-const DISTRIBUTIONS: usize = 6;
+fn count<const N: u64>() -> Count {
+    Count(N)
+}
+
+fn millis<const N: u64>() -> Time {
+    Time::from_millis(N)
+}
+
+fn yes() -> bool {
+    true
+}
 
 impl Default for Network {
     fn default() -> Self {
@@ -49,52 +84,61 @@ impl Default for Network {
 
 impl Network {
     pub fn validate(&self) -> Result<(), Invalid> {
-        let (Latency::PerMessage(distribution) | Latency::PerPair(Topology::PerLink(distribution))) =
-            &self.latency;
-        distribution.validate("network.latency")
-    }
-}
-
-/// By hand, because serde's `untagged` would lose the place and the cause of an error.
-impl<'de> Deserialize<'de> for Latency {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
-
-        impl<'de> de::Visitor<'de> for Visitor {
-            type Value = Latency;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a latency model such as Constant(\"50ms\")")
-            }
-
-            fn visit_enum<A: EnumAccess<'de>>(self, data: A) -> Result<Latency, A::Error> {
-                let (Name(name), contents) = data.variant()?;
-                let variant = EnumAccessDeserializer::new(Named { name: &name, contents });
-                match LATENCIES.iter().position(|known| *known == name) {
-                    Some(..DISTRIBUTIONS) => {
-                        Distribution::deserialize(variant).map(Latency::PerMessage)
-                    }
-                    Some(_) => Topology::deserialize(variant).map(Latency::PerPair),
-                    None => Err(de::Error::unknown_variant(&name, LATENCIES)),
-                }
-            }
+        match &self.latency {
+            Latency::PerMessage(distribution) => distribution.validate("network.latency"),
+            Latency::PerPair(topology) => topology.validate(),
         }
+    }
 
-        deserializer.deserialize_enum("Latency", LATENCIES, Visitor)
+    pub fn matrix_file(&self) -> Option<&str> {
+        match &self.latency {
+            Latency::PerPair(Topology::Matrix { file, .. }) => Some(file),
+            _ => None,
+        }
+    }
+
+    /// Takes what [`Self::matrix_file`] holds.
+    pub fn set_matrix(&mut self, contents: Option<Arc<Matrix>>) {
+        if let Latency::PerPair(Topology::Matrix { matrix, .. }) = &mut self.latency {
+            *matrix = contents;
+        }
+    }
+
+    /// What a user should know of a measured network: the facts, and the causes for doubt.
+    pub fn remarks(&self) -> (Vec<String>, Vec<String>) {
+        match &self.latency {
+            Latency::PerPair(Topology::Matrix { file, unit, round_trip, matrix: Some(matrix) }) => {
+                (matrix.facts(file, unit.one_way_us(*round_trip)), matrix.doubts(file, *round_trip))
+            }
+            _ => Default::default(),
+        }
     }
 }
 
-/// A variant whose name has been read already.
-struct Named<'a, V> {
-    name: &'a str,
-    contents: V,
-}
-
-impl<'de, V: VariantAccess<'de>> EnumAccess<'de> for Named<'_, V> {
-    type Error = V::Error;
-    type Variant = V;
-
-    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, V), V::Error> {
-        Ok((seed.deserialize(self.name.into_deserializer())?, self.contents))
+impl Topology {
+    fn validate(&self) -> Result<(), Invalid> {
+        let within = |field: &str, Count(count), most: u64| {
+            let path = format!("network.latency.{field}");
+            require!(
+                (1..=most).contains(&count),
+                path,
+                "`{field}` is from 1 to {most}, not {count}"
+            );
+            Ok(())
+        };
+        match *self {
+            Self::PerLink(distribution) => distribution.validate("network.latency"),
+            Self::Euclidean { dimensions, sites, .. } => {
+                within("dimensions", dimensions, euclidean::MAX_DIMENSIONS as u64)?;
+                sites.map_or(Ok(()), |sites| within("sites", sites, MAX_SITES))
+            }
+            Self::TransitStub { transit_routers, stubs_per_transit, routers_per_stub, .. } => {
+                within("transit_routers", transit_routers, transit_stub::MAX_TRANSIT_ROUTERS)?;
+                within("stubs_per_transit", stubs_per_transit, MAX_SITES / transit_routers.0)?;
+                let stubs = transit_routers.0 * stubs_per_transit.0;
+                within("routers_per_stub", routers_per_stub, MAX_SITES / stubs)
+            }
+            Self::Matrix { .. } => Ok(()),
+        }
     }
 }

@@ -1,0 +1,189 @@
+//! Delays that are fixed for each pair of machines, and the files that hold measured ones.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::support::{Finished, Sandbox, measure};
+
+const GRID: &str = "0,10.5,20,40\n10.5,0,30,50\n20,30,0,60\n40,50,60,0\n";
+
+fn on_matrix(command: &str, fields: &str, matrix: impl AsRef<[u8]>) -> Finished {
+    let scenario = format!(
+        r#"(ring: (nodes: 12), lookups: (count: 200), plots: [],
+            network: (latency: Matrix(file: "rtt.csv", {fields})))"#
+    );
+    let sandbox = Sandbox::new();
+    sandbox.write("s.ron", scenario).write("rtt.csv", matrix);
+    sandbox.chordsim(&command.split(' ').chain(["s.ron"]).collect::<Vec<_>>())
+}
+
+#[track_caller]
+fn points_on(fields: &str, matrix: impl AsRef<[u8]>) -> Value {
+    on_matrix("run --json", fields, matrix).exits(0).json()["points"].take()
+}
+
+#[test]
+fn a_matrix_reads_the_same_in_every_form() {
+    let clean = points_on("", GRID);
+    for text in [
+        "0\t10.5\t20\t40\t\r\n\r\n10.5\t0\t30\t50\t\r\n20\t30\t0\t60\t\r\n40\t50\t60\t0\t\r\n",
+        "Round trips, 2024\n  0 10,5 20 40\n10,5    0 30 50\n  20   30  0 60\n  40   50 60  0",
+        "\u{feff}Pings;;;;\n;;;;\n;A a;É;C;D\nA a;0;10,5;20;40\nÉ;10,5;0;30;50\nC;20;30;0;60\nD;40;50;60;0",
+        "a,b,c,d\n0,10.5,20,40\n10.5,0,30,50\n20,30,0,60\n40,50,60,0",
+        "a,0,10.5,20,40\nb,10.5,0,30,50\nc,20,30,0,60\nd,40,50,60,0",
+        // As pandas and R write them.
+        ",0,1,2,3\n0,0,10.5,20,40\n1,10.5,0,30,50\n2,20,30,0,60\n3,40,50,60,0",
+        "0,1,2,3\n0,10.5,20,40\n10.5,0,30,50\n20,30,0,60\n40,50,60,0",
+        "id,7,3,9,5\n7,0,10.5,20,40\n3,10.5,0,30,50\n9,20,30,0,60\n5,40,50,60,0",
+        "\"V1\" \"V2\" \"V3\" \"V4\"\n\"1\" NA 10.5 20 40\n\"2\" 10.5 NA 30 50\n\"3\" 20 30 NA 60\n\"4\" 40 50 60 NA",
+        // Gaps that the other direction fills.
+        ",10.5,20,40\n10.5,,30,50\n20,30,,60\n40,50,60,",
+        "0,,,\n10.5,0,,\n20,30,0,\n40,50,60,0",
+        "0,10.5,20,40\n-1,0,30,50\nNaN,0,0,60\n-,n/a,60,0",
+        "from,to,ms\na,b,10.5\na,c,20\nd,a,40\nb,c,30\nb,d,50\nc,d,60\nd,c,60",
+    ] {
+        assert_eq!(points_on("", text), clean, "{text}");
+    }
+    let meridian = "1\t2\t10500\n1\t3\t20000\n1\t4\t40000\n2\t3\t30000\n2\t4\t50000\n3\t4\t60000\n";
+    assert_eq!(points_on(r#"unit: "us""#, meridian), clean);
+    let king = "topology E2EGraph\n\nnode 1\nnode 2\nnode 3\nnode 4\n# i,j latency\n\
+                1,2 5.25\n1,3 10\n1,4 20\n2,3 15\n2,4 25\n3,4 30\n";
+    assert_eq!(points_on("round_trip: false", king), clean);
+    assert!(on_matrix("check", "", king).stderr.contains("set `round_trip: false`"));
+}
+
+#[test]
+fn three_columns_are_told_apart_as_a_grid_or_as_pairs() {
+    let grid = points_on("", "0 1 2\n1 0 1\n2 1 0");
+    assert_eq!(points_on("", "1 2 1\n1 3 2\n2 3 1"), grid);
+    assert_eq!(points_on("", "0 1 2\n0 1 2\n1 0 1\n2 1 0"), grid);
+}
+
+#[test]
+fn check_reports_the_hosts_the_median_and_the_flaws() {
+    let flawed = "0 1 2 -1\n3 0 0 4\n2 5 0 6\nNA 4 6 0";
+    let checked = on_matrix("check", r#"unit: "s""#, flawed).exits(0);
+    for fact in ["4 hosts, median round trip 4000 ms", "missing cells 2, zero cells 1", "pairs 1"] {
+        assert!(checked.stdout.contains(fact), "{}", checked.stdout);
+    }
+    for warning in ["no delay for 1 of 6 pairs", "outlast the 500ms timeout"] {
+        assert!(checked.stderr.contains(warning), "{}", checked.stderr);
+    }
+    assert_eq!(points_on("", flawed), points_on("", "0 1 2 4\n3 0 5 4\n2 5 0 6\n4 4 6 0"));
+}
+
+#[test]
+fn a_bad_row_is_an_error_that_names_its_line() {
+    for (text, words, place) in [
+        (GRID.replace("0,30,50", "0,30"), "has 3 delays, and most have 4", "rtt.csv:2:"),
+        (GRID.replace("20,40", "20,40,9"), "has 5 delays, and most have 4", "rtt.csv:1:"),
+        (GRID.replace("20,40", "20"), "has 3 delays, and most have 4", "rtt.csv:1:"),
+        (GRID.replace('\n', ",\n").replace("0,30,50", "0,30"), "has 3 delays", "rtt.csv:2:"),
+        (GRID.replace("0,60\n", "0,6O\n"), "`6O` is not a number", "rtt.csv:3:9"),
+        (GRID.replace("20,40", "x,40"), "`x` is not a number", "rtt.csv:1:8"),
+        (GRID.replace("40,50,60,0\n", ""), "3 rows of 4 delays", "rtt.csv:3:"),
+        (format!("{GRID}1,2,3,4\n"), "5 rows of 4 delays", "rtt.csv:5:"),
+        ("1 2 x\n1 3 5\n2 3 5".into(), "`x` is not a number", "rtt.csv:1:5"),
+        ("1 2 5\n1 3\n2 3 5".into(), "two hosts and their delay", "rtt.csv:2:"),
+        ("1 2 5\n1 3 5\n\n1 2 6".into(), "the pair 1, 2 is repeated", "rtt.csv:4:"),
+        ("1 2 5\n3 4 5\n5 6 5".into(), "only 3 of the 15 pairs", "rtt.csv"),
+        ("A title alone".into(), "holds no delays", "rtt.csv"),
+        (String::new(), "holds no delays", "rtt.csv"),
+        ((0..2501).map(|n| format!("{n} {} 1\n", n + 9000)).collect(), "5000 hosts", "rtt.csv"),
+    ] {
+        let said = on_matrix("check", "", &text).exits(2).stderr;
+        assert!(said.contains(words) && said.contains(place), "{text}\n{said}");
+    }
+}
+
+#[test]
+fn a_bad_setting_is_an_error_at_its_place() {
+    for (latency, words) in [
+        (r#"Matrix(file: "absent.csv")"#, "cannot read `absent.csv`"),
+        (r#"Matrix(file: "a", unit: "m")"#, "not a unit of delay"),
+        ("Matrix", "`file` is missing"),
+        ("Euclidean(dimensions: 9)", "from 1 to 8"),
+        ("Euclidean(sites: 0)", "from 1 to 1000000"),
+        ("Euclidean(site: 3)", "did you mean `sites`?"),
+        ("TransitStub(transit_routers: 0)", "from 1 to 1000"),
+        ("TransitStub(routers_per_stub: 1e9)", "from 1 to 6250"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("s.ron", format!("(\nnetwork: (latency: {latency}))"));
+        let said = sandbox.chordsim(&["check", "s.ron"]).exits(2).stderr;
+        assert!(said.contains(words) && said.contains("s.ron:2:"), "{said}");
+    }
+}
+
+#[test]
+fn a_result_reruns_from_its_own_copies_and_shows_no_path() {
+    let sandbox = Sandbox::new();
+    let absolute = sandbox.path("elsewhere/rtt.csv");
+    let scenario = format!(
+        r#"(ring: (nodes: 8), lookups: (count: 50), network: (latency: Matrix(file: "unused/a.csv")),
+            sweep: {{"network.latency.file": ["data/rtt.csv", {absolute:?}, "points.csv"]}},
+            expect: [(metric: "latency_ms.max", at: {{"network.latency.file": "points.csv"}}, max: 9)])"#
+    );
+    sandbox.write("work/s.ron", scenario).write("work/data/rtt.csv", GRID);
+    sandbox.write("elsewhere/rtt.csv", "0 7\n7 0").write("work/points.csv", "0 1\n1 0");
+    let first = sandbox.chordsim(&["run", "work/s.ron", "--json"]).exits(0);
+    assert!(["elsewhere", "data/", "unused/"].iter().all(|part| !first.stdout.contains(part)));
+    assert_eq!(fs::read_to_string(sandbox.path("results/s/rtt.csv")).unwrap(), GRID);
+
+    fs::remove_dir_all(sandbox.path("work")).unwrap();
+    fs::remove_file(absolute).unwrap();
+    sandbox.write("results/s/s.ron", first.json()["scenario"].as_str().unwrap());
+    assert_eq!(
+        sandbox.chordsim(&["run", "results/s/s.ron", "--json"]).exits(0).stdout,
+        first.stdout
+    );
+}
+
+#[test]
+fn a_path_on_the_command_line_starts_from_the_working_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.write("work/s.ron", r#"(network: (latency: Matrix(file: "a.csv")))"#);
+    sandbox.write("data/b.csv", GRID);
+    sandbox.chordsim(&["check", "work/s.ron", "--set=network.latency.file=data/b.csv"]).exits(0);
+}
+
+#[test]
+fn each_direction_of_a_matrix_takes_half_of_its_own_cell() {
+    let sandbox = Sandbox::new();
+    sandbox.write("rtt.csv", "0 10\n30 0").write(
+        "s.ron",
+        r#"(ring: (nodes: 2), lookups: (count: 9, keys: Farthest),
+            network: (latency: Matrix(file: "rtt.csv")))"#,
+    );
+    let result = sandbox.chordsim(&["run", "s.ron", "--json"]).exits(0).json();
+    let metrics = &result["points"][0]["metrics"];
+    assert_eq!([&metrics["latency_ms.min"], &metrics["latency_ms.max"]], [20, 20]);
+}
+
+#[test]
+fn a_model_with_defaults_needs_no_brackets() {
+    for name in ["Euclidean", "TransitStub"] {
+        let median = |brackets| {
+            let text = format!("(network: (latency: {name}{brackets}), lookups: (count: 99))");
+            measure(&text).metric("latency_ms.p50").unwrap()
+        };
+        assert_eq!(median(""), median("()"));
+    }
+}
+
+#[test]
+fn stretch_is_the_latency_over_the_round_trip_to_the_owner() {
+    let stretch = |latency: &str, style: &str| {
+        let point = measure(&format!(
+            "(ring: (bits: 5, members: [1, 4, 8, 14, 21, 28]), network: (latency: {latency}),
+              routing: (style: {style}), lookups: (list: [(from: 4, key: 31), (from: 4, key: 4)]))"
+        ));
+        point.histogram("stretch").map(|stretch| (stretch.samples(), stretch.mean()))
+    };
+    // Two hops. The other lookup starts at its owner, and has no stretch.
+    assert_eq!(stretch(r#"PerLink(Constant("7ms"))"#, "Iterative"), Some((1, 2.0)));
+    assert_eq!(stretch(r#"PerLink(Constant("7ms"))"#, "Recursive"), Some((1, 1.5)));
+    assert_eq!(stretch("Euclidean(sites: 1)", "Iterative"), None);
+    assert_eq!(stretch(r#"Exponential(mean: "7ms")"#, "Iterative"), None);
+}
