@@ -32,9 +32,10 @@ pub(crate) struct Row<'a> {
 
 impl Sheet {
     pub fn new(origin: &str, text: &str) -> Self {
-        let text = text.replace("\r\n", "\n").replace('\r', "\n") + "\n";
-        let lines = text.lines().rev().map(str::trim);
-        let sample = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
+        let lines = text.lines().flat_map(|line| line.split('\r'));
+        let text: String =
+            lines.flat_map(|line| [if is_comment(line) { "" } else { line }, "\n"]).collect();
+        let sample = text.lines().rev().map(str::trim).filter(|line| !line.is_empty());
         let votes: Vec<u8> = sample.take(LINES_SAMPLED).filter_map(separator_in).collect();
         let support = |separator: &u8| votes.iter().filter(|vote| *vote == separator).count();
         let separator = votes.iter().copied().rev().max_by_key(support).unwrap_or(b',');
@@ -48,7 +49,6 @@ impl Sheet {
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
         let mut reader = csv::ReaderBuilder::new()
             .delimiter(self.separator)
-            .comment(Some(b'#'))
             .has_headers(false)
             .flexible(true)
             .from_reader(self.text.as_bytes());
@@ -147,6 +147,12 @@ impl Row<'_> {
         }
         Error::new(message).at(origin, text, span)
     }
+}
+
+fn is_comment(line: &str) -> bool {
+    const SPREADSHEET_ERRORS: [&str; 6] =
+        ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NUM!", "#NAME?"];
+    line.starts_with('#') && !SPREADSHEET_ERRORS.iter().any(|error| line.starts_with(error))
 }
 
 /// Labels hold spaces and numbers hold commas, so those two are the last resort.

@@ -41,6 +41,8 @@ fn a_matrix_reads_the_same_in_every_form() {
         ",10.5,20,40\n10.5,,30,50\n20,30,,60\n40,50,60,",
         "0,,,\n10.5,0,,\n20,30,0,\n40,50,60,0",
         "0,10.5,20,40\n-1,0,30,50\nNaN,0,0,60\n-,n/a,60,0",
+        "NaN,10.5,20,40\n10.5,0,30,50\n20,30,0,60\n40,50,60,0",
+        "1.0e0 2.0e0 10.5\n1.0 3.0 20\n1 4 40\n2 3 30\n2 4 50\n3 4 60",
         "from,to,ms\na,b,10.5\na,c,20\nd,a,40\nb,c,30\nb,d,50\nc,d,60\nd,c,60",
     ] {
         assert_eq!(points_on("", text), clean, "{text}");
@@ -85,6 +87,9 @@ fn a_bad_row_is_an_error_that_names_its_line() {
         (GRID.replace("40,50,60,0\n", ""), "3 rows of 4 delays", "rtt.csv:3:"),
         (format!("{GRID}1,2,3,4\n"), "5 rows of 4 delays", "rtt.csv:5:"),
         ("1 2 x\n1 3 5\n2 3 5".into(), "`x` is not a number", "rtt.csv:1:5"),
+        ("a b x\na c 5\nb c 5".into(), "`x` is not a number", "rtt.csv:1:5"),
+        ("#REF! 2 5\n1 3 5\n2 3 5".into(), "two hosts and their delay", "rtt.csv:1:"),
+        (",b,a\na,1,0\nb,0,1".into(), "not in the order of the rows", "rtt.csv:1:"),
         ("1 2 5\n1 3\n2 3 5".into(), "two hosts and their delay", "rtt.csv:2:"),
         ("1 2 5\n1 3 5\n\n1 2 6".into(), "the pair 1, 2 is repeated", "rtt.csv:4:"),
         ("1 2 5\n3 4 5\n5 6 5".into(), "only 3 of the 15 pairs", "rtt.csv"),

@@ -1,6 +1,8 @@
 //! A square grid of delays, with or without a title, a header and a column of labels.
 
-use super::{check_hosts, delay_in, is_blank};
+use std::collections::BTreeSet;
+
+use super::{check_hosts, delay_in, is_word};
 use crate::delimited::{Row, Sheet};
 use crate::error::Result;
 
@@ -19,7 +21,7 @@ struct Layout {
 
 /// The number of hosts, and the cells row by row.
 pub(super) fn read(sheet: &Sheet) -> Result<(usize, Vec<f32>)> {
-    let layout = Layout::of(sheet);
+    let layout = Layout::of(sheet)?;
     let Layout { top, left, hosts, .. } = layout;
     check_hosts(hosts, sheet)?;
     let (mut cells, mut last_misfit) = (Vec::new(), None);
@@ -41,7 +43,7 @@ pub(super) fn read(sheet: &Sheet) -> Result<(usize, Vec<f32>)> {
 }
 
 impl Layout {
-    fn of(sheet: &Sheet) -> Self {
+    fn of(sheet: &Sheet) -> Result<Self> {
         let usual_cells = median(sheet.rows().map(|row| row.cells().len()).collect());
         let is_data = |row: &Row<'_>| {
             let cells = row.cells().len();
@@ -56,7 +58,9 @@ impl Layout {
         if let Some((first, second)) = rows_from(top).zip(rows_from(top + 1)).next() {
             let below: Vec<_> = rows_from(top + 1).map(|row| row.cell(0).to_owned()).collect();
             let labels = labels(&first);
-            let names_the_rows = labels == below && !first.is_number(0) && second.is_number(1);
+            let has_corner = first.cell(0).is_empty() || is_word(&first, 0);
+            let are_whole = labels.iter().all(|label| label.parse::<u64>().is_ok());
+            let names_the_rows = has_corner && are_whole && labels == below && second.is_number(1);
             let numbers_them = labels.len() == below.len() && below.len() > 1 && counts_up(labels);
             top += usize::from(names_the_rows || numbers_them);
         }
@@ -66,9 +70,10 @@ impl Layout {
             rows_from(top).map(outline).collect();
         let (hosts, widest) = (firsts.len(), widths.iter().copied().max().unwrap_or(0));
         let header = rows_from(0).take(top).last();
+        header.iter().try_for_each(|header| check_order(header, &firsts))?;
         let are_numbered = counts_up(&firsts) || header.is_some_and(|row| labels(&row) == firsts);
         let left = usize::from(median(are_words) || are_numbered && widest > hosts);
-        Self { top, left, hosts, usual_width: median(widths), usual_cells, widest }
+        Ok(Self { top, left, hosts, usual_width: median(widths), usual_cells, widest })
     }
 
     fn fits(&self, row: &Row<'_>) -> bool {
@@ -80,8 +85,16 @@ impl Layout {
     }
 }
 
-fn is_word(row: &Row<'_>, column: usize) -> bool {
-    !row.is_number(column) && !is_blank(row.cell(column))
+/// Sorting a spreadsheet moves its rows, and leaves its columns.
+fn check_order(header: &Row<'_>, rows: &[String]) -> Result<()> {
+    let columns = labels(header);
+    let are_the_same_hosts = BTreeSet::from_iter(columns) == BTreeSet::from_iter(rows);
+    match columns.iter().zip(rows).find(|(column, row)| column != row) {
+        Some((column, row)) if are_the_same_hosts => Err(header.error(format!(
+            "the columns are not in the order of the rows: `{column}` is in the place of `{row}`"
+        ))),
+        _ => Ok(()),
+    }
 }
 
 /// A header's cells, without the corner above the rows' labels.

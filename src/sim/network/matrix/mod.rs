@@ -140,6 +140,10 @@ fn is_blank(cell: &str) -> bool {
     BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(cell))
 }
 
+fn is_word(row: &Row<'_>, column: usize) -> bool {
+    !row.is_number(column) && !is_blank(row.cell(column))
+}
+
 fn delay_in(row: &Row<'_>, column: usize) -> Result<f32> {
     Ok(if is_blank(row.cell(column)) { MISSING } else { row.number(column)? as f32 })
 }

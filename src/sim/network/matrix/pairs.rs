@@ -1,8 +1,9 @@
 //! A row for each pair of hosts, as the King and Meridian data sets have.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use super::{MAX_HOSTS, MISSING, check_hosts, delay_in, is_blank};
+use super::{MAX_HOSTS, MISSING, check_hosts, delay_in, is_word};
 use crate::delimited::{Row, Sheet};
 use crate::error::Result;
 
@@ -10,6 +11,8 @@ use crate::error::Result;
 const ROWS_SAMPLED: usize = 50;
 /// A grid of three hosts has three columns too, and with a header this many rows.
 const MOST_ROWS_OF_A_NARROW_GRID: usize = 4;
+
+const NOT_A_PAIR: &str = "expected two hosts and their delay";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Form {
@@ -31,7 +34,10 @@ impl Form {
         let usual = |test: fn(&Row<'_>) -> bool| {
             2 * triples.iter().filter(|row| test(row)).count() > triples.len()
         };
-        let rises = |row: &&Row<'_>| numbered_pair(row).is_none_or(|(from, to)| from < to);
+        let rises = |row: &&Row<'_>| {
+            !row.is_number(0)
+                || matches!((row.number(0), row.number(1)), (Ok(from), Ok(to)) if from < to)
+        };
         let is_no_grid = triples.len() > MOST_ROWS_OF_A_NARROW_GRID || triples.iter().all(rises);
         let is_triple = |row: &Row<'_>| row.width() == 3 && Self::Triples.starts_at(row);
         (usual(is_triple) && is_no_grid).then_some(Self::Triples)
@@ -43,9 +49,19 @@ impl Form {
         // Shorter names come first, which puts numbers in order.
         let mut names = BTreeSet::new();
         for row in rows() {
-            names.extend(self.split(&row)?.0.map(|name| (name.len(), name.to_owned())));
+            names.extend(self.split(&row)?.0.map(|name| (name.len(), name.into_owned())));
             if names.len() > MAX_HOSTS {
                 break;
+            }
+        }
+        // A first row that has gone wrong would pass for a header, but for the hosts that it names.
+        let is_host = |cell: &str| names.contains(&(cell.len(), cell.to_owned()));
+        let (above, _) = sheet.table(|row| self.starts_at(row));
+        if let Some(row) = above.filter(|row| row.width() <= 3 && self == Self::Triples) {
+            match [0, 1].map(|column| is_host(row.cell(column))) {
+                [true, true] if is_word(&row, 2) => drop(row.number(2)?),
+                [true, _] | [_, true] if row.is_number(2) => return Err(row.error(NOT_A_PAIR)),
+                _ => {}
             }
         }
         let (hosts, names) = (names.len(), Vec::from_iter(names));
@@ -54,8 +70,8 @@ impl Form {
         let mut listed = vec![None; hosts * hosts];
         for row in rows() {
             let (pair, column) = self.split(&row)?;
-            let [from, to] = pair.map(|name| {
-                names.partition_point(|(length, other)| (*length, &**other) < (name.len(), name))
+            let [from, to] = pair.each_ref().map(|name| {
+                names.partition_point(|(length, other)| (*length, &**other) < (name.len(), &**name))
             });
             if listed[from * hosts + to].replace(delay_in(&row, column)?).is_some() {
                 return Err(row.error(format!("the pair {}, {} is repeated", pair[0], pair[1])));
@@ -67,31 +83,36 @@ impl Form {
 
     /// Whether the title and the header are over.
     fn starts_at(self, row: &Row<'_>) -> bool {
-        let is_name = |column| !row.is_number(column) && !is_blank(row.cell(column));
         match self {
             Self::King => row.cell(0).starts_with(|first: char| first.is_ascii_digit()),
             Self::Triples => {
-                numbered_pair(row).is_some() || is_name(0) && is_name(1) && row.is_number(2)
+                let are_named =
+                    is_word(row, 0) && is_word(row, 1) && !is_word(row, 2) && row.width() > 2;
+                are_named || row.is_number(0) && row.is_number(1)
             }
         }
     }
 
     /// The two hosts, and the column of their delay.
-    fn split<'a>(self, row: &'a Row<'_>) -> Result<([&'a str; 2], usize)> {
+    fn split<'a>(self, row: &'a Row<'_>) -> Result<([Cow<'a, str>; 2], usize)> {
         match (self, row.cell(0).split_once(',')) {
-            (Self::King, Some((from, to))) if row.width() == 2 => Ok(([from, to], 1)),
+            (Self::King, Some((from, to))) if row.width() == 2 => Ok(([from, to].map(host), 1)),
             (Self::King, _) => Err(row.error("expected `from,to delay`")),
             _ if row.cells().len() < 3
                 || row.width() > 3
                 || row.cells()[..2].contains(&String::new()) =>
             {
-                Err(row.error("expected two hosts and their delay"))
+                Err(row.error(NOT_A_PAIR))
             }
-            _ => Ok(([row.cell(0), row.cell(1)], 2)),
+            _ => Ok(([row.cell(0), row.cell(1)].map(host), 2)),
         }
     }
 }
 
-fn numbered_pair(row: &Row<'_>) -> Option<(u64, u64)> {
-    row.cell(0).parse().ok().zip(row.cell(1).parse().ok())
+/// One spelling for a numbered host, which some tools write as `1.0e+00`.
+fn host(cell: &str) -> Cow<'_, str> {
+    let number = cell.contains(['.', 'e', 'E']).then(|| cell.parse::<f64>().ok()).flatten();
+    number
+        .filter(|number| number.fract() == 0.0)
+        .map_or(cell.into(), |whole| whole.to_string().into())
 }
