@@ -31,6 +31,8 @@ mod text;
 mod time;
 mod value;
 
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
 /// For the binary alone.
 #[doc(hidden)]
 pub use cli::main as run_command_line;

@@ -11,6 +11,7 @@ use std::path::{Component, Path, PathBuf};
 use sha1::{Digest, Sha1};
 
 use crate::error::{Error, Result};
+use crate::experiment::Saved;
 use crate::report::RESULT;
 
 const WRITTEN: &str = ".written.sha1";
@@ -54,9 +55,7 @@ impl Folder {
     pub fn check_free(&self, names: &[String]) -> Result<()> {
         let written = self.written();
         // Copying a result with `*` leaves its list behind.
-        let is_unlisted_result = written.is_empty()
-            && fs::read(self.0.join(RESULT))
-                .is_ok_and(|bytes| crate::report::json::is_a_result(&bytes));
+        let is_unlisted_result = written.is_empty() && Saved::read(&self.0.join(RESULT)).is_ok();
         let is_in_the_way = |name: &&String| {
             let path = self.0.join(name);
             path.is_dir() || (path.exists() && !written.contains_key(*name) && !is_unlisted_result)
@@ -74,6 +73,19 @@ impl Folder {
         let inside = entries.filter(|(_, name)| is_plain_name(name));
         inside.map(|(sum, name)| (name.to_owned(), sum.to_owned())).collect()
     }
+}
+
+/// Writes a lone file, so that a reader finds either the old one or all of the new.
+pub(super) fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let folder = path.parent().unwrap_or(path);
+        // Made like any other file, because a temporary one would be private to its owner.
+        let mut new = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        new.write_all(bytes)?;
+        new.as_file().sync_all()?;
+        io::Result::Ok(new.persist(path)?)
+    };
+    write().map(drop).map_err(|cause| Error::io("write", path, cause))
 }
 
 /// Whether `name` stays inside whatever folder it is joined to.

@@ -3,12 +3,15 @@
 mod bound;
 mod catalog;
 mod check;
+mod compare;
 mod folder;
 mod lookup;
+mod manual;
 mod progress;
 mod ring;
 mod run;
 mod select;
+mod shelf;
 mod terminal;
 
 use std::process::ExitCode;
@@ -19,6 +22,11 @@ use clap::{Parser, Subcommand};
 use crate::error::Result;
 
 /// A deterministic simulator of the Chord distributed hash table
+///
+/// Results go to standard output; progress, timing and warnings go to standard error.
+///
+/// The exit status is 0 when all is done; 1 when an expectation failed, an invariant broke, or a
+/// comparison found a difference; and 2 for bad input or an I/O error.
 #[derive(Parser)]
 #[command(name = "chordsim", version)]
 struct Cli {
@@ -35,6 +43,9 @@ enum Command {
     Ring(ring::Tables),
     Lookup(lookup::Lookup),
     Bound(bound::Bound),
+    Compare(compare::Compare),
+    Completions(manual::Completions),
+    Man(manual::Manual),
 }
 
 /// How a command that did its work came out.
@@ -68,6 +79,9 @@ impl Command {
             Self::Ring(command) => command.execute(),
             Self::Lookup(command) => command.execute(),
             Self::Bound(command) => command.execute(),
+            Self::Compare(command) => command.execute(),
+            Self::Completions(command) => command.execute(),
+            Self::Man(command) => command.execute(),
         }
     }
 }

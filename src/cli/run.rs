@@ -8,7 +8,7 @@ use clap::Args;
 use super::folder::Folder;
 use super::progress::Progress;
 use super::select::Scenarios;
-use super::{Status, terminal};
+use super::{Status, shelf, terminal};
 use crate::error::Result;
 use crate::experiment::{Results, Runner, capacity};
 use crate::report::number::counted;
@@ -46,6 +46,7 @@ impl Run {
         let mut status = Status::Passed;
         for ((plan, jobs), folder) in plans.into_iter().zip(jobs).zip(folders) {
             let results = self.run(plan, jobs, &folder)?;
+            shelf::write_index(&self.out)?;
             terminal::print(match self.json {
                 true => format!("{}\n", json::result(&results)),
                 false => summary::text(&results) + "\n",

@@ -8,13 +8,14 @@ use clap::Args;
 
 use super::terminal;
 use crate::error::{Error, Result};
+use crate::experiment::Saved;
 use crate::id::PlainId;
 use crate::report::table::Tone;
 use crate::scenario::{Plan, Scenario, bundled};
 
 #[derive(Args)]
 pub(super) struct Scenarios {
-    /// A file, a folder of files, a bundled scenario or a bundled group
+    /// A file, a folder of files, a bundled scenario or group, or a result.json to run again
     #[arg(required = true, value_name = "SCENARIO")]
     words: Vec<PathBuf>,
     #[command(flatten)]
@@ -108,6 +109,9 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 fn scenarios(word: &Path) -> Result<Vec<Scenario>> {
     if word.is_dir() {
         in_folder(word)
+    } else if word.exists() && word.extension().is_some_and(|ending| ending == "json") {
+        let Saved { name, scenario, .. } = Saved::read(word)?;
+        Ok(vec![Scenario::embedded(word, &name, &scenario)?])
     } else if word.exists() {
         Ok(vec![Scenario::load(word)?])
     } else {

@@ -2,14 +2,17 @@
 
 pub(crate) mod bound;
 pub(crate) mod capacity;
+pub(crate) mod compare;
 mod parallel;
 mod point;
 mod runner;
+mod saved;
 mod statistics;
 mod verdict;
 
 pub use point::Point;
 pub(crate) use runner::{RunId, Runner};
+pub(crate) use saved::{RESULT_FORMAT, Saved};
 pub(crate) use verdict::Verdict;
 
 use crate::error::{Error, Result};

@@ -5,16 +5,14 @@ use std::fmt::Display;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::experiment::{Point, Results, RunId, Verdict};
+use crate::experiment::{Point, RESULT_FORMAT, Results, RunId, Verdict};
 use crate::scenario::{Param, Trend};
 use crate::sim::Trace;
 
-const FORMAT: u64 = 1;
-
 pub(crate) fn result(results: &Results) -> Value {
     json!({
-        "format": FORMAT,
-        "version": env!("CARGO_PKG_VERSION"),
+        "format": RESULT_FORMAT,
+        "version": crate::VERSION,
         "name": results.plan.name,
         "about": results.plan.about,
         "scenario": results.plan.resolved,
@@ -125,10 +123,4 @@ fn params(params: &[Param]) -> Map<String, Value> {
 fn number(value: f64) -> Value {
     let whole = value as i64;
     if whole as f64 == value { whole.into() } else { value.into() }
-}
-
-pub(crate) fn is_a_result(bytes: &[u8]) -> bool {
-    serde_json::from_slice::<Value>(bytes).is_ok_and(|json| {
-        ["format", "scenario", "points"].iter().all(|key| json.get(key).is_some())
-    })
 }

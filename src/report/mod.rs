@@ -2,13 +2,17 @@
 
 pub(crate) mod bound;
 mod chart;
+pub(crate) mod comparison;
 mod csv;
 pub(crate) mod explain;
 mod hlog;
+mod html;
+pub(crate) mod index;
 pub(crate) mod json;
 pub(crate) mod lookup;
 mod markup;
 pub(crate) mod number;
+pub(crate) mod page;
 mod plots;
 pub(crate) mod ring;
 pub(crate) mod summary;
@@ -20,6 +24,8 @@ use chart::Medium;
 use plots::Figure;
 
 pub(crate) const RESULT: &str = "result.json";
+pub(crate) const REPORT: &str = "report.html";
+pub(crate) const INDEX: &str = "index.html";
 const POINTS: &str = "points.csv";
 const HISTOGRAMS: &str = "histograms.hlog";
 pub(crate) const TRACE: &str = "trace.jsonl";
@@ -28,18 +34,21 @@ pub(crate) const TRACE: &str = "trace.jsonl";
 pub(crate) fn file_names(plan: &Plan) -> Vec<String> {
     let plots = plots::planned(plan).into_iter().map(|(name, _)| name);
     let inputs = plan.inputs.iter().map(|(name, _)| name.clone());
-    plots.chain(inputs).chain([POINTS, HISTOGRAMS, RESULT].map(str::to_owned)).collect()
+    plots.chain(inputs).chain([POINTS, HISTOGRAMS, RESULT, REPORT].map(str::to_owned)).collect()
 }
 
 /// Each file of a result's folder, by name. The trace is not among them: it is streamed.
 pub(crate) fn files(results: &Results) -> Vec<(String, Vec<u8>)> {
-    let plot = |Figure { name, chart }| (name, chart.svg(Medium::File).into_bytes());
-    let mut files: Vec<_> = plots::figures(results).into_iter().map(plot).collect();
+    let figures = plots::figures(results);
+    let plot = |figure: &Figure| (figure.name.clone(), figure.chart.svg(Medium::File).into_bytes());
+    let mut files: Vec<_> = figures.iter().map(plot).collect();
     files.extend(results.plan.inputs.iter().map(|(name, bytes)| (name.clone(), bytes.to_vec())));
     files.extend([
         (POINTS.to_owned(), csv::points(results)),
         (HISTOGRAMS.to_owned(), hlog::histograms(results)),
         (RESULT.to_owned(), json::laid_out(&json::result(results)).into_bytes()),
     ]);
+    let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
+    files.push((REPORT.to_owned(), html::report(results, &figures, &names).into_bytes()));
     files
 }

@@ -25,7 +25,7 @@ pub(crate) fn text(results: &Results) -> String {
     if !results.plan.about.is_empty() {
         text += &(Tone::Plain.paint(&results.plan.about) + "\n");
     }
-    text += &format!("\n{}", points(results, &headline_metrics(results)).aligned());
+    text += &format!("\n{}", points(results).aligned());
     if !results.verdicts.is_empty() {
         let Cell { text: score, tone } = Score::of(results).cell();
         text += &format!("\n{}\n  {}\n", verdicts(results).aligned(), tone.paint(&score));
@@ -34,7 +34,7 @@ pub(crate) fn text(results: &Results) -> String {
 }
 
 /// The metrics that the scenario plots or expects something of, and then the usual ones.
-pub(super) fn headline_metrics(results: &Results) -> Vec<String> {
+fn headline_metrics(results: &Results) -> Vec<String> {
     let plotted = results.plan.plots.iter().flatten().flat_map(|plot| &plot.item.metrics);
     let expected = results.plan.expectations.iter().map(|expected| &expected.item.metric);
     let wanted = distinct(plotted.chain(expected).map(String::as_str).chain(HEADLINES));
@@ -53,10 +53,10 @@ pub(super) fn is_share(name: &str) -> bool {
 }
 
 /// A row for each point, with the 95% interval beside each mean and rate.
-pub(super) fn points(results: &Results, metrics: &[String]) -> Table {
-    let mut table = Table::default();
+pub(super) fn points(results: &Results) -> Table {
+    let (mut table, metrics) = (Table::default(), headline_metrics(results));
     for param in &results.points[0].params {
-        param_column(&mut table, param);
+        param_column(&mut table, results, &param.path);
     }
     metrics.iter().for_each(|name| _ = table.number_column(name));
     let columns: Vec<_> = metrics.iter().map(|name| column(&results.points, name)).collect();
@@ -84,10 +84,11 @@ fn column(points: &[Point], name: &str) -> Vec<String> {
     points.iter().zip(&values).map(cell).collect()
 }
 
-fn param_column(table: &mut Table, param: &Param) {
-    match param.number() {
-        Some(_) => table.number_column(&param.path),
-        None => table.text_column(&param.path),
+fn param_column(table: &mut Table, results: &Results, path: &str) {
+    let params = results.points.iter().flat_map(|point| &point.params);
+    match params.filter(|param| param.path == path).all(|param| param.number().is_some()) {
+        true => table.number_column(path),
+        false => table.text_column(path),
     };
 }
 
@@ -98,7 +99,7 @@ pub(super) fn verdicts(results: &Results) -> Table {
     for param in results.verdicts.iter().flat_map(|verdict| &verdict.at) {
         if !paths.contains(&&param.path) {
             paths.push(&param.path);
-            param_column(&mut table, param);
+            param_column(&mut table, results, &param.path);
         }
     }
     table.number_column("ours").number_column("published");

@@ -72,6 +72,11 @@ impl Scenario {
         &self.name
     }
 
+    /// The scenario whose resolved `text` is kept inside the file at `path`, as a result's is.
+    pub(crate) fn embedded(path: &Path, name: &str, text: &str) -> Result<Self> {
+        Self::from_text(name, &path.to_string_lossy(), text)
+    }
+
     /// The question that it answers.
     pub(crate) fn about(&self) -> &str {
         &self.document.about

@@ -44,14 +44,18 @@ pub(super) fn chart(results: &Results, plot: &Plot, picked: &[usize]) -> Option<
     let (mut ours, mut published) = (Vec::new(), Vec::new());
     for (pen, (metric, line)) in curves.take(MOST_SERIES).enumerate() {
         let name = if plot.metrics.len() > 1 || varying.is_empty() { metric.as_str() } else { "" };
-        let label = joined([name.to_owned(), assignments(&results.points[line[0]], &varying)]);
-        let curve = Curve { results, plot, across: &across, metric, line, pen };
+        let whose = assignments(&results.points[line[0]], &varying);
+        let curve = Curve { results, plot, across: &across, metric, line, whose, pen };
         curve.add_published(&mut published);
-        ours.push(curve.series(label));
+        ours.push(curve.series(joined([name.to_owned(), curve.whose.clone()])));
     }
     ours.iter().find(|series| !series.marks.is_empty())?;
 
     let mut notes = Vec::new();
+    // Each line is named for its swept values, and the axis does not tell a mean from a maximum.
+    if let ([metric], false) = (&plot.metrics[..], varying.is_empty()) {
+        notes.push(format!("Each mark is {metric}."));
+    }
     if !fixed.is_empty() {
         notes.push(format!("At {}.", assignments(first, &fixed)));
     }
@@ -161,6 +165,8 @@ struct Curve<'a> {
     metric: &'a str,
     /// The positions of its points, rising.
     line: &'a [usize],
+    /// The swept values that tell it from the other lines.
+    whose: String,
     pen: usize,
 }
 
@@ -191,8 +197,8 @@ impl Curve<'_> {
     }
 
     fn reading(&self, point: &Point, name: &str, value: f64) -> String {
-        let at = self.across.field.map(|field| assignments(point, &[field]) + ": ");
-        format!("{}{name} {}", at.unwrap_or_default(), brief(value))
+        let at = assignments(point, self.across.field.as_slice());
+        joined([self.whose.clone(), at, format!("{name} = {}", brief(value))])
     }
 
     /// The `near` of each expectation on this metric, or on an end of its bars.

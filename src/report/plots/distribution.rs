@@ -1,6 +1,6 @@
 //! The shape of one histogram, at one point or at several.
 
-use super::{Axes, UNSOURCED, add_published, assignments};
+use super::{Axes, UNSOURCED, add_published, assignments, joined};
 use crate::experiment::Results;
 use crate::report::chart::{Axis, Chart, Mark, Scale, Series, Style, round_step};
 use crate::report::number::brief;
@@ -9,6 +9,7 @@ use crate::sim::measure::{Histogram, Metric, Statistic};
 const MOST_POINTS: usize = 6;
 /// With more different values than this, they are gathered into at most this many bins.
 const MOST_BINS: usize = 40;
+const BUCKETS_PER_DOUBLING: f64 = 1024.0;
 
 /// `None` if none of the `picked` points has the histogram `name`.
 pub(super) fn chart(results: &Results, name: &str, picked: &[usize]) -> Option<Chart> {
@@ -28,8 +29,9 @@ pub(super) fn chart(results: &Results, name: &str, picked: &[usize]) -> Option<C
     let (mut series, mut published) = (Vec::new(), Vec::new());
     for (pen, &(point, histogram)) in shown.iter().enumerate() {
         let at = assignments(&results.points[point], &varying);
+        let marks = bins.marks(&joined([at.clone(), name.to_owned()]), histogram);
         let label = if at.is_empty() { name.to_owned() } else { at };
-        series.push(Series { label, style, pen, marks: bins.marks(name, histogram) });
+        series.push(Series { label, style, pen, marks });
         // A bin of several values cannot be set beside the share of one.
         if bins.width.is_none_or(|width| width == 1.0) {
             add_published_shares(&mut published, results, name, point, pen);
@@ -96,7 +98,8 @@ impl Bins {
         let buckets = histograms.iter().flat_map(|histogram| histogram.buckets());
         let mut values: Vec<_> = buckets.map(|(value, _)| value).collect();
         values.sort_by(f64::total_cmp);
-        values.dedup();
+        // A histogram knows its greatest value exactly, where another knows only the bucket.
+        values.dedup_by(|later, earlier| *later - *earlier <= *earlier / BUCKETS_PER_DOUBLING);
         let is_whole = histograms[0].per_unit() == 1;
         if values.len() <= MOST_BINS {
             return Self { starts: values, width: None, is_whole };

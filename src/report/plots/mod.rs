@@ -35,6 +35,16 @@ pub(crate) fn figures(results: &Results) -> Vec<Figure> {
     planned(&results.plan).into_iter().filter_map(figure).collect()
 }
 
+/// The main histograms that no plot shows, each at the first and the last point.
+pub(super) fn further_distributions(results: &Results) -> Vec<Chart> {
+    let plots = planned(&results.plan);
+    let is_drawn =
+        |name| plots.iter().any(|(_, plot)| plot.item.histogram.as_deref() == Some(name));
+    let ends = distinct([0, results.points.len() - 1]);
+    let others = MAIN_HISTOGRAMS.into_iter().filter(|name| !is_drawn(name));
+    others.filter_map(|name| distribution::chart(results, name, &ends)).collect()
+}
+
 /// Each plot that may be drawn, with its file's name.
 pub(super) fn planned(plan: &Plan) -> Vec<(String, Picked<Plot>)> {
     let mut uses = BTreeMap::new();

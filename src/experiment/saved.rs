@@ -1,0 +1,53 @@
+//! A `result.json`, read back.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use crate::error::{Error, Result};
+use crate::text;
+
+/// The newest format of results that this version reads, and the one that it writes.
+pub(crate) const RESULT_FORMAT: u64 = 1;
+const MAX_FILE_MIB: u64 = 512;
+
+#[derive(Deserialize)]
+pub(crate) struct Saved {
+    format: u64,
+    pub name: String,
+    #[serde(default)]
+    pub about: String,
+    pub scenario: String,
+    pub points: Vec<SavedPoint>,
+    pub expectations: Vec<SavedVerdict>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct SavedPoint {
+    pub params: Map<String, Value>,
+    pub repeats: u32,
+    pub metrics: BTreeMap<String, f64>,
+    pub ci95: BTreeMap<String, [f64; 2]>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct SavedVerdict {
+    pub held: Option<bool>,
+    #[serde(default)]
+    pub skipped: bool,
+}
+
+impl Saved {
+    pub fn read(path: &Path) -> Result<Self> {
+        let refusal = |cause| Error::io("read", path, cause);
+        match serde_json::from_str::<Self>(&text::read(path, MAX_FILE_MIB)?) {
+            Ok(saved) if saved.format <= RESULT_FORMAT => Ok(saved),
+            Ok(Self { format, .. }) => {
+                Err(refusal(format!("format {format} is newer than this chordsim reads")))
+            }
+            Err(cause) => Err(refusal(format!("it is not a result.json of `run`: {cause}"))),
+        }
+    }
+}

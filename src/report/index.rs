@@ -1,0 +1,43 @@
+//! `index.html`: all the results in a folder.
+
+use super::markup::{Text, put};
+use super::number::counted;
+use super::page::{Page, class, href};
+use super::summary::Score;
+use super::table::{Cell, Tone};
+use crate::experiment::Saved;
+
+pub(crate) struct Entry {
+    pub name: String,
+    /// The path from the index to what should open.
+    pub link: String,
+    pub about: String,
+    /// How it came out.
+    pub outcome: Cell,
+}
+
+impl Entry {
+    pub fn of_run(name: String, link: String, result: Saved) -> Self {
+        let mut score = Score::default();
+        result.expectations.iter().for_each(|verdict| score.count(verdict.held, verdict.skipped));
+        Self { name, link, about: result.about, outcome: score.cell() }
+    }
+}
+
+pub(crate) fn page(entries: &[Entry]) -> String {
+    let mut page = Page::new("chordsim results");
+    let all = counted(entries.len(), "result");
+    page.paragraph(match entries.iter().filter(|entry| entry.outcome.tone == Tone::Bad).count() {
+        0 => Tone::Faint.cell(all),
+        failed => Tone::Bad.cell(format!("{failed} of {all} FAILED")),
+    });
+    put!(page.body, r#"<ul class="results">"#);
+    for Entry { name, link, about, outcome } in entries {
+        let link = format!(r#"<a class="strong" href="{}">{}</a>"#, href(link), Text(name));
+        let outcome = format!("<span{}>{}</span>", class(outcome.tone), Text(&outcome.text));
+        put!(page.body, "<li><p>{link} · {outcome}</p>");
+        page.paragraph(about);
+    }
+    put!(page.body, "</ul>");
+    page.finish()
+}

@@ -1,0 +1,122 @@
+//! What every page shares. A page is one file that needs no server and no network.
+
+use super::chart::{Chart, Medium};
+use super::markup::{Text, put};
+use super::table::{Cell, Table, Tone};
+
+const STYLE: &str = include_str!("page.css");
+const READINGS: &str = include_str!("readings.js");
+/// By this, a later run knows a page for its own.
+pub(crate) const SIGNATURE: &str = r#"<meta name="generator" content="chordsim">"#;
+
+/// Built from the top down. Its methods take plain text, and escape it.
+pub(crate) struct Page {
+    title: String,
+    /// Markup.
+    pub body: String,
+    /// The shared stylesheet is the first.
+    pub styles: Vec<&'static str>,
+    /// Modules, run in order once the body is there.
+    pub scripts: Vec<&'static str>,
+}
+
+impl Page {
+    pub fn new(title: &str) -> Self {
+        let body = format!("<h1>{}</h1>\n", Text(title));
+        Self { title: title.to_owned(), body, styles: vec![STYLE], scripts: Vec::new() }
+    }
+
+    pub fn heading(&mut self, text: &str) {
+        put!(self.body, "<h2>{}</h2>", Text(text));
+    }
+
+    pub fn paragraph(&mut self, text: impl Into<Cell>) {
+        let Cell { text, tone } = text.into();
+        if !text.is_empty() {
+            put!(self.body, "<p{}>{}</p>", class(tone), Text(&text));
+        }
+    }
+
+    pub fn code(&mut self, text: &str) {
+        put!(self.body, "<pre>{}</pre>", Text(text));
+    }
+
+    /// A table that is too wide scrolls by itself, and `label` names it for a screen reader.
+    pub fn table(&mut self, label: &str, table: &Table) {
+        let label = Text(label);
+        put!(self.body, r#"<div class="scroll" role="region" aria-label="{label}" tabindex="0">"#);
+        // Numbers are the rule, so only text needs a class.
+        let align =
+            |column: usize| if table.columns[column].is_numeric { "" } else { " class=text" };
+        self.body += "<table><thead><tr>";
+        for (position, column) in table.columns.iter().enumerate() {
+            self.body += &format!("<th{}>{}", align(position), Text(&column.heading));
+        }
+        put!(self.body, "<tbody>");
+        for row in &table.rows {
+            let cell = |(position, Cell { text, tone }): (usize, &Cell)| match tone {
+                Tone::Plain => format!("<td{}>{}", align(position), Text(text)),
+                _ => format!("<td{}><span{}>{}</span>", align(position), class(*tone), Text(text)),
+            };
+            put!(self.body, "<tr>{}", row.iter().enumerate().map(cell).collect::<String>());
+        }
+        put!(self.body, "</table></div>");
+    }
+
+    /// Side by side where there is room. The pointer or the arrow keys bring up their values.
+    pub fn charts<'a>(&mut self, charts: impl IntoIterator<Item = &'a Chart>) {
+        put!(self.body, r#"<div class="charts">"#);
+        for chart in charts {
+            let (title, svg) = (Text(&chart.title), chart.svg(Medium::Page));
+            put!(self.body, r#"<figure tabindex="0"><figcaption>{title}</figcaption>"#);
+            put!(self.body, "<output></output>{svg}</figure>");
+        }
+        put!(self.body, "</div>");
+        if !self.scripts.contains(&READINGS) {
+            self.scripts.push(READINGS);
+        }
+    }
+
+    pub fn finish(self) -> String {
+        let Self { title, body, styles, scripts } = self;
+        let script = |source| format!("<script type=\"module\">\n{source}</script>\n");
+        let (title, styles) = (Text(&title), styles.concat());
+        let scripts: String = scripts.into_iter().map(script).collect();
+        format!(
+            r#"<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+{SIGNATURE}
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<style>
+{styles}</style>
+<main>
+{body}</main>
+{scripts}</html>
+"#
+        )
+    }
+}
+
+/// The attribute that gives an element this tone, with a space in front.
+pub(super) fn class(tone: Tone) -> &'static str {
+    match tone {
+        Tone::Plain => "",
+        Tone::Strong => r#" class="strong""#,
+        Tone::Good => r#" class="good""#,
+        Tone::Bad => r#" class="bad""#,
+        Tone::Faint => r#" class="faint""#,
+    }
+}
+
+/// A relative path as the value of an `href`.
+pub(super) fn href(path: &str) -> String {
+    let byte = |byte: u8| match byte {
+        b'/' | b'.' | b'-' | b'_' => char::from(byte).to_string(),
+        _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    path.bytes().map(byte).collect()
+}
