@@ -169,6 +169,14 @@ impl Space {
         I::random(rng).clear_low_bits(self.padding::<I>())
     }
 
+    /// A position from `first` clockwise to `last`, both included.
+    pub fn random_in_arc<I: Id>(self, rng: &mut impl Rng, first: I, last: I) -> I {
+        let width = self.plain(first.distance_to(last)).0;
+        let drawn = Wide::random(rng);
+        let offset = width.checked_add(Wide::ONE).map_or(drawn, |positions| drawn % positions);
+        first.plus(self.place(PlainId(offset)))
+    }
+
     /// 2^`slot`: the distance from a node to the start of that finger.
     pub fn reach<I: Id>(self, slot: u32) -> I {
         I::bit(slot + self.padding::<I>())

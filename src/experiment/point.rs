@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::statistics::Moments;
 use crate::scenario::Param;
-use crate::sim::measure::{Histogram, Kind, Measurement, Metric, Statistic, Tally};
-use crate::sim::{Digest, Outputs};
+use crate::sim::measure::{Histogram, Kind, Measurement, Metric, Statistic, Tally, Timeline};
+use crate::sim::{Digest, Finding, Outputs};
 
 /// What was measured at one point of a sweep, over all its repeats.
 #[derive(Clone, Debug)]
@@ -14,14 +14,17 @@ pub struct Point {
     pub(crate) repeats: u64,
     pub(crate) tally: Tally,
     pub(crate) digest: Digest,
+    pub(crate) timeline: Option<Timeline>,
+    /// The first of each kind, with the repeat in which it was found.
+    pub(crate) findings: Vec<(u64, Finding)>,
     /// How each mean and rate varies from repeat to repeat, by its metric's name.
     spreads: BTreeMap<&'static str, Moments>,
 }
 
 impl Point {
     pub(super) fn new(params: Vec<Param>) -> Self {
-        let (tally, digest, spreads) = Default::default();
-        Self { params, repeats: 0, tally, digest, spreads }
+        let (tally, digest, timeline, findings, spreads) = Default::default();
+        Self { params, repeats: 0, tally, digest, timeline, findings, spreads }
     }
 
     /// Repeats must come in order: sums of floats depend on it.
@@ -30,6 +33,15 @@ impl Point {
             run.tally.iter().filter(|(metric, _)| metric.kind != Kind::Count)
         {
             self.spreads.entry(metric.name).or_default().add(measurement.read(Statistic::Mean));
+        }
+        for finding in run.findings {
+            if self.findings.iter().all(|(_, known)| known.invariant != finding.invariant) {
+                self.findings.push((self.repeats, finding));
+            }
+        }
+        match (&mut self.timeline, run.timeline) {
+            (Some(pooled), Some(more)) => pooled.pool(&more),
+            (pooled, first) => *pooled = first,
         }
         self.repeats += 1;
         self.tally.pool(run.tally);

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use super::{Address, Peer, lookup};
+use super::{Address, Peer, lookup, upkeep};
 use crate::time::Time;
 
 /// What a node is asked to react to.
@@ -14,6 +14,7 @@ pub(crate) enum Input<I> {
 
 pub(crate) enum Message<I> {
     Lookup(lookup::Message<I>),
+    Upkeep(upkeep::Message<I>),
     /// Asks for a [`Message::Ack`], as a sign of life.
     Ping(Token),
     Ack(Token),
@@ -26,23 +27,52 @@ pub(crate) enum Message<I> {
 /// late or repeated reply finds nothing to cancel.
 pub(crate) enum Timer<I> {
     Lookup(lookup::Timer<I>),
+    Upkeep(upkeep::Timer<I>),
 }
 
-/// What the node's user wants.
+/// What the node's user, or one of its periodic timers, wants.
 pub(crate) enum Command<I> {
-    Lookup { key: I, ticket: Token },
+    Lookup {
+        key: I,
+        ticket: Token,
+    },
+    Join {
+        bootstrap: Peer<I>,
+    },
+    /// The last step of a node that leaves gracefully.
+    Leave,
+    /// `luck` is a random word, for the chores that need chance.
+    Chore {
+        chore: upkeep::Chore,
+        luck: u64,
+    },
 }
 
 /// What a node tells whoever is measuring it. A report never changes what the node does.
 pub(crate) enum Report<'a, I> {
     /// The node applied the lookup rule, `hops` from the origin.
-    Routed { ticket: Token, hops: u32, decision: &'a lookup::Decision<I> },
+    Routed {
+        ticket: Token,
+        hops: u32,
+        decision: &'a lookup::Decision<I>,
+    },
     /// A next hop did not reply.
-    HopSilent { ticket: Token, peer: Peer<I> },
+    HopSilent {
+        ticket: Token,
+        peer: Peer<I>,
+    },
     /// A node that was offered as the owner did not reply.
-    OwnerSilent { ticket: Token, peer: Peer<I> },
+    OwnerSilent {
+        ticket: Token,
+        peer: Peer<I>,
+    },
     /// The lookup is over, at its origin.
-    Ended { ticket: Token, hops: u32, answer: Result<Peer<I>, lookup::Cause> },
+    Ended {
+        ticket: Token,
+        hops: u32,
+        answer: Result<Peer<I>, lookup::Cause>,
+    },
+    Upkeep(upkeep::News),
 }
 
 /// What a node can do.

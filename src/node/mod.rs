@@ -6,6 +6,7 @@ mod effects;
 pub(crate) mod lookup;
 mod peer;
 mod table;
+pub(crate) mod upkeep;
 
 pub(crate) use effects::{Command, Effects, Input, Message, Report, Timer, Token};
 pub(crate) use peer::{Address, Peer};
@@ -13,19 +14,23 @@ pub(crate) use table::Table;
 
 use crate::id::Id;
 use crate::time::Time;
+use upkeep::{Upkeep, View};
 
 /// The settings that every node of a ring shares.
 pub(crate) struct Rules {
     pub routing: lookup::Routing,
+    /// `None` on a frozen ring.
+    pub upkeep: Option<upkeep::Rules>,
 }
 
 pub(crate) struct Node<I> {
     table: Table<I>,
+    upkeep: Option<Box<Upkeep<I>>>,
 }
 
 impl<I: Id> Node<I> {
-    pub fn new(table: Table<I>) -> Self {
-        Self { table }
+    pub fn new(table: Table<I>, upkeep: Option<Upkeep<I>>) -> Self {
+        Self { table, upkeep: upkeep.map(Box::new) }
     }
 
     /// Reacts to one input. Everything that a node ever does, it does in here.
@@ -41,9 +46,13 @@ impl<I: Id> Node<I> {
         match input {
             Input::Message { from, message } => turn.on_message(from, message),
             Input::Timer(Timer::Lookup(timer)) => turn.on_lookup_timer(timer),
+            Input::Timer(Timer::Upkeep(timer)) => turn.on_upkeep_timer(timer),
             Input::Command(Command::Lookup { key, ticket }) => {
                 turn.start_lookup(key, lookup::Purpose::User(ticket));
             }
+            Input::Command(Command::Join { bootstrap }) => turn.join(bootstrap),
+            Input::Command(Command::Leave) => turn.leave(),
+            Input::Command(Command::Chore { chore, luck }) => turn.do_chore(chore, luck),
         }
     }
 
@@ -53,6 +62,14 @@ impl<I: Id> Node<I> {
 
     pub fn table(&self) -> &Table<I> {
         &self.table
+    }
+
+    pub fn predecessor(&self) -> Option<Peer<I>> {
+        self.upkeep.as_ref()?.predecessor
+    }
+
+    pub fn view(&self) -> View<I> {
+        View::new(self.peer(), self.predecessor(), self.table.successors())
     }
 }
 
@@ -69,10 +86,11 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     fn on_message(&mut self, from: Address, message: Message<I>) {
         match message {
             Message::Lookup(message) => self.on_lookup_message(from, message),
+            Message::Upkeep(message) => self.on_upkeep_message(from, message),
             Message::Ping(token) => self.effects.send(from, Message::Ack(token)),
             Message::Ack(token) => match self.effects.cancel_timer(token) {
                 Some(Timer::Lookup(timer)) => self.on_lookup_ack(timer),
-                None => {}
+                Some(Timer::Upkeep(_)) | None => {}
             },
         }
     }

@@ -4,7 +4,7 @@ use crate::id::Id;
 
 /// Where a message goes: a slot in the world's list of nodes, and which of that slot's occupants
 /// is meant. A node that returns gets a new address, so nothing from before can reach it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Address(u32);
 
 const INCARNATION_BITS: u32 = 6;
@@ -17,6 +17,11 @@ impl Address {
     pub fn first(slot: usize) -> Self {
         assert!(slot < Self::NOWHERE.slot(), "the limits on nodes and joins keep slots in range");
         Self((slot as u32) << INCARNATION_BITS)
+    }
+
+    /// The address of the slot's next occupant, unless the slot has used them all up.
+    pub fn next_occupant(self) -> Option<Self> {
+        Some(Self(self.0 + 1)).filter(|next| next.slot() == self.slot())
     }
 
     pub fn slot(self) -> usize {
@@ -47,6 +52,11 @@ impl<I: Id> Peer<I> {
 
     pub fn address(self) -> Address {
         self.address
+    }
+
+    /// Whether this lies in the open arc between two others.
+    pub fn is_between(self, from: Self, to: Self) -> bool {
+        self.id().is_between(from.id(), to.id())
     }
 
     /// False for a placeholder, which holds a place in a list but cannot be sent to.

@@ -1,6 +1,9 @@
 //! A node's routing table.
 
-use super::Peer;
+use std::mem;
+use std::ops::Range;
+
+use super::{Address, Peer};
 use crate::id::Id;
 
 /// The successor list and then the distinct fingers, nearest first, in one allocation.
@@ -52,5 +55,44 @@ impl<I: Id> Table<I> {
     /// The finger for the slot that starts `reach` away: the first at or past that start.
     pub fn finger(&self, reach: I) -> Option<Peer<I>> {
         self.fingers().get(self.fingers_within(reach)).copied()
+    }
+
+    /// Returns whether that changed anything.
+    pub fn set_successors(&mut self, list: impl Iterator<Item = Peer<I>> + Clone) -> bool {
+        let is_new = !list.clone().eq(self.successors().iter().copied());
+        if is_new {
+            let fingers = self.fingers().len();
+            self.splice(0..self.successor_count as usize, list);
+            self.successor_count = (self.entries.len() - fingers) as u32;
+        }
+        is_new
+    }
+
+    /// Takes `first` for the first node that is at least `reach` away, and so for the finger of
+    /// every slot from there to itself. If it is nearer than that, those slots hold nobody.
+    pub fn set_finger(&mut self, reach: I, first: Peer<I>) {
+        let distance = self.distance_to(first);
+        let finger = (distance >= reach).then_some(first);
+        let start = self.successor_count as usize + self.fingers_within(reach);
+        let is_outdated = |old: &&Peer<I>| {
+            finger.is_none() || self.distance_to(**old).top_bit() <= distance.top_bit()
+        };
+        let end = start + self.entries[start..].iter().take_while(is_outdated).count();
+        if self.entries[start..end] != *finger.as_slice() {
+            self.splice(start..end, finger);
+        }
+    }
+
+    pub fn remove_finger(&mut self, address: Address) {
+        if let Some(found) = self.fingers().iter().position(|finger| finger.address() == address) {
+            let position = self.successor_count as usize + found;
+            self.splice(position..position + 1, None);
+        }
+    }
+
+    fn splice(&mut self, old: Range<usize>, new: impl IntoIterator<Item = Peer<I>>) {
+        let entries = mem::take(&mut self.entries);
+        let (before, after) = (&entries[..old.start], &entries[old.end..]);
+        self.entries = [before, &Vec::from_iter(new), after].concat().into_boxed_slice();
     }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::syntax::Raw;
 use super::{Expectation, Plot};
 use crate::node::lookup::Routing;
-use crate::sim::{Faults, Keys, Lookups, Network, Ring, Setup};
+use crate::sim::{Churn, Cue, Faults, Keys, Lookups, Maintenance, Network, Ring, Setup};
 use crate::time::Time;
 use crate::value::{Count, Entries, is_default};
 
@@ -29,6 +29,13 @@ pub(crate) struct Document {
     pub routing: Routing,
     pub lookups: Lookups,
     pub faults: Faults,
+    /// `None` leaves the ring frozen.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub maintenance: Option<Maintenance>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub churn: Option<Churn>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub script: Vec<Cue>,
     #[serde(skip_serializing_if = "is_default")]
     pub warmup: Time,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -55,6 +62,9 @@ impl Default for Document {
             routing: Routing::default(),
             lookups: Lookups::default(),
             faults: Faults::default(),
+            maintenance: None,
+            churn: None,
+            script: Vec::new(),
             warmup: Time::ZERO,
             duration: None,
             sweep: Entries::default(),
@@ -74,6 +84,9 @@ impl Document {
             routing: &self.routing,
             lookups: &self.lookups,
             faults: &self.faults,
+            maintenance: self.maintenance.as_ref(),
+            churn: self.churn.as_ref(),
+            script: &self.script,
             warmup: self.warmup,
             duration: self.duration,
         }

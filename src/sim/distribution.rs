@@ -4,6 +4,7 @@ use rand::{Rng, RngExt};
 use rand_distr::{Exp1, StandardNormal};
 use serde::{Deserialize, Serialize};
 
+use super::residual::Residual;
 use crate::error::{Invalid, require};
 use crate::time::Time;
 use crate::value::Positive;
@@ -70,6 +71,28 @@ impl Distribution {
             }
         };
         Time::rounded(scale.micros() as f64 * factor).min(self.longest())
+    }
+
+    pub fn mean_secs(&self) -> f64 {
+        Residual::of(self).mean_period_us() / 1e6
+    }
+
+    /// The chance that a draw is longer than `micros`, which is below the longest.
+    pub(super) fn chance_above(&self, micros: f64) -> f64 {
+        let over = |scale: Time| micros / scale.micros() as f64;
+        let chance = match *self {
+            Self::Constant(_) => 1.0,
+            Self::Uniform { min, max } => {
+                (max.micros() as f64 - micros) / (max - min).micros() as f64
+            }
+            Self::Exponential { mean, .. } => libm::exp(-over(mean)),
+            Self::LogNormal { median, sigma, .. } => {
+                libm::erfc(libm::log(over(median)) / (sigma.0 * std::f64::consts::SQRT_2)) / 2.0
+            }
+            Self::Weibull { shape, scale, .. } => libm::exp(-libm::pow(over(scale), shape.0)),
+            Self::Pareto { shape, scale, .. } => libm::pow(over(scale), -shape.0),
+        };
+        chance.min(1.0)
     }
 
     /// No draw is longer.

@@ -3,6 +3,7 @@
 use super::Setup;
 use crate::id::with_id_type;
 use crate::node::lookup::Style;
+use crate::node::upkeep::Protocol;
 use crate::node::{Node, Peer};
 use crate::time::Time;
 
@@ -11,6 +12,9 @@ const OVERHEAD_PER_NODE: usize = 24;
 const PEERS_PER_NODE_OUTSIDE_ITS_TABLE: f64 = 3.0;
 /// An open lookup holds an event, a timer and a line in the ledger, in lists that grow by doubling.
 const PEERS_PER_OPEN_LOOKUP: usize = 32;
+/// A living node's upkeep, its timers and messages, and the monitors' records of it.
+const PEERS_PER_LIVING_NODE: f64 = 70.0;
+const BYTES_PER_MACHINE_AWAY: f64 = 150.0;
 const BYTES_PER_RUN: f64 = 2e6;
 
 pub(crate) struct Forecast {
@@ -22,14 +26,16 @@ pub(crate) struct Forecast {
 impl Setup<'_> {
     pub fn forecast(&self) -> Forecast {
         let round_trips = self.network.sample_round_trips(self.ring.machines());
-        let warnings = self.false_suspicion(&round_trips).into_iter().collect();
+        let warnings = [self.false_suspicion(&round_trips), self.lone_successor()];
+        let warnings = warnings.into_iter().flatten().collect();
         Forecast { memory: self.memory(&round_trips), warnings }
     }
 
     fn memory(&self, round_trips: &[Time]) -> u64 {
         let (node, peer) =
             with_id_type!(self.ring.space(), I => (size_of::<Node<I>>(), size_of::<Peer<I>>()));
-        let nodes = self.ring.size() as f64;
+        let nodes =
+            (self.ring.size() + self.scripted_joiners() * self.ring.ids_per_machine()) as f64;
         let fingers = libm::log2(nodes) + 1.0;
         let peers =
             fingers + nodes.min(self.ring.list_length() as f64) + PEERS_PER_NODE_OUTSIDE_ITS_TABLE;
@@ -39,13 +45,32 @@ impl Setup<'_> {
             round_trips.iter().map(|trip| trip.secs()).sum::<f64>() / round_trips.len() as f64;
         let lifetime = (round_trip * fingers / 2.0).min(self.routing.deadline.secs());
         let open = (self.lookups.per_second.0 * lifetime).min(self.expected_lookups());
-        (BYTES_PER_RUN + ring + open * (PEERS_PER_OPEN_LOOKUP * peer) as f64) as u64
+        let life = if self.is_living() { self.memory_of_life(nodes, peer as f64) } else { 0.0 };
+        (BYTES_PER_RUN + ring + life + open * (PEERS_PER_OPEN_LOOKUP * peer) as f64) as u64
+    }
+
+    fn memory_of_life(&self, nodes: f64, peer: f64) -> f64 {
+        let away = self.churn.map_or(0.0, |churn| churn.machines_away(self.ring.machines()));
+        (nodes * PEERS_PER_LIVING_NODE + self.keys.count.0 as f64) * peer
+            + away * BYTES_PER_MACHINE_AWAY
+    }
+
+    fn lone_successor(&self) -> Option<String> {
+        let is_zave = self.maintenance?.protocol == Protocol::Zave2017;
+        let has_departures = self.churn?.joins_per_second(self.ring.machines()) > 0.0;
+        (is_zave && has_departures && self.ring.list_length() == 1).then(|| {
+            "with lists of one, the first departure breaks a `Zave2017` ring for good; \
+             raise `ring.successors` to about log2 of the ring's size"
+                .to_owned()
+        })
     }
 
     /// A reply that outlasts the timeout makes a live node look dead.
     fn false_suspicion(&self, round_trips: &[Time]) -> Option<String> {
         let timeout = self.routing.timeout;
-        let waits_for_replies = self.routing.style == Style::Iterative || self.routing.reroutes();
+        let waits_for_replies = self.routing.style == Style::Iterative
+            || self.routing.reroutes()
+            || self.maintenance.is_some();
         let late = round_trips.iter().filter(|&&trip| trip >= timeout).count();
         (waits_for_replies && late > 0 && self.ring.size() > 1).then(|| {
             format!(

@@ -2,22 +2,42 @@
 
 use super::digest::Digest;
 use super::ledger::Ledger;
+use super::living::Plan;
+use super::measure::Traffic;
 use super::network::Links;
 use super::oracle::Oracle;
-use super::queue::Queue;
+use super::queue::{Due, Queue};
 use crate::id::Id;
+use crate::node::upkeep::{self, News};
 use crate::node::{Address, Effects, Message, Peer, Report, Timer, Token};
 use crate::time::Time;
 
 /// Something that will happen, and cannot be called off.
 pub(super) enum Event<I> {
-    Delivery {
-        from: Address,
-        to: Address,
-        message: Message<I>,
-    },
+    Delivery(Delivery<I>),
     /// The next random lookup is due.
     Arrival,
+    /// One of a node's periodic timers is due.
+    Tick {
+        node: Address,
+        beat: u8,
+    },
+    /// A joiner is handed another member.
+    JoinRetry(Address),
+}
+
+pub(super) struct Delivery<I> {
+    pub from: Address,
+    pub to: Address,
+    pub traffic: Traffic,
+    pub message: Message<I>,
+}
+
+/// A timer that a node has set.
+pub(super) struct Wait<I> {
+    pub owner: Address,
+    pub traffic: Traffic,
+    pub timer: Timer<I>,
 }
 
 /// Something that the run has planned, and may move or call off.
@@ -25,19 +45,27 @@ pub(super) enum Event<I> {
 pub(super) enum Appointment {
     /// The entry of `lookups.list` at this position.
     ExactLookup(usize),
+    Living(Plan),
+    End,
 }
+
+pub(super) type Next<I> = Due<Event<I>, Wait<I>, Appointment>;
 
 /// All of the world that is not a node.
 pub(super) struct Host<I> {
     /// The node whose step is being taken.
     pub acting: Peer<I>,
-    pub queue: Queue<Event<I>, (Address, Timer<I>), Appointment>,
+    /// What set that step off.
+    pub traffic: Traffic,
+    pub queue: Queue<Event<I>, Wait<I>, Appointment>,
     pub links: Links,
     /// The machine that runs the node in each slot.
     pub machines: Vec<u32>,
     pub oracle: Oracle<I>,
     pub ledger: Ledger<I>,
     pub digest: Digest,
+    /// What nodes have announced, and nobody has acted on yet.
+    pub news: Vec<(Peer<I>, News)>,
 }
 
 impl<I: Id> Host<I> {
@@ -56,19 +84,22 @@ impl<I: Id> Effects<I> for Host<I> {
         let ends = || (self.machines[from.slot()], self.machines[to.slot()]);
         // What a node says to itself does not cross the network.
         let delay = if from == to { Some(Time::ZERO) } else { self.links.transit(ends) };
+        let is_eviction = matches!(message, Message::Upkeep(upkeep::Message::Evict(_)));
+        let traffic = if is_eviction { Traffic::Evict } else { self.traffic };
         if let Some(delay) = delay {
-            self.queue.post(delay, Event::Delivery { from, to, message });
+            self.queue.post(delay, Event::Delivery(Delivery { from, to, traffic, message }));
         }
     }
 
     #[inline]
     fn set_timer(&mut self, after: Time, timer: Timer<I>) -> Token {
-        self.queue.set_timer(after, (self.acting.address(), timer))
+        self.queue
+            .set_timer(after, Wait { owner: self.acting.address(), traffic: self.traffic, timer })
     }
 
     #[inline]
     fn cancel_timer(&mut self, token: Token) -> Option<Timer<I>> {
-        let (owner, timer) = self.queue.cancel_timer(token)?;
+        let Wait { owner, timer, .. } = self.queue.cancel_timer(token)?;
         debug_assert_eq!(owner, self.acting.address(), "a token only comes back to its owner");
         Some(timer)
     }
@@ -88,6 +119,7 @@ impl<I: Id> Effects<I> for Host<I> {
                 let direct = answer.ok().and_then(|owner| self.round_trip_to(owner));
                 self.ledger.close(ticket, self.queue.now(), hops, answer, direct, &self.oracle);
             }
+            Report::Upkeep(news) => self.news.push((self.acting, news)),
         }
     }
 }

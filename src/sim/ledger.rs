@@ -1,6 +1,6 @@
 //! Follows each lookup from its start to the oracle's judgement.
 
-use super::measure::{Judged, LookupStats};
+use super::measure::{Judged, LookupStats, Timeline};
 use super::oracle::Oracle;
 use super::slab::Slab;
 use super::trace::{self, Choice, Outcome, Step, Trace};
@@ -13,6 +13,9 @@ pub(super) struct Ledger<I> {
     space: Space,
     open: Slab<Open<I>>,
     pub stats: LookupStats,
+    pub timeline: Option<Timeline>,
+    /// The starting ring, if answers are judged by that and not by the present one.
+    original_ids: Option<Vec<I>>,
     /// Lookups that have ended and are yet to be taken. `None` when nobody wants them.
     traces: Option<Vec<Trace>>,
 }
@@ -34,8 +37,9 @@ struct Story {
 }
 
 impl<I: Id> Ledger<I> {
-    pub fn new(space: Space, tracing: bool) -> Self {
-        Self { space, open: Slab::new(), stats: LookupStats::new(), traces: tracing.then(Vec::new) }
+    pub fn new(space: Space, tracing: bool, original_ids: Option<Vec<I>>) -> Self {
+        let (open, stats, traces) = (Slab::new(), LookupStats::new(), tracing.then(Vec::new));
+        Self { space, open, stats, timeline: None, original_ids, traces }
     }
 
     pub fn is_settled(&self) -> bool {
@@ -98,8 +102,15 @@ impl<I: Id> Ledger<I> {
         else {
             return;
         };
+        let original_owner = self
+            .original_ids
+            .as_ref()
+            .map(|ids| ids[ids.partition_point(|&id| id < key) % ids.len()]);
+        let is_right = |answer: Peer<I>| {
+            original_owner.map_or_else(|| oracle.is_owner(answer, key), |id| answer.id() == id)
+        };
         let outcome = match answer {
-            Ok(answer) if oracle.is_owner(answer, key) => Outcome::Correct,
+            Ok(answer) if is_right(answer) => Outcome::Correct,
             Ok(_) => Outcome::Wrong,
             Err(_) => Outcome::Unknown,
         };
@@ -107,16 +118,12 @@ impl<I: Id> Ledger<I> {
             story.as_ref().map(|story| (story.silent_hops.len(), story.silent_owners.len()));
         let (timeouts, owner_timeouts) = silences.unwrap_or_default();
         let (cause, latency) = (answer.err(), now - started);
-        self.stats.record(&Judged {
-            ordinal,
-            outcome,
-            cause,
-            hops,
-            latency,
-            direct,
-            timeouts,
-            owner_timeouts,
-        });
+        let judged =
+            Judged { ordinal, outcome, cause, hops, latency, direct, timeouts, owner_timeouts };
+        self.stats.record(&judged);
+        if let Some(timeline) = &mut self.timeline {
+            timeline.row_at(started).record(&judged);
+        }
 
         if let (Some(traces), Some(story)) = (&mut self.traces, story) {
             // An origin that heard nothing back does not know how far its lookup got.
@@ -131,7 +138,7 @@ impl<I: Id> Ledger<I> {
                 silent_hops: story.silent_hops,
                 silent_owners: story.silent_owners,
                 answer: answer.map(|answer| self.space.plain(answer.id())),
-                owner: self.space.plain(oracle.owner(key).id()),
+                owner: self.space.plain(original_owner.unwrap_or_else(|| oracle.owner(key).id())),
                 outcome,
             });
         }

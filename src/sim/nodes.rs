@@ -5,13 +5,16 @@ use crate::node::{Address, Node};
 
 pub(super) struct Nodes<I> {
     slots: Vec<Option<Node<I>>>,
+    /// An unused address for each slot that has been vacated.
+    vacant: Vec<Address>,
 }
 
 impl<I: Id> Nodes<I> {
     pub fn new(slots: Vec<Option<Node<I>>>) -> Self {
-        Self { slots }
+        Self { slots, vacant: Vec::new() }
     }
 
+    #[inline]
     pub fn get(&self, address: Address) -> Option<&Node<I>> {
         let node = self.slots.get(address.slot())?.as_ref()?;
         (node.peer().address() == address).then_some(node)
@@ -25,5 +28,20 @@ impl<I: Id> Nodes<I> {
 
     pub fn iter(&self) -> impl Iterator<Item = &Node<I>> {
         self.slots.iter().flatten()
+    }
+
+    /// Gives a new node an address that no node has had.
+    pub fn add(&mut self, new_node: impl FnOnce(Address) -> Node<I>) -> Address {
+        let address = self.vacant.pop().unwrap_or_else(|| {
+            self.slots.push(None);
+            Address::first(self.slots.len() - 1)
+        });
+        self.slots[address.slot()] = Some(new_node(address));
+        address
+    }
+
+    pub fn remove(&mut self, address: Address) {
+        self.slots[address.slot()] = None;
+        self.vacant.extend(address.next_occupant());
     }
 }

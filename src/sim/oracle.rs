@@ -28,6 +28,26 @@ impl<I: Id> Oracle<I> {
         self.members.iter().map(peer)
     }
 
+    pub fn member(&self, id: I) -> Option<Address> {
+        self.members.get(&id).copied()
+    }
+
+    pub fn insert(&mut self, node: Peer<I>) {
+        let (before, after) = (self.predecessor(node.id()), self.owner(node.id()));
+        self.members.insert(node.id(), node.address());
+        let slots = self.arcs.len().max(node.address().slot() + 1);
+        self.arcs.resize(slots, Peer::new(I::ZERO, Address::NOWHERE));
+        self.set_arc(before, node);
+        self.set_arc(node, after);
+    }
+
+    /// `node` is not the last member.
+    pub fn remove(&mut self, node: Peer<I>) {
+        self.members.remove(&node.id());
+        self.arcs[node.address().slot()] = Peer::new(I::ZERO, Address::NOWHERE);
+        self.set_arc(self.predecessor(node.id()), self.owner(node.id()));
+    }
+
     /// The first member at or after `key`.
     pub fn owner(&self, key: I) -> Peer<I> {
         let owner = self.members.range(key..).next().or_else(|| self.members.first_key_value());
@@ -45,6 +65,10 @@ impl<I: Id> Oracle<I> {
     pub fn is_owner(&self, node: Peer<I>, key: I) -> bool {
         let arc = self.arcs[node.address().slot()];
         arc.address() == node.address() && key.is_in_arc(arc.id(), node.id())
+    }
+
+    fn set_arc(&mut self, predecessor: Peer<I>, member: Peer<I>) {
+        self.arcs[member.address().slot()] = Peer::new(predecessor.id(), member.address());
     }
 }
 

@@ -35,7 +35,8 @@ pub(crate) struct TableView {
 
 /// The ring that the first repeat of a valid `setup` starts from.
 pub(crate) fn probe(setup: &Setup<'_>) -> Box<dyn Probe> {
-    let (setup, space) = (Setup { warmup: Time::ZERO, ..*setup }, setup.ring.space());
+    let (setup, space) =
+        (Setup { warmup: Time::ZERO, maintenance: None, ..*setup }, setup.ring.space());
     with_id_type!(space, I => {
         Box::new(Still { space, world: World::<I>::new(&setup, setup.luck(0), true) })
     })
@@ -101,10 +102,8 @@ impl<I: Id> Probe for Still<I> {
         self.world.start_lookup(origin.peer().address(), self.space.place(key));
         while let Some(due) = self.world.host.queue.pop() {
             match due {
-                Due::Event(Event::Delivery { from, to, message }) => {
-                    self.world.deliver(from, to, message)
-                }
-                Due::Timer((owner, timer)) => self.world.fire(owner, timer),
+                Due::Event(Event::Delivery(delivery)) => self.world.deliver(delivery),
+                Due::Timer(wait) => self.world.fire(wait),
                 _ => unreachable!("a still ring has only the one lookup"),
             }
         }

@@ -16,6 +16,12 @@ pub(crate) enum Concern {
     Workload = 6,
     Network = 7,
     Links = 8,
+    Churn = 20,
+    Script = 21,
+    Timers = 22,
+    Protocol = 23,
+    Acquaintances = 24,
+    Observer = 25,
 }
 
 /// All the chance in one run.

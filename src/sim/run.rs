@@ -1,20 +1,23 @@
 //! One timed run: the queue chooses each event, and the world applies it.
 
-use super::host::{Appointment, Event};
-use super::measure::{Tally, census};
+use super::host::{Appointment, Event, Next};
+use super::living::Director;
+use super::measure::{Tally, Timeline, census};
 use super::queue::Due;
-use super::random::{Concern, Luck};
+use super::random::Luck;
 use super::workload::Arrivals;
 use super::world::World;
-use super::{Digest, Setup, Trace};
+use super::{Digest, Finding, Setup, Trace};
 use crate::id::{Id, with_id_type};
-use crate::node::Address;
 use crate::time::Time;
 
 /// What a run leaves behind.
 pub(crate) struct Outputs {
     pub tally: Tally,
     pub digest: Digest,
+    /// Only a living ring has one.
+    pub timeline: Option<Timeline>,
+    pub findings: Vec<Finding>,
 }
 
 /// Looks on while a run goes.
@@ -44,40 +47,41 @@ struct Run<'a, I> {
     luck: Luck,
     watcher: &'a mut dyn Watcher,
     world: World<I>,
+    /// `None` on a frozen ring, and after the end, while the last lookups finish.
+    director: Option<Director<'a, I>>,
     arrivals: Arrivals,
-    /// The nodes that a random lookup may start from.
-    origins: Vec<Address>,
     /// How many more random lookups are to be measured.
     quota: u64,
+    tally: Tally,
+    findings: Vec<Finding>,
 }
 
 impl<'a, I: Id> Run<'a, I> {
     fn new(setup: &'a Setup<'a>, luck: Luck, watcher: &'a mut dyn Watcher) -> Self {
-        let world = World::<I>::new(setup, luck, watcher.wants_traces());
-        let origins = world.nodes.iter().map(|node| node.peer().address()).collect();
-        let arrivals = Arrivals::new(setup.lookups, setup.ring.space(), luck);
-        let quota = setup.lookups.quota(setup.duration).unwrap_or(u64::MAX);
-        let mut run = Self { setup, luck, watcher, world, arrivals, origins, quota };
+        let mut world = World::<I>::new(setup, luck, watcher.wants_traces());
+        let director = setup.is_living().then(|| Director::new(setup, luck, &mut world));
         for (position, lookup) in setup.lookups.list.iter().enumerate() {
             let at = lookup.at.unwrap_or(setup.warmup);
-            run.world.host.queue.appoint(at, Appointment::ExactLookup(position));
+            world.host.queue.appoint(at, Appointment::ExactLookup(position));
         }
-        run.plan_arrival();
+        if let Some(end) = setup.fixed_end() {
+            world.host.queue.appoint(end, Appointment::End);
+        }
+        let arrivals = Arrivals::new(setup.lookups, setup.ring.space(), luck);
+        let quota = setup.lookups.quota(setup.duration).unwrap_or(u64::MAX);
+        let (tally, findings) = Default::default();
+        let mut run =
+            Self { setup, luck, watcher, world, director, arrivals, quota, tally, findings };
+        run.plan_arrival(setup.lookups_start());
         run
     }
 
     fn finish(mut self) -> Outputs {
         let mut events = 0u64;
         while let Some(due) = self.world.host.queue.pop() {
-            match due {
-                Due::Event(Event::Delivery { from, to, message }) => {
-                    self.world.deliver(from, to, message)
-                }
-                Due::Event(Event::Arrival) => self.start_random_lookup(),
-                Due::Timer((owner, timer)) => self.world.fire(owner, timer),
-                Due::Appointment(Appointment::ExactLookup(position)) => {
-                    self.start_exact_lookup(position)
-                }
+            self.apply(due);
+            if !self.world.host.news.is_empty() {
+                self.pass_on_news();
             }
             events += 1;
             if events.is_multiple_of(EVENTS_PER_PROGRESS_REPORT) {
@@ -89,26 +93,70 @@ impl<'a, I: Id> Run<'a, I> {
         self.measure()
     }
 
-    fn plan_arrival(&mut self) {
-        let gap = self.arrivals.gap();
-        if self.quota > 0 && self.world.now() + gap < self.setup.end().unwrap_or(Time::NEVER) {
+    #[inline]
+    fn apply(&mut self, due: Next<I>) {
+        let world = &mut self.world;
+        match (due, &mut self.director) {
+            (Due::Event(Event::Delivery(delivery)), _) => world.deliver(delivery),
+            (Due::Event(Event::Arrival), _) => self.start_random_lookup(),
+            (Due::Timer(wait), _) => world.fire(wait),
+            (Due::Appointment(Appointment::ExactLookup(position)), _) => {
+                self.start_exact_lookup(position);
+            }
+            (Due::Appointment(Appointment::End), _) => self.end(),
+            (Due::Event(Event::Tick { node, beat }), Some(director)) => {
+                director.life.tick(world, node, beat);
+            }
+            (Due::Event(Event::JoinRetry(node)), Some(director)) => {
+                director.life.retry_join(world, node, None);
+            }
+            (Due::Appointment(Appointment::Living(plan)), Some(director)) => {
+                director.carry_out(world, plan);
+            }
+            (_, None) => {}
+        }
+    }
+
+    fn pass_on_news(&mut self) {
+        match &mut self.director {
+            Some(director) => director.life.take_news(&mut self.world),
+            None => self.world.host.news.clear(),
+        }
+    }
+
+    /// Plans the next random lookup, if there is one, at least `pause` from now.
+    fn plan_arrival(&mut self, pause: Time) {
+        let (gap, now) = (pause + self.arrivals.gap(), self.world.now());
+        if self.quota > 0 && now + gap < self.setup.end().unwrap_or(Time::NEVER) {
             self.world.host.queue.post(gap, Event::Arrival);
+        } else if self.setup.fixed_end().is_none() {
+            self.world.host.queue.appoint(self.setup.script_end() - now, Appointment::End);
         }
     }
 
     fn start_random_lookup(&mut self) {
-        let origin = self.origins[self.arrivals.origin(self.origins.len())];
-        let nodes = &self.world.nodes;
+        let (origins, nodes) = (&self.world.origins, &self.world.nodes);
+        let origin = origins[self.arrivals.origin(origins.len())];
         let key = self.arrivals.key(|| nodes.get(origin).map_or(I::ZERO, |node| node.peer().id()));
         self.quota -= u64::from(self.world.is_measuring());
         self.world.start_lookup(origin, key);
-        self.plan_arrival();
+        self.plan_arrival(Time::ZERO);
     }
 
     fn start_exact_lookup(&mut self, position: usize) {
-        let (lookup, space) = (&self.setup.lookups.list[position], self.setup.ring.space());
-        let origin = self.world.host.oracle.owner(space.place(lookup.from));
-        self.world.start_lookup(origin.address(), space.place(lookup.key));
+        let (lookup, world) = (&self.setup.lookups.list[position], &mut self.world);
+        let (from, key) = (world.space.place(lookup.from), world.space.place(lookup.key));
+        match world.host.oracle.member(from).filter(|&from| world.nodes.get(from).is_some()) {
+            Some(origin) => world.start_lookup(origin, key),
+            None => world.lose_lookup(from, key),
+        }
+    }
+
+    /// Stops the timers, the churn and the measuring of the ring. Lookups go on to their ends.
+    fn end(&mut self) {
+        if let Some(director) = self.director.take() {
+            self.findings = director.finish(&mut self.world, &mut self.tally);
+        }
     }
 
     fn inform_watcher(&mut self) {
@@ -119,18 +167,17 @@ impl<'a, I: Id> Run<'a, I> {
     }
 
     fn measure(self) -> Outputs {
-        let Self { setup, luck, world: World { nodes, host, messages_delivered, .. }, .. } = self;
-        let mut tally = Tally::default();
+        let Self { setup, luck, mut tally, findings, world, .. } = self;
+        let World { nodes, host, delivered, .. } = world;
         host.ledger.stats.add_to(&mut tally);
-        tally.count("messages.total", messages_delivered);
+        tally.count("messages.total", delivered.total());
         let entries =
             census::table_entries(nodes.iter(), &host.machines, setup.ring.ids_per_machine());
         tally.histogram("table_entries", entries);
         if setup.keys.count.0 > 0 {
-            let (mut rng, space) = (luck.stream(Concern::Keys), setup.ring.space());
-            let keys = (0..setup.keys.count.0).map(|_| space.random(&mut rng));
+            let keys = census::keys(setup, luck);
             tally.histogram("load", census::load(keys, &host.oracle, &host.machines));
         }
-        Outputs { tally, digest: host.digest }
+        Outputs { tally, digest: host.digest, timeline: host.ledger.timeline, findings }
     }
 }

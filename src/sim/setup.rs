@@ -2,15 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use super::living::named_joiners;
 use super::random::Luck;
 use super::ring::Start;
-use super::{Faults, Keys, Lookups, Network, Ring};
+use super::{Churn, Cue, Faults, Keys, Lookups, Maintenance, Network, Ring};
 use crate::error::{Invalid, require};
 use crate::id::{Id, PlainId, with_id_type};
 use crate::node::lookup::Routing;
 use crate::time::Time;
-
-const MAX_LOOKUPS: f64 = 1e12;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Setup<'a> {
@@ -21,6 +20,9 @@ pub(crate) struct Setup<'a> {
     pub routing: &'a Routing,
     pub lookups: &'a Lookups,
     pub faults: &'a Faults,
+    pub maintenance: Option<&'a Maintenance>,
+    pub churn: Option<&'a Churn>,
+    pub script: &'a [Cue],
     pub warmup: Time,
     pub duration: Option<Time>,
 }
@@ -30,27 +32,9 @@ impl Setup<'_> {
         Luck { seed: self.seed, repeat }
     }
 
-    /// When measuring stops, if that is fixed.
-    pub(super) fn end(&self) -> Option<Time> {
-        self.duration.map(|duration| self.warmup + duration)
-    }
-
-    /// About how long the run lasts in virtual time.
-    pub(super) fn expected_secs(&self) -> f64 {
-        let arriving = || self.lookups.quota(None).unwrap_or(0) as f64 / self.lookups.per_second.0;
-        self.warmup.secs() + self.duration.map_or_else(arriving, Time::secs)
-    }
-
-    /// About how many random lookups start, those of the warm-up included.
-    pub(super) fn expected_lookups(&self) -> f64 {
-        let rate = self.lookups.per_second.0;
-        match self.lookups.quota(self.duration) {
-            Some(0) => 0.0,
-            Some(quota) => {
-                (self.expected_secs() * rate).min(self.warmup.secs() * rate + quota as f64)
-            }
-            None => self.expected_secs() * rate,
-        }
+    /// Whether anything but lookups happens to the ring.
+    pub fn is_living(&self) -> bool {
+        self.maintenance.is_some() || self.churn.is_some() || !self.script.is_empty()
     }
 
     /// Whether each of the first `repeats` runs can go ahead.
@@ -60,30 +44,18 @@ impl Setup<'_> {
         self.network.validate()?;
         self.routing.validate()?;
         self.lookups.validate()?;
+        self.maintenance.map_or(Ok(()), |maintenance| maintenance.validate(self.ring))?;
+        if let Some(churn) = self.churn {
+            churn.validate()?;
+            require!(
+                self.maintenance.is_some(),
+                "churn",
+                "joins need a protocol: add a `maintenance` section, even an empty one"
+            );
+        }
+        self.validate_script()?;
         self.validate_length()?;
         self.validate_named_nodes(repeats)
-    }
-
-    fn validate_length(&self) -> Result<(), Invalid> {
-        require!(self.duration != Some(Time::ZERO), "duration", "the duration must be above zero");
-        let lookups = self.expected_lookups();
-        require!(
-            lookups <= MAX_LOOKUPS,
-            "lookups",
-            "about {lookups:.1e} lookups are over the limit of {MAX_LOOKUPS:e} a run"
-        );
-        require!(
-            self.expected_secs() <= Time::LIMIT.secs(),
-            "lookups.per_second",
-            "this run would last longer than the limit of 100 simulated years"
-        );
-        for (position, lookup) in self.lookups.list.iter().enumerate() {
-            self.ring.validate_id(lookup.key, || format!("lookups.list.{position}.key"))?;
-            if let Some((at, end)) = lookup.at.zip(self.end()) {
-                require!(at < end, format!("lookups.list.{position}.at"), "the run ends at {end}");
-            }
-        }
-        Ok(())
     }
 
     fn validate_named_nodes(&self, repeats: u64) -> Result<(), Invalid> {
@@ -93,15 +65,19 @@ impl Setup<'_> {
             "faults.crashed",
             "this crashes all {machines} nodes, and leaves none alive"
         );
+        require!(
+            self.ring.start == Default::default() || !self.faults.successors_repaired,
+            "faults.successors_repaired",
+            "a ring that starts split or loopy cannot have its successors repaired"
+        );
         let mut named: Vec<_> = self.faults.named_nodes().collect();
         let mut seen = BTreeSet::new();
         for (path, id) in &named {
             require!(seen.insert(id), path, "the id {id} is repeated among the faults");
         }
         named.extend(self.ring.named_nodes());
-        let origins = self.lookups.list.iter().enumerate();
-        named.extend(origins.map(|(position, lookup)| (origin_path(position), lookup.from)));
-        if named.is_empty() {
+        named.extend(self.starting_origins());
+        if named.is_empty() && !self.script_names_nodes() {
             return Ok(());
         }
         // Each repeat draws its own ring and its own crashes, and each must suit the ids.
@@ -129,18 +105,21 @@ impl Setup<'_> {
         }
         let is_alive = |slot| start.fate(slot).answers();
         require!(start.slots().any(is_alive), "faults", "these faults leave no node alive");
-        for (position, lookup) in self.lookups.list.iter().enumerate() {
+        for (path, origin) in self.starting_origins() {
             require!(
-                slot_of(lookup.from).is_some_and(is_alive),
-                origin_path(position),
-                "a lookup cannot start at {}, which the faults have silenced",
-                lookup.from
+                slot_of(origin).is_some_and(is_alive),
+                path,
+                "a lookup cannot start at {origin}, which the faults have silenced"
             );
         }
-        Ok(())
+        self.rehearse(&start)
     }
-}
 
-fn origin_path(position: usize) -> String {
-    format!("lookups.list.{position}.from")
+    /// The origins of exact lookups, with their paths, but for those that the script brings in.
+    fn starting_origins(&self) -> impl Iterator<Item = (String, PlainId)> {
+        let joiners = named_joiners(self.script);
+        let origins = self.lookups.list.iter().map(|lookup| lookup.from).enumerate();
+        let starting = origins.filter(move |(_, origin)| !joiners.contains(origin));
+        starting.map(|(position, origin)| (format!("lookups.list.{position}.from"), origin))
+    }
 }

@@ -19,6 +19,7 @@ pub(crate) struct Lookups {
     pub count: Option<Count>,
     pub per_second: Positive,
     pub keys: KeyChoice,
+    pub judge: Judge,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub list: Vec<ExactLookup>,
 }
@@ -34,6 +35,14 @@ pub(crate) enum KeyChoice {
     },
     /// The position just behind the origin: the longest way round.
     Farthest,
+}
+
+/// Which node a lookup has to find.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Judge {
+    CurrentOwner,
+    /// The key's owner on the starting ring, before any fault: as if keys were never copied.
+    OriginalOwner,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,6 +61,7 @@ impl Default for Lookups {
             count: None,
             per_second: Positive(100.0),
             keys: KeyChoice::Uniform,
+            judge: Judge::CurrentOwner,
             list: Vec::new(),
         }
     }

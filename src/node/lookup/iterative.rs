@@ -4,10 +4,11 @@ use super::{Cause, Decision, Lookup, Message, Query, Timer};
 use crate::id::Id;
 use crate::node::{Address, Effects, Peer, Token, Turn};
 
-/// The origin waits for `asked`, which is `hops` along the path.
+/// The origin waits for `asked`, which is `hops` along the path and was named by `namer`.
 pub(crate) struct Asking<I> {
-    lookup: Lookup<I>,
+    pub(super) lookup: Lookup<I>,
     asked: Peer<I>,
+    namer: Address,
     hops: u32,
     /// Only a lookup that may reroute has to know its way back.
     trail: Option<Box<Trail<I>>>,
@@ -20,10 +21,11 @@ struct Trail<I> {
 }
 
 impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
-    pub(super) fn start_iterative(&mut self, lookup: Lookup<I>) {
+    pub(super) fn start_iterative(&mut self, lookup: Lookup<I>, via: Option<Peer<I>>) {
         let new_trail = || Box::new(Trail { passed: Vec::new(), silent: Vec::new() });
         let trail = self.rules.routing.reroutes().then(new_trail);
-        self.ask(Asking { lookup, asked: self.me(), hops: 0, trail });
+        let (asked, hops) = via.map_or((self.me(), 0), |via| (via, 1));
+        self.ask(Asking { lookup, asked, namer: self.me().address(), hops, trail });
     }
 
     #[inline]
@@ -39,31 +41,34 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     }
 
     pub(super) fn on_decision(&mut self, mut asking: Asking<I>, decision: Decision<I>) {
+        let namer = asking.asked.address();
         match decision {
             Decision::Forward(next) if self.rules.routing.allows_hop_after(asking.hops) => {
                 if let Some(trail) = &mut asking.trail {
                     trail.passed.push(asking.asked);
                 }
-                self.ask(Asking { asked: next, hops: asking.hops + 1, ..asking });
+                self.ask(Asking { asked: next, namer, hops: asking.hops + 1, ..asking });
             }
-            last => self.conclude(asking.lookup, asking.hops, last),
+            last => self.conclude(asking.lookup, asking.hops, namer, last),
         }
     }
 
     /// Gives up, or goes back to ask the node before for its next-best choice.
     pub(super) fn on_asked_silent(&mut self, asking: Asking<I>) {
-        let Asking { lookup, asked, hops, trail } = asking;
+        let Asking { lookup, asked, namer, hops, mut trail } = asking;
         let hops = hops - 1;
         if self.now >= lookup.expires {
             return self.end_lookup(lookup, hops, Err(Cause::Deadline));
         }
-        self.on_hop_silent(lookup.ticket(), asked);
-        let Some(mut trail) = trail else {
+        self.on_hop_silent(lookup.ticket(), asked, Some(namer));
+        let Some((before, mut trail)) =
+            trail.as_mut().and_then(|trail| trail.passed.pop()).zip(trail)
+        else {
             return self.end_lookup(lookup, hops, Err(Cause::Unreachable));
         };
         trail.silent.push(asked.address());
-        let asked = trail.passed.pop().expect("the origin heads every trail");
-        self.ask(Asking { lookup, asked, hops, trail: Some(trail) });
+        let namer = trail.passed.last().unwrap_or(&self.me()).address();
+        self.ask(Asking { lookup, asked: before, namer, hops, trail: Some(trail) });
     }
 
     fn ask(&mut self, asking: Asking<I>) {

@@ -9,9 +9,11 @@ mod settings;
 pub(crate) use rule::Decision;
 pub(crate) use settings::{Routing, Style};
 
+use super::upkeep::{News, Refresh};
 use super::{Address, Effects, Peer, Report, Token, Turn};
 use crate::id::Id;
 use crate::time::Time;
+use confirm::Confirming;
 
 pub(crate) enum Message<I> {
     /// Iterative: the origin asks a node what to do with a key.
@@ -27,7 +29,7 @@ pub(crate) enum Timer<I> {
     /// The origin of a recursive lookup waits for its end.
     Deadline(Lookup<I>),
     Forwarding(Box<recursive::Forwarding<I>>),
-    Confirming(confirm::Confirming<I>),
+    Confirming(Confirming<I>),
 }
 
 /// Why a lookup ended without an answer.
@@ -59,6 +61,13 @@ impl Cause {
 #[derive(Clone, Copy)]
 pub(crate) enum Purpose {
     User(Token),
+    Finger(Refresh),
+    /// A joiner wants its successor.
+    Join,
+    /// A joiner wants the last node's decision as it stands, and confirms nothing.
+    FindGap,
+    /// A member wants to know whether the ring leads to it.
+    SelfSearch,
 }
 
 /// What the origin remembers of a lookup.
@@ -80,10 +89,23 @@ pub(crate) struct Query<I> {
     ticket: Option<Token>,
 }
 
+impl<I: Id> Timer<I> {
+    /// The user's lookup that cannot end without this timer's owner.
+    pub fn ticket(&self) -> Option<Token> {
+        match self {
+            Self::Asking(asking) => asking.lookup.ticket(),
+            Self::Deadline(lookup) => lookup.ticket(),
+            Self::Confirming(confirming) => confirming.lookup.ticket(),
+            Self::Forwarding(_) => None,
+        }
+    }
+}
+
 impl<I: Id> Lookup<I> {
     fn ticket(&self) -> Option<Token> {
         match self.purpose {
             Purpose::User(ticket) => Some(ticket),
+            _ => None,
         }
     }
 
@@ -94,10 +116,20 @@ impl<I: Id> Lookup<I> {
 
 impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     pub(super) fn start_lookup(&mut self, key: I, purpose: Purpose) {
+        self.set_out(key, purpose, None);
+    }
+
+    /// Starts a lookup at another node, for one that cannot trust its own table.
+    pub(super) fn start_lookup_via(&mut self, via: Peer<I>, key: I, purpose: Purpose) {
+        self.set_out(key, purpose, Some(via));
+    }
+
+    #[inline]
+    fn set_out(&mut self, key: I, purpose: Purpose, via: Option<Peer<I>>) {
         let lookup = Lookup { key, purpose, expires: self.now + self.rules.routing.deadline };
         match self.rules.routing.style {
-            Style::Iterative => self.start_iterative(lookup),
-            Style::Recursive => self.start_recursive(lookup),
+            Style::Iterative => self.start_iterative(lookup, via),
+            Style::Recursive => self.start_recursive(lookup, via),
         }
     }
 
@@ -115,7 +147,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
                     self.on_decision(asking, decision);
                 }
                 Some(super::Timer::Lookup(Timer::Deadline(lookup))) => {
-                    self.conclude(lookup, hops, decision);
+                    self.conclude(lookup, hops, from, decision);
                 }
                 _ => {}
             },
@@ -147,21 +179,28 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         decision
     }
 
-    /// Takes the last decision of a lookup, at its origin.
-    fn conclude(&mut self, lookup: Lookup<I>, hops: u32, decision: Decision<I>) {
+    /// Takes the last decision of a lookup, which `namer` made, at its origin.
+    fn conclude(&mut self, lookup: Lookup<I>, hops: u32, namer: Address, decision: Decision<I>) {
         match decision {
+            _ if matches!(lookup.purpose, Purpose::FindGap) => self.on_gap_found(namer, decision),
             Decision::Forward(_) => self.end_lookup(lookup, hops, Err(Cause::HopBudget)),
             Decision::Answer(owner) if self.rules.routing.reroutes() => {
-                self.confirm(lookup, hops, [owner].into());
+                self.confirm(Confirming { lookup, hops, namer, offered: [owner].into() });
             }
             Decision::Answer(owner) => self.end_lookup(lookup, hops, Ok(owner)),
-            Decision::Offer(owners) => self.confirm(lookup, hops, owners),
+            Decision::Offer(offered) => self.confirm(Confirming { lookup, hops, namer, offered }),
         }
     }
 
     fn end_lookup(&mut self, lookup: Lookup<I>, hops: u32, answer: Result<Peer<I>, Cause>) {
         match lookup.purpose {
             Purpose::User(ticket) => self.effects.report(Report::Ended { ticket, hops, answer }),
+            Purpose::Finger(refresh) => self.on_finger_found(refresh, answer.ok()),
+            Purpose::SelfSearch => self.on_self_searched(answer.ok()),
+            Purpose::Join | Purpose::FindGap => match answer {
+                Ok(successor) if successor.id() != lookup.key => self.join_2003(successor),
+                _ => self.announce(News::JoinFailed),
+            },
         }
     }
 
@@ -171,10 +210,11 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         self.effects.set_timer(patience, super::Timer::Lookup(timer))
     }
 
-    fn on_hop_silent(&mut self, ticket: Option<Token>, peer: Peer<I>) {
+    fn on_hop_silent(&mut self, ticket: Option<Token>, peer: Peer<I>, namer: Option<Address>) {
         if let Some(ticket) = ticket {
             self.effects.report(Report::HopSilent { ticket, peer });
         }
+        self.give_up_on(peer, namer);
     }
 
     fn send_lookup(&mut self, to: Address, message: Message<I>) {

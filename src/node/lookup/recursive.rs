@@ -34,12 +34,16 @@ pub(crate) struct Forwarding<I> {
 }
 
 impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
-    pub(super) fn start_recursive(&mut self, lookup: Lookup<I>) {
+    pub(super) fn start_recursive(&mut self, lookup: Lookup<I>, via: Option<Peer<I>>) {
         let deadline = node::Timer::Lookup(Timer::Deadline(lookup));
         let token = self.effects.set_timer(self.rules.routing.deadline, deadline);
         let journey = Journey { token, query: lookup.query(0), origin: self.me().address() };
         let detour = Detour { silent: Vec::new(), expires: lookup.expires };
-        self.route(journey, self.rules.routing.reroutes().then_some(detour));
+        let detour = self.rules.routing.reroutes().then_some(detour);
+        match via {
+            Some(via) => self.forward(journey, detour, via),
+            None => self.route(journey, detour),
+        }
     }
 
     #[inline]
@@ -53,7 +57,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     pub(super) fn on_next_silent(&mut self, forwarding: Forwarding<I>) {
         let Forwarding { journey, mut detour, next } = forwarding;
         if self.now < detour.expires {
-            self.on_hop_silent(journey.query.ticket, next);
+            self.on_hop_silent(journey.query.ticket, next, None);
             detour.silent.push(next.address());
             self.route(journey, Some(detour));
         }

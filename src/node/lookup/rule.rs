@@ -13,6 +13,17 @@ pub(crate) enum Decision<I> {
     Offer(Box<[Peer<I>]>),
 }
 
+impl<I: Id> Decision<I> {
+    /// The first node that this names as the owner.
+    pub fn first_owner(&self) -> Option<Peer<I>> {
+        match self {
+            Self::Forward(_) => None,
+            Self::Answer(owner) => Some(*owner),
+            Self::Offer(owners) => owners.first().copied(),
+        }
+    }
+}
+
 /// Applies the rule to `key`, passing over the nodes that this lookup has found `silent`.
 #[inline]
 pub(super) fn decide<I: Id>(

@@ -3,7 +3,15 @@
 use super::Histogram;
 use crate::id::Id;
 use crate::node::{Address, Node};
+use crate::sim::Setup;
 use crate::sim::oracle::Oracle;
+use crate::sim::random::{Concern, Luck};
+
+/// The keys that are placed on the ring, in no order.
+pub(in crate::sim) fn keys<I: Id>(setup: &Setup<'_>, luck: Luck) -> impl Iterator<Item = I> {
+    let (mut rng, space) = (luck.stream(Concern::Keys), setup.ring.space());
+    (0..setup.keys.count.0).map(move |_| space.random(&mut rng))
+}
 
 /// Keys per member machine.
 pub(in crate::sim) fn load<I: Id>(

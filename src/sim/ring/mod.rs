@@ -3,15 +3,19 @@
 mod faults;
 mod layout;
 mod settings;
+mod shape;
 mod tables;
 
 pub(crate) use faults::{Fate, Faults};
 pub(crate) use layout::Placement;
+pub(super) use settings::MAX_NODES;
 pub(crate) use settings::{Keys, Layout, Override, Ring};
+use shape::Shape;
 
-use super::random::Luck;
+use super::random::{self, Concern, Luck};
 use crate::id::Id;
-use crate::node::{Peer, Table};
+use crate::node::upkeep::{self, Upkeep};
+use crate::node::{Node, Peer};
 use tables::TableBuilder;
 
 /// The starting nodes, and what the faults have done to them.
@@ -43,13 +47,25 @@ impl<'a, I: Id> Start<'a, I> {
         self.slots().filter(|&slot| !self.fate(slot).crashed).map(|slot| self.placement.peer(slot))
     }
 
-    /// For each slot, the table of the node that runs there, if one does.
-    pub fn tables(&self) -> impl ExactSizeIterator<Item = Option<Table<I>>> {
+    /// For each slot, the node that runs there, if one does.
+    pub fn nodes(
+        &self,
+        upkeep: Option<&upkeep::Rules>,
+    ) -> impl ExactSizeIterator<Item = Option<Node<I>>> {
+        let mut rng = self.luck.stream(Concern::Acquaintances);
         let mut builder =
             TableBuilder::new(self.ring, self.faults, &self.placement, &self.fates, self.luck);
         self.slots().map(move |slot| {
             let fate = self.fate(slot);
-            fate.answers().then(|| builder.build(slot, fate))
+            fate.answers().then(|| {
+                let upkeep = upkeep.map(|rules| {
+                    let anyone =
+                        |_| self.placement.peer(random::index(&mut rng, self.slots().len()));
+                    let remembered = (0..rules.acquaintances()).map(anyone).collect();
+                    Upkeep::new(Some(builder.predecessor(slot)), remembered)
+                });
+                Node::new(builder.build(slot, fate), upkeep)
+            })
         })
     }
 }

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::Shape;
 use crate::error::{Invalid, require};
 use crate::id::{MAX_BITS, PlainId, Space};
-use crate::value::{Count, Entries};
+use crate::value::{Count, Entries, is_default};
 
 const DEFAULT_MACHINES: u64 = 1024;
-const MAX_NODES: u64 = 50_000_000;
+pub(in crate::sim) const MAX_NODES: u64 = 50_000_000;
 const MAX_SUCCESSORS: u64 = 4096;
 const MAX_KEYS: u64 = 10_000_000_000;
 
@@ -25,6 +26,8 @@ pub(crate) struct Ring {
     pub layout: Layout,
     pub virtual_nodes: Count,
     pub successors: Count,
+    #[serde(skip_serializing_if = "is_default")]
+    pub start: Shape,
     #[serde(skip_serializing_if = "Entries::is_empty")]
     pub overrides: Entries<PlainId, Override>,
 }
@@ -66,6 +69,7 @@ impl Default for Ring {
             layout: Layout::Random,
             virtual_nodes: Count(1),
             successors: Count(1),
+            start: Shape::Ideal,
             overrides: Entries::default(),
         }
     }
@@ -110,6 +114,7 @@ impl Ring {
             Some(members) => self.validate_members(members)?,
             None => self.validate_size()?,
         }
+        self.start.validate(self.size())?;
         for (node, pointers) in self.overrides.iter() {
             let path = format!("ring.overrides.{node}");
             let Some(list) = &pointers.successors else { continue };

@@ -1,10 +1,11 @@
 //! The first routing tables, built in one sweep over the sorted ids.
 
 use std::collections::BTreeMap;
+use std::iter;
 
 use rand::RngExt;
 
-use super::{Fate, Faults, Override, Placement, Ring};
+use super::{Fate, Faults, Override, Placement, Ring, Shape};
 use crate::id::{Id, PlainId, Space};
 use crate::node::{Peer, Table};
 use crate::sim::random::{Concern, Luck, Stream};
@@ -56,7 +57,7 @@ impl<'a, I: Id> TableBuilder<'a, I> {
         let me = self.placement.peer(slot);
         self.find_successors(slot);
         self.fingers.clear();
-        if !fate.newcomer {
+        if !fate.newcomer && self.ring.start == Shape::Ideal {
             self.find_fingers(slot, self.ring.space());
         }
         let missing = self.faults.missing_fingers.0;
@@ -70,12 +71,26 @@ impl<'a, I: Id> TableBuilder<'a, I> {
         Table::new(me, &self.successors, &self.fingers)
     }
 
+    pub fn predecessor(&self, slot: usize) -> Peer<I> {
+        let pointers = self.overrides.get(&self.placement.ids[slot]);
+        let named = pointers.and_then(|pointers| pointers.predecessor);
+        match named.and_then(|id| self.placement.slot_of(self.ring.space().place(id))) {
+            Some(slot) => self.placement.peer(slot),
+            None => {
+                let (position, size) = (self.listed.position_of(slot), self.listed.len());
+                self.listed.peer(self.ring.start.before(position, size))
+            }
+        }
+    }
+
     fn find_successors(&mut self, slot: usize) {
-        let position = self.listed.position_of(slot);
+        let (own, size) = (self.listed.position_of(slot), self.listed.len());
+        let after = |position| self.ring.start.after(position, size);
         // A node alone is its own successor; otherwise a list stops short of its owner.
-        let length = self.ring.list_length().min(self.listed.len() - 1).max(1);
+        let onward = |&position: &usize| Some(after(position)).filter(|&next| next != own);
+        let list = iter::successors(Some(after(own)), onward).take(self.ring.list_length());
         self.successors.clear();
-        self.successors.extend((1..=length).map(|step| self.listed.peer(position + step)));
+        self.successors.extend(list.map(|position| self.listed.peer(position)));
     }
 
     fn find_fingers(&mut self, slot: usize, space: Space) {

@@ -1,0 +1,140 @@
+//! A scenario's `script`: what happens to the ring, and when.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::id::PlainId;
+use crate::node::upkeep::Chore;
+use crate::time::Time;
+use crate::value::{Count, Fraction};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Cue {
+    pub at: Time,
+    pub action: Action,
+}
+
+/// The machines that an action is about.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Who<'a> {
+    id: Option<PlainId>,
+    ids: &'a [PlainId],
+    pub count: Option<Count>,
+    pub fraction: Option<Fraction>,
+    /// Clockwise from the first id to the second, both included.
+    pub arc: Option<(PlainId, PlainId)>,
+}
+
+/// Gives the fields of [`Who`] to each action that picks machines. Flattening a struct into them
+/// would cost errors their positions.
+macro_rules! actions {
+    ($($picking:ident { $($extra:tt)* }),+; $($plain:tt)+) => {
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(deny_unknown_fields)]
+        pub(crate) enum Action {
+            $($picking {
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                id: Option<PlainId>,
+                #[serde(default, skip_serializing_if = "Vec::is_empty")]
+                ids: Vec<PlainId>,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                count: Option<Count>,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                fraction: Option<Fraction>,
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                arc: Option<(PlainId, PlainId)>,
+                $($extra)*
+            },)+
+            $($plain)+
+        }
+
+        impl Action {
+            pub fn who(&self) -> Option<Who<'_>> {
+                match *self {
+                    $(Self::$picking { id, ref ids, count, fraction, arc, .. })|+ => {
+                        Some(Who { id, ids, count, fraction, arc })
+                    }
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+actions! {
+    Join {
+        /// The member that the joiners are handed, in place of a random one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        via: Option<PlainId>,
+    },
+    Leave {},
+    Crash {},
+    Partition {};
+
+    /// Joins, evenly spaced.
+    FlashCrowd { count: Count, over: Time },
+    Heal,
+    StopChurn,
+    StartLookups,
+    StartTimers,
+    Stabilize(PlainId),
+    Reconcile(PlainId),
+    Update(PlainId),
+    Flush(PlainId),
+    FixFingers(PlainId),
+}
+
+impl Action {
+    /// The node that is to do a single operation, and the operation.
+    pub fn chore(&self) -> Option<(PlainId, Chore)> {
+        match *self {
+            Self::Stabilize(node) => Some((node, Chore::Stabilize)),
+            Self::Reconcile(node) => Some((node, Chore::Reconcile)),
+            Self::Update(node) => Some((node, Chore::Update)),
+            Self::Flush(node) => Some((node, Chore::CheckPredecessor)),
+            Self::FixFingers(node) => Some((node, Chore::FixFingers)),
+            _ => None,
+        }
+    }
+}
+
+impl Cue {
+    /// When the last thing that it sets off starts.
+    pub fn until(&self) -> Time {
+        match self.action {
+            Action::FlashCrowd { over, .. } => self.at + over,
+            _ => self.at,
+        }
+    }
+}
+
+impl<'a> Who<'a> {
+    pub fn named(self) -> impl Iterator<Item = PlainId> + use<'a> {
+        self.id.into_iter().chain(self.ids.iter().copied())
+    }
+
+    pub fn is_by_name(self) -> bool {
+        self.named().next().is_some()
+    }
+
+    /// How many it asks for, out of `candidates`. An arc alone asks for all in it.
+    pub fn how_many(self, candidates: usize) -> usize {
+        let counted = self.count.map(|count| count.0 as usize);
+        counted.or(self.fraction.map(|fraction| fraction.of(candidates))).unwrap_or(candidates)
+    }
+}
+
+/// The ids that `script` has join by name.
+pub(in crate::sim) fn named_joiners(script: &[Cue]) -> BTreeSet<PlainId> {
+    let joins = script.iter().filter(|cue| matches!(cue.action, Action::Join { .. }));
+    joins.filter_map(|cue| cue.action.who()).flat_map(Who::named).collect()
+}
+
+/// The positions of the cues in the order in which they happen.
+pub(super) fn in_order(script: &[Cue]) -> Vec<usize> {
+    let mut order: Vec<_> = (0..script.len()).collect();
+    order.sort_by_key(|&position| script[position].at);
+    order
+}

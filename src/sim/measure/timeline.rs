@@ -1,0 +1,114 @@
+//! A living ring over time, in a bounded number of rows.
+
+use serde::{Deserialize, Serialize};
+
+use super::Judged;
+use crate::sim::Outcome;
+use crate::time::Time;
+
+/// A run of the expected length has this many rows.
+const ROWS: usize = 100;
+/// A run that ends with its last lookup can overrun. The last row takes whatever is past this.
+const MOST_ROWS: usize = 2 * ROWS;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Timeline {
+    start: Time,
+    interval: Time,
+    rows: Vec<Row>,
+}
+
+/// Sums over one interval. They add up across rows and across repeats.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Row {
+    pub seconds: f64,
+    pub node_seconds: f64,
+    pub wrong_successor_seconds: f64,
+    pub stale_finger_seconds: f64,
+    pub dead_finger_seconds: f64,
+    pub upkeep_messages: u64,
+    /// A lookup belongs to the row in which it started.
+    pub lookups: u64,
+    pub failed: u64,
+    pub answered: u64,
+    pub hops: u64,
+}
+
+impl Timeline {
+    pub(in crate::sim) fn new(start: Time, expected_secs: f64) -> Self {
+        let interval =
+            Time::from_micros((expected_secs * 1e6 / ROWS as f64).ceil().max(1.0) as u64);
+        Self { start, interval, rows: Vec::new() }
+    }
+
+    pub fn interval(&self) -> Time {
+        self.interval
+    }
+
+    /// Each row, with the time at which it starts.
+    pub fn rows(&self) -> impl Iterator<Item = (Time, &Row)> {
+        let start = |index| self.start + Time::from_micros(index * self.interval.micros());
+        (0..).map(start).zip(&self.rows)
+    }
+
+    /// Adds another repeat of the same run.
+    pub fn pool(&mut self, other: &Self) {
+        self.rows.resize(self.rows.len().max(other.rows.len()), Row::default());
+        self.rows.iter_mut().zip(&other.rows).for_each(|(row, more)| *row = row.plus(more));
+    }
+
+    pub(in crate::sim) fn total(&self) -> Row {
+        self.rows.iter().fold(Row::default(), Row::plus)
+    }
+
+    #[inline]
+    pub(in crate::sim) fn row_at(&mut self, time: Time) -> &mut Row {
+        let index = ((time - self.start).micros() / self.interval.micros()) as usize;
+        let index = index.min(MOST_ROWS - 1);
+        if index >= self.rows.len() {
+            self.rows.resize(index + 1, Row::default());
+        }
+        &mut self.rows[index]
+    }
+}
+
+impl Row {
+    /// Each figure under the name of the metric that it follows. One with no samples is `None`.
+    pub fn figures(&self) -> [(&'static str, Option<f64>); 7] {
+        let ratio = |part: f64, whole: f64| (whole > 0.0).then(|| part / whole);
+        let upkeep = self.upkeep_messages as f64;
+        [
+            ("population.mean", ratio(self.node_seconds, self.seconds)),
+            ("failure_rate", ratio(self.failed as f64, self.lookups as f64)),
+            ("hops.mean", ratio(self.hops as f64, self.answered as f64)),
+            ("health.wrong_successors", ratio(self.wrong_successor_seconds, self.seconds)),
+            ("health.stale_fingers", ratio(self.stale_finger_seconds, self.seconds)),
+            ("health.dead_fingers", ratio(self.dead_finger_seconds, self.seconds)),
+            ("maintenance.messages_per_node_s", ratio(upkeep, self.node_seconds)),
+        ]
+    }
+
+    pub(in crate::sim) fn record(&mut self, lookup: &Judged) {
+        self.lookups += 1;
+        self.failed += u64::from(lookup.outcome != Outcome::Correct);
+        if lookup.outcome != Outcome::Unknown {
+            self.answered += 1;
+            self.hops += u64::from(lookup.hops);
+        }
+    }
+
+    fn plus(self, other: &Self) -> Self {
+        Self {
+            seconds: self.seconds + other.seconds,
+            node_seconds: self.node_seconds + other.node_seconds,
+            wrong_successor_seconds: self.wrong_successor_seconds + other.wrong_successor_seconds,
+            stale_finger_seconds: self.stale_finger_seconds + other.stale_finger_seconds,
+            dead_finger_seconds: self.dead_finger_seconds + other.dead_finger_seconds,
+            upkeep_messages: self.upkeep_messages + other.upkeep_messages,
+            lookups: self.lookups + other.lookups,
+            failed: self.failed + other.failed,
+            answered: self.answered + other.answered,
+            hops: self.hops + other.hops,
+        }
+    }
+}
