@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use super::{Address, Peer, lookup, upkeep};
+use super::{Address, Peer, lookup, rings, upkeep};
 use crate::time::Time;
 
 /// What a node is asked to react to.
@@ -18,6 +18,7 @@ pub(crate) enum Message<I> {
     /// Asks for a [`Message::Ack`], as a sign of life.
     Ping(Token),
     Ack(Token),
+    Rings(Box<rings::Message<I>>),
 }
 
 /// A reply that is awaited, with whatever the node needs in order to carry on.
@@ -28,6 +29,7 @@ pub(crate) enum Message<I> {
 pub(crate) enum Timer<I> {
     Lookup(lookup::Timer<I>),
     Upkeep(upkeep::Timer<I>),
+    Rings(Box<rings::Timer<I>>),
 }
 
 /// What the node's user, or one of its periodic timers, wants.
@@ -46,6 +48,7 @@ pub(crate) enum Command<I> {
         chore: upkeep::Chore,
         luck: u64,
     },
+    Rings(Box<rings::Command<I>>),
 }
 
 /// What a node tells whoever is measuring it. A report never changes what the node does.
@@ -73,6 +76,7 @@ pub(crate) enum Report<'a, I> {
         answer: Result<Peer<I>, lookup::Cause>,
     },
     Upkeep(upkeep::News),
+    Rings(rings::Report<I>),
 }
 
 /// What a node can do.
@@ -82,6 +86,9 @@ pub(crate) trait Effects<I> {
     /// Hands the timer back, unless it has already fired or been cancelled.
     fn cancel_timer(&mut self, token: Token) -> Option<Timer<I>>;
     fn report(&mut self, report: Report<'_, I>);
+    /// For the Rings layers alone, where a node's id is its address. It tells nothing of whether
+    /// that node still runs.
+    fn peer_at(&self, address: Address) -> Peer<I>;
 }
 
 /// Names a timer or a lookup. It means nothing to a node, and nothing at all once that is over.

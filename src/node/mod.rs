@@ -5,6 +5,7 @@
 mod effects;
 pub(crate) mod lookup;
 mod peer;
+pub(crate) mod rings;
 mod table;
 pub(crate) mod upkeep;
 
@@ -21,6 +22,8 @@ pub(crate) struct Rules {
     pub routing: lookup::Routing,
     /// `None` on a frozen ring.
     pub upkeep: Option<upkeep::Rules>,
+    /// `None` for plain Chord.
+    pub rings: Option<rings::Rules>,
 }
 
 pub(crate) struct Node<I> {
@@ -42,17 +45,10 @@ impl<I: Id> Node<I> {
         input: Input<I>,
         effects: &mut impl Effects<I>,
     ) {
-        let mut turn = Turn { node: self, rules, now, effects };
-        match input {
-            Input::Message { from, message } => turn.on_message(from, message),
-            Input::Timer(Timer::Lookup(timer)) => turn.on_lookup_timer(timer),
-            Input::Timer(Timer::Upkeep(timer)) => turn.on_upkeep_timer(timer),
-            Input::Command(Command::Lookup { key, ticket }) => {
-                turn.start_lookup(key, lookup::Purpose::User(ticket));
-            }
-            Input::Command(Command::Join { bootstrap }) => turn.join(bootstrap),
-            Input::Command(Command::Leave) => turn.leave(),
-            Input::Command(Command::Chore { chore, luck }) => turn.do_chore(chore, luck),
+        if rules.rings.is_some() {
+            self.step_with_layers(rules, now, input, effects);
+        } else {
+            Turn { node: self, rules, now, effects }.take(input);
         }
     }
 
@@ -83,6 +79,23 @@ struct Turn<'a, I, E> {
 
 impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     #[inline]
+    fn take(&mut self, input: Input<I>) {
+        match input {
+            Input::Message { from, message } => self.on_message(from, message),
+            Input::Timer(Timer::Lookup(timer)) => self.on_lookup_timer(timer),
+            Input::Timer(Timer::Upkeep(timer)) => self.on_upkeep_timer(timer),
+            Input::Command(Command::Lookup { key, ticket }) => {
+                self.start_lookup(key, lookup::Purpose::User(ticket));
+            }
+            Input::Command(Command::Join { bootstrap }) => self.join(bootstrap),
+            Input::Command(Command::Leave) => self.leave(),
+            Input::Command(Command::Chore { chore, luck }) => self.do_chore(chore, luck),
+            // The layers take their own inputs before this.
+            Input::Timer(Timer::Rings(_)) | Input::Command(Command::Rings(_)) => {}
+        }
+    }
+
+    #[inline]
     fn on_message(&mut self, from: Address, message: Message<I>) {
         match message {
             Message::Lookup(message) => self.on_lookup_message(from, message),
@@ -90,8 +103,9 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
             Message::Ping(token) => self.effects.send(from, Message::Ack(token)),
             Message::Ack(token) => match self.effects.cancel_timer(token) {
                 Some(Timer::Lookup(timer)) => self.on_lookup_ack(timer),
-                Some(Timer::Upkeep(_)) | None => {}
+                Some(Timer::Upkeep(_) | Timer::Rings(_)) | None => {}
             },
+            Message::Rings(_) => {}
         }
     }
 

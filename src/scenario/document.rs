@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::syntax::Raw;
 use super::{Expectation, Plot};
 use crate::node::lookup::Routing;
-use crate::sim::{Churn, Cue, Faults, Keys, Lookups, Maintenance, Network, Ring, Setup};
+use crate::sim::{Churn, Cue, Faults, Keys, Lookups, Maintenance, Network, Ring, Rings, Setup};
 use crate::time::Time;
 use crate::value::{Count, Entries, is_default};
 
@@ -34,6 +34,8 @@ pub(crate) struct Document {
     pub maintenance: Option<Maintenance>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub churn: Option<Churn>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub rings: Rings,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub script: Vec<Cue>,
     #[serde(skip_serializing_if = "is_default")]
@@ -64,6 +66,7 @@ impl Default for Document {
             faults: Faults::default(),
             maintenance: None,
             churn: None,
+            rings: Rings::default(),
             script: Vec::new(),
             warmup: Time::ZERO,
             duration: None,
@@ -86,6 +89,7 @@ impl Document {
             faults: &self.faults,
             maintenance: self.maintenance.as_ref(),
             churn: self.churn.as_ref(),
+            rings: &self.rings,
             script: &self.script,
             warmup: self.warmup,
             duration: self.duration,

@@ -7,6 +7,7 @@ use super::measure::Traffic;
 use super::network::Links;
 use super::oracle::Oracle;
 use super::queue::{Due, Queue};
+use super::rings::{Planned, Switchboard};
 use crate::id::Id;
 use crate::node::upkeep::{self, News};
 use crate::node::{Address, Effects, Message, Peer, Report, Timer, Token};
@@ -24,6 +25,7 @@ pub(super) enum Event<I> {
     },
     /// A joiner is handed another member.
     JoinRetry(Address),
+    Layer(Planned),
 }
 
 pub(super) struct Delivery<I> {
@@ -66,6 +68,7 @@ pub(super) struct Host<I> {
     pub digest: Digest,
     /// What nodes have announced, and nobody has acted on yet.
     pub news: Vec<(Peer<I>, News)>,
+    pub switchboard: Switchboard<I>,
 }
 
 impl<I: Id> Host<I> {
@@ -120,6 +123,14 @@ impl<I: Id> Effects<I> for Host<I> {
                 self.ledger.close(ticket, self.queue.now(), hops, answer, direct, &self.oracle);
             }
             Report::Upkeep(news) => self.news.push((self.acting, news)),
+            Report::Rings(report) => {
+                self.switchboard.reports.push((self.acting, report));
+                self.news.push((self.acting, News::Rings));
+            }
         }
+    }
+
+    fn peer_at(&self, address: Address) -> Peer<I> {
+        Peer::new(self.switchboard.ids[&address], address)
     }
 }

@@ -22,6 +22,7 @@ pub(crate) enum Concern {
     Protocol = 23,
     Acquaintances = 24,
     Observer = 25,
+    Clocks = 40,
 }
 
 /// All the chance in one run.

@@ -110,6 +110,9 @@ impl<'a, I: Id> Run<'a, I> {
             (Due::Event(Event::JoinRetry(node)), Some(director)) => {
                 director.life.retry_join(world, node, None);
             }
+            (Due::Event(Event::Layer(planned)), Some(director)) => {
+                director.life.with_layers(world, |layers, ring| layers.carry_out(ring, planned));
+            }
             (Due::Appointment(Appointment::Living(plan)), Some(director)) => {
                 director.carry_out(world, plan);
             }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::living::named_joiners;
 use super::random::Luck;
 use super::ring::Start;
-use super::{Churn, Cue, Faults, Keys, Lookups, Maintenance, Network, Ring};
+use super::{Churn, Cue, Faults, Keys, Lookups, Maintenance, Network, Ring, Rings};
 use crate::error::{Invalid, require};
 use crate::id::{Id, PlainId, with_id_type};
 use crate::node::lookup::Routing;
@@ -22,6 +22,7 @@ pub(crate) struct Setup<'a> {
     pub faults: &'a Faults,
     pub maintenance: Option<&'a Maintenance>,
     pub churn: Option<&'a Churn>,
+    pub rings: &'a Rings,
     pub script: &'a [Cue],
     pub warmup: Time,
     pub duration: Option<Time>,
@@ -53,6 +54,7 @@ impl Setup<'_> {
                 "joins need a protocol: add a `maintenance` section, even an empty one"
             );
         }
+        self.validate_rings()?;
         self.validate_script()?;
         self.validate_length()?;
         self.validate_named_nodes(repeats)

@@ -55,13 +55,14 @@ impl<I: Id> World<I> {
             ledger: Ledger::new(space, tracing, original_ids),
             digest,
             news: Vec::new(),
+            switchboard: Default::default(),
         };
         Self {
             space,
             origins: nodes.iter().map(|node| node.peer().address()).collect(),
             nodes,
             host,
-            rules: Rules { routing: setup.routing.clone(), upkeep },
+            rules: Rules { routing: setup.routing.clone(), upkeep, rings: setup.rings_rules() },
             sides: BTreeMap::new(),
             warmup: setup.warmup,
             delivered: Delivered::default(),

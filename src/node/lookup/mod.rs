@@ -68,6 +68,8 @@ pub(crate) enum Purpose {
     FindGap,
     /// A member wants to know whether the ring leads to it.
     SelfSearch,
+    /// A Rings layer wants the node that makes the last decision.
+    Rings(Token),
 }
 
 /// What the origin remembers of a lookup.
@@ -181,6 +183,9 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
 
     /// Takes the last decision of a lookup, which `namer` made, at its origin.
     fn conclude(&mut self, lookup: Lookup<I>, hops: u32, namer: Address, decision: Decision<I>) {
+        if let (Purpose::Rings(errand), Some(_)) = (lookup.purpose, decision.first_owner()) {
+            return self.note_storer(errand, Some(namer));
+        }
         match decision {
             _ if matches!(lookup.purpose, Purpose::FindGap) => self.on_gap_found(namer, decision),
             Decision::Forward(_) => self.end_lookup(lookup, hops, Err(Cause::HopBudget)),
@@ -197,6 +202,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
             Purpose::User(ticket) => self.effects.report(Report::Ended { ticket, hops, answer }),
             Purpose::Finger(refresh) => self.on_finger_found(refresh, answer.ok()),
             Purpose::SelfSearch => self.on_self_searched(answer.ok()),
+            Purpose::Rings(errand) => self.note_storer(errand, None),
             Purpose::Join | Purpose::FindGap => match answer {
                 Ok(successor) if successor.id() != lookup.key => self.join_2003(successor),
                 _ => self.announce(News::JoinFailed),

@@ -14,7 +14,7 @@ pub(crate) use settings::{FingerUpkeep, Protocol, Rules, Safeguard};
 pub(crate) use view::View;
 
 use super::lookup::{Decision, Purpose};
-use super::{Address, Effects, Peer, Report, Token, Turn};
+use super::{Address, Effects, Peer, Report, Token, Turn, rings};
 use crate::id::Id;
 
 /// What a node of a living ring keeps besides its table.
@@ -24,6 +24,7 @@ pub(crate) struct Upkeep<I> {
     next_slot: u8,
     queries: zave2017::Queries,
     remedies: remedies::Memory<I>,
+    pub(super) rings: Option<Box<rings::State<I>>>,
 }
 
 /// One operation of a protocol, which a timer or a script sets off.
@@ -77,12 +78,14 @@ pub(crate) enum News {
         asker: Address,
         token: Token,
     },
+    /// One of the Rings layers has reported.
+    Rings,
 }
 
 impl<I: Id> Upkeep<I> {
     pub fn new(predecessor: Option<Peer<I>>, remembered: Vec<Peer<I>>) -> Self {
         let remedies = remedies::Memory::new(remembered);
-        Self { predecessor, next_slot: 0, queries: Default::default(), remedies }
+        Self { predecessor, next_slot: 0, queries: Default::default(), remedies, rings: None }
     }
 }
 

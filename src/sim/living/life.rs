@@ -17,6 +17,7 @@ use crate::sim::host::Event;
 use crate::sim::measure::Traffic;
 use crate::sim::monitor::Monitor;
 use crate::sim::random::{self, Concern, Luck, Stream};
+use crate::sim::rings::{Layers, Parts};
 use crate::sim::world::World;
 use crate::time::Time;
 
@@ -32,6 +33,7 @@ pub(in crate::sim) struct Life<I> {
     rng: Stream,
     pub observer: Observer<I>,
     pub monitor: Monitor<I>,
+    pub layers: Layers<I>,
 }
 
 struct Joiner {
@@ -56,7 +58,9 @@ impl<I: Id> Life<I> {
             rng: luck.stream(Concern::Protocol),
             observer: Observer::new(setup, luck, world),
             monitor: Monitor::new(world),
+            layers: Layers::new(setup, luck),
         };
+        life.with_layers(world, Layers::start);
         if setup.maintenance.is_some_and(|maintenance| maintenance.timers) {
             life.start_timers(world);
         }
@@ -98,6 +102,7 @@ impl<I: Id> Life<I> {
         let address = world.add_node(machine, new_node);
         self.joiners.insert(id, Joiner { address, since: world.now(), is_idle: true });
         self.observer.on_fault(world.now());
+        self.with_layers(world, |layers, ring| layers.equip(ring, Peer::new(id, address)));
         self.retry_join(world, address, via);
         Peer::new(id, address)
     }
@@ -121,6 +126,7 @@ impl<I: Id> Life<I> {
         if is_graceful && self.maintenance.is_some() {
             world.command(address, Traffic::Leave, Command::Leave);
         }
+        self.with_layers(world, |layers, ring| layers.before_departure(ring, node));
         self.monitor.before_departure(world, address);
         world.nodes.remove(address);
         if self.joiners.remove(&node.id()).is_none() {
@@ -133,6 +139,7 @@ impl<I: Id> Life<I> {
             self.observer.on_departed(world, node);
         }
         self.monitor.after_departure(world, address);
+        self.with_layers(world, |layers, ring| layers.after_departure(ring, node));
     }
 
     /// A node's periodic timer is due.
@@ -169,6 +176,9 @@ impl<I: Id> Life<I> {
             self.monitor.hear(world, node.address(), news);
         }
         world.host.news = news;
+        if world.rules.rings.is_some() {
+            self.tell_layers(world, admitted);
+        }
         if let Some((node, metronome)) = admitted.zip(self.metronome.as_mut()) {
             metronome.start(&mut world.host, node);
             self.perform(world, node, Chore::Stabilize, Traffic::Join);
@@ -176,9 +186,29 @@ impl<I: Id> Life<I> {
         }
     }
 
+    pub fn with_layers(
+        &mut self,
+        world: &mut World<I>,
+        act: impl FnOnce(&mut Layers<I>, Parts<'_, I>),
+    ) {
+        let is_ideal = self.is_ideal();
+        act(&mut self.layers, (world, &mut self.monitor, is_ideal));
+    }
+
     /// Whether every pointer is the true one, and nobody is still trying to join.
     pub fn is_ideal(&self) -> bool {
         self.joiners.is_empty() && self.observer.health.is_flawless()
+    }
+
+    #[cold]
+    fn tell_layers(&mut self, world: &mut World<I>, admitted: Option<Address>) {
+        if let Some(node) = admitted.and_then(|node| world.nodes.get(node)).map(Node::peer) {
+            self.with_layers(world, |layers, ring| layers.on_admitted(ring, node));
+        }
+        self.with_layers(world, Layers::hear);
+        if !world.host.news.is_empty() {
+            self.take_news(world);
+        }
     }
 
     fn admit(&mut self, world: &mut World<I>, node: Peer<I>) -> Address {

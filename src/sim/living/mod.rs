@@ -21,6 +21,7 @@ use super::host::Appointment;
 use super::measure::{Tally, Timeline};
 use super::monitor::Finding;
 use super::random::{Luck, Stream};
+use super::rings::Layers;
 use super::world::World;
 use crate::id::Id;
 use crate::node::Address;
@@ -85,6 +86,7 @@ impl<'a, I: Id> Director<'a, I> {
             Plan::Sample => {
                 cast.life.observer.sample(cast.world);
                 cast.life.monitor.check_if_due(cast.world);
+                cast.life.with_layers(cast.world, Layers::check);
                 cast.plan(self.sample_interval, Plan::Sample);
             }
         }
@@ -93,6 +95,7 @@ impl<'a, I: Id> Director<'a, I> {
     /// Takes the last look at the ring.
     pub fn finish(mut self, world: &mut World<I>, tally: &mut Tally) -> Vec<Finding> {
         let is_ideal = self.life.is_ideal();
+        self.life.with_layers(world, |layers, ring| layers.finish(ring, tally));
         self.life.observer.sample(world);
         if let Some(timeline) = &world.host.ledger.timeline {
             self.life.observer.add_to(tally, world, timeline, is_ideal);

@@ -1,6 +1,11 @@
 //! Every metric's name. Expectations, columns and plots all take their names from here.
 
+use std::sync::LazyLock;
+
+use crate::sim::rings;
+
 /// One thing that is measured.
+#[derive(Clone, Copy)]
 pub(crate) struct Metric {
     pub name: &'static str,
     pub kind: Kind,
@@ -31,12 +36,15 @@ pub(crate) enum Statistic {
 const PERCENTILES: [u8; 7] = [1, 5, 10, 50, 90, 95, 99];
 const MOST_HOPS_WITH_A_SHARE: u8 = 15;
 
-const fn metric(name: &'static str, kind: Kind, label: &'static str) -> Metric {
+pub(in crate::sim) const fn metric(name: &'static str, kind: Kind, label: &'static str) -> Metric {
     Metric { name, kind, label }
 }
 
 /// In the order of a result's columns.
-pub(crate) const METRICS: &[Metric] = {
+pub(crate) static METRICS: LazyLock<Vec<Metric>> =
+    LazyLock::new(|| [OF_CHORD, &rings::METRICS.concat()].concat());
+
+const OF_CHORD: &[Metric] = {
     use Kind::{Count, Histogram, Ratio};
     &[
         metric("lookups.total", Count, "Lookups"),

@@ -8,6 +8,7 @@ mod tally;
 mod timeline;
 mod traffic;
 
+pub(super) use catalog::metric;
 pub(crate) use catalog::{Kind, METRICS, Metric, Statistic};
 pub use histogram::Histogram;
 pub(super) use lookups::{Judged, LookupStats};

@@ -16,6 +16,9 @@ pub(in crate::sim) enum Traffic {
     Remedies,
 }
 
+/// Room for every kind. Those of the Rings layers come last, and are not upkeep.
+const KINDS: usize = 24;
+
 const UPKEEP: [(Traffic, &str); 7] = [
     (Traffic::Stabilize, "stabilize"),
     (Traffic::Fingers, "fingers"),
@@ -28,7 +31,7 @@ const UPKEEP: [(Traffic, &str); 7] = [
 
 /// The messages that reached another node after the warm-up.
 #[derive(Default)]
-pub(in crate::sim) struct Delivered([u64; UPKEEP.len() + 1]);
+pub(in crate::sim) struct Delivered([u64; KINDS]);
 
 impl Traffic {
     pub fn of(chore: Chore) -> Self {
@@ -56,7 +59,7 @@ impl Delivered {
     }
 
     pub fn upkeep(&self) -> u64 {
-        self.total() - self.of(Traffic::Lookup)
+        UPKEEP.iter().map(|&(traffic, _)| self.of(traffic)).sum()
     }
 
     pub fn add_upkeep_to(&self, tally: &mut Tally) {

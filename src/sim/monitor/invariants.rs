@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::id::Id;
 use crate::node::Peer;
+use crate::sim::rings::Claim;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Invariant {
@@ -15,6 +16,9 @@ pub(crate) enum Invariant {
     SufficientPrincipals,
     NoDuplicates,
     OrderedSuccessorLists,
+    /// One that a Rings layer watches for itself.
+    #[serde(untagged)]
+    Layer(Claim),
 }
 
 impl Invariant {
@@ -33,7 +37,10 @@ impl Invariant {
     pub const OF_THE_RING: &[Self] = Self::ALL.split_at(4).0;
 
     pub fn name(self) -> String {
-        format!("{self:?}")
+        match self {
+            Self::Layer(claim) => format!("{claim:?}"),
+            _ => format!("{self:?}"),
+        }
     }
 
     /// What is wrong when it does not hold.
@@ -47,6 +54,7 @@ impl Invariant {
             Self::SufficientPrincipals => "fewer than r+1 members are skipped by no list",
             Self::NoDuplicates => "a list repeats an entry or names its owner",
             Self::OrderedSuccessorLists => "a list is not in ring order",
+            Self::Layer(_) => "a layer broke one of its claims",
         }
     }
 }
@@ -79,6 +87,7 @@ impl<'a, I: Id> Snapshot<'a, I> {
                 .filter(|found| !found.is_empty())
         };
         match invariant {
+            Invariant::Layer(_) => None,
             Invariant::AtLeastOneRing => self.rings.is_empty().then(|| all().collect()),
             Invariant::AtMostOneRing => (self.rings.len() > 1).then(|| self.rings.concat()),
             Invariant::OrderedRing => self.first_skip().map(Vec::from),

@@ -9,10 +9,12 @@ pub(crate) use invariants::Invariant;
 pub(super) use invariants::Snapshot;
 
 use super::measure::Tally;
+use super::rings::Claim;
 use super::world::World;
 use crate::id::Id;
 use crate::node::Address;
 use crate::node::upkeep::{News, Protocol, Safeguard};
+use crate::time::Time;
 use lists::Lists;
 
 /// A ring of up to this many nodes is checked after every change.
@@ -22,6 +24,8 @@ const STEPS_PER_NODE_BETWEEN_CHECKS: u64 = 16;
 
 pub(super) struct Monitor<I> {
     judged: &'static [Invariant],
+    /// The invariants that the Rings layers watch.
+    claims: Vec<Invariant>,
     list_length: usize,
     /// `None` when there is nothing to watch: no protocol, or a broken assumption.
     lists: Option<Lists<I>>,
@@ -53,6 +57,7 @@ impl<I: Id> Monitor<I> {
         });
         let mut monitor = Self {
             judged,
+            claims: Vec::new(),
             list_length: rules.map_or(0, |rules| rules.list_length),
             lists: rules.map(|_| Lists::new(world)),
             principals_at_least: 0,
@@ -135,6 +140,17 @@ impl<I: Id> Monitor<I> {
         self.stand_down(Finding::new(None, world.now(), "the network was partitioned"));
     }
 
+    pub fn watch(&mut self, claims: &[Claim]) {
+        self.claims.extend(claims.iter().copied().map(Invariant::Layer));
+    }
+
+    pub fn breach(&mut self, claim: Claim, at: Time, what: String) {
+        let invariant = Some(Invariant::Layer(claim));
+        if !self.has_found(invariant) {
+            self.findings.push(Finding::new(invariant, at, what));
+        }
+    }
+
     pub fn check_if_due(&mut self, world: &World<I>) {
         let wait = STEPS_PER_NODE_BETWEEN_CHECKS * world.origins.len() as u64;
         if world.steps >= self.checked_at_step + wait {
@@ -148,7 +164,7 @@ impl<I: Id> Monitor<I> {
         }
         self.check(world);
         let mut count = |name: &str, happened: bool| tally.count(name, happened.into());
-        for &invariant in self.judged {
+        for &invariant in self.judged.iter().chain(&self.claims) {
             count(&format!("violations.{}", invariant.name()), self.has_found(Some(invariant)));
         }
         count("violations.total", self.findings.iter().any(|found| found.invariant.is_some()));

@@ -1,0 +1,136 @@
+//! The Rings Network's layers over `Zave2017`. This file only dispatches.
+
+mod step;
+mod storer;
+
+use std::convert::Infallible;
+
+use super::{Address, Effects, Node, Peer, Token, Turn};
+use crate::id::Id;
+use crate::time::Time;
+
+/// The rules of each layer that is on.
+pub(crate) struct Rules {
+    /// The run is over and only lookups go on, so the layers' timers set nothing off.
+    pub has_ended: bool,
+}
+
+/// What a node keeps for each layer that is on.
+pub(crate) struct State<I> {
+    /// How far this node's clock is ahead of the simulation's.
+    pub skew: Time,
+    found: Vec<storer::Found<I>>,
+}
+
+pub(crate) enum Message<I> {
+    Links(Infallible, I),
+}
+
+pub(crate) enum Timer<I> {
+    /// Holds an errand while its lookup is out.
+    Seeking(Errand<I>),
+}
+
+pub(crate) enum Command<I> {
+    Links(Infallible, I),
+}
+
+pub(crate) enum Report<I> {
+    Links(Infallible, I),
+}
+
+/// What a layer will do once [`Turn::find_storer`] has an answer.
+pub(crate) enum Errand<I> {
+    Links(Infallible, I),
+}
+
+/// What one step did to a node's place in the ring. The nodes that a run starts with never join.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Change {
+    joined: bool,
+    predecessor: bool,
+    successors: bool,
+}
+
+impl<I: Id> State<I> {
+    /// With no layer's state yet: each layer equips the node with its own.
+    pub fn new(skew: Time) -> Self {
+        Self { skew, found: Vec::new() }
+    }
+}
+
+impl<I: Id> Node<I> {
+    pub fn rings(&self) -> Option<&State<I>> {
+        self.upkeep.as_ref()?.rings.as_deref()
+    }
+
+    pub fn rings_mut(&mut self) -> Option<&mut State<I>> {
+        self.upkeep.as_mut()?.rings.as_deref_mut()
+    }
+
+    pub fn equip(&mut self, state: State<I>) {
+        self.upkeep.as_mut().expect("the layers need a protocol").rings = Some(Box::new(state));
+    }
+}
+
+impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
+    fn on_rings_message(&mut self, from: Address, message: Message<I>) {
+        match message {
+            Message::Links(never, _) => match never {},
+        }
+    }
+
+    fn on_rings_timer(&mut self, timer: Timer<I>) {
+        match timer {
+            Timer::Seeking(errand) => self.on_storer_found(errand, None),
+        }
+    }
+
+    fn on_rings_command(&mut self, command: Command<I>) {
+        match command {
+            Command::Links(never, _) => match never {},
+        }
+    }
+
+    /// `storer` is `None` if the lookup failed.
+    fn on_storer_found(&mut self, errand: Errand<I>, storer: Option<Peer<I>>) {
+        match errand {
+            Errand::Links(never, _) => match never {},
+        }
+    }
+
+    /// Comes after the step that made the change.
+    fn on_ring_changed(&mut self, change: Change) {}
+
+    fn send_rings(&mut self, to: Address, message: Message<I>) {
+        self.effects.send(to, super::Message::Rings(Box::new(message)));
+    }
+
+    fn set_rings_timer(&mut self, after: Time, timer: Timer<I>) -> Token {
+        self.effects.set_timer(after, super::Timer::Rings(Box::new(timer)))
+    }
+
+    fn cancel_rings_timer(&mut self, token: Token) -> Option<Timer<I>> {
+        match self.effects.cancel_timer(token)? {
+            super::Timer::Rings(timer) => Some(*timer),
+            _ => None,
+        }
+    }
+
+    fn report_rings(&mut self, report: Report<I>) {
+        self.effects.report(super::Report::Rings(report));
+    }
+
+    /// The time by this node's own clock.
+    fn clock(&mut self) -> Time {
+        self.now + self.rings().skew
+    }
+
+    fn rings(&mut self) -> &mut State<I> {
+        self.node.rings_mut().expect("every node is equipped before its first step")
+    }
+
+    fn rings_rules(&self) -> &'a Rules {
+        self.rules.rings.as_ref().expect("only a ring with layers takes their steps")
+    }
+}

@@ -1,0 +1,42 @@
+//! Finding the node that stores a key. Node n stores (n, successor of n], so it is the node whose
+//! decision ends the key's lookup.
+
+use std::mem;
+
+use super::{Errand, Timer};
+use crate::id::Id;
+use crate::node::lookup::Purpose;
+use crate::node::{Address, Effects, Peer, Token, Turn};
+
+/// A lookup that has ended in this step, with the token of its errand.
+pub(super) struct Found<I>(Token, Option<Peer<I>>);
+
+impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
+    /// Looks `key` up, and hands `errand` to [`Turn::on_storer_found`], though never from in here.
+    pub(super) fn find_storer(&mut self, key: I, errand: Errand<I>) {
+        let token = self.set_rings_timer(self.rules.routing.deadline, Timer::Seeking(errand));
+        match self.node.table.successor() {
+            // A node would answer for its own id, which the node before it stores.
+            Some(head) if key == self.me().id() => {
+                self.start_lookup_via(head, key, Purpose::Rings(token));
+            }
+            _ => self.start_lookup(key, Purpose::Rings(token)),
+        }
+    }
+
+    pub(in crate::node) fn note_storer(&mut self, errand: Token, storer: Option<Address>) {
+        let storer = storer.map(|storer| self.effects.peer_at(storer));
+        self.rings().found.push(Found(errand, storer));
+    }
+
+    /// Returns whether any lookup had ended.
+    pub(super) fn hand_back_storers(&mut self) -> bool {
+        let found = mem::take(&mut self.rings().found);
+        for &Found(token, storer) in &found {
+            if let Some(Timer::Seeking(errand)) = self.cancel_rings_timer(token) {
+                self.on_storer_found(errand, storer);
+            }
+        }
+        !found.is_empty()
+    }
+}
