@@ -59,6 +59,12 @@ pub(crate) enum Report<'a, I> {
         hops: u32,
         decision: &'a lookup::Decision<I>,
     },
+    /// The origin took `next` from the shortlist that `asked` sent.
+    Picked {
+        ticket: Token,
+        asked: Peer<I>,
+        next: Peer<I>,
+    },
     /// A next hop did not reply.
     HopSilent {
         ticket: Token,
@@ -85,6 +91,9 @@ pub(crate) trait Effects<I> {
     fn set_timer(&mut self, after: Time, timer: Timer<I>) -> Token;
     /// Hands the timer back, unless it has already fired or been cancelled.
     fn cancel_timer(&mut self, token: Token) -> Option<Timer<I>>;
+    /// The delay that comes with every entry that a node learns, where the network fixes one. It
+    /// is worked out when it is read, so that no table has to store it, and says nothing of liveness.
+    fn round_trip(&self, peer: Peer<I>) -> Option<Time>;
     fn report(&mut self, report: Report<'_, I>);
     /// For the Rings layers alone, where a node's id is its address. It tells nothing of whether
     /// that node still runs.

@@ -104,7 +104,9 @@ fn along(start: &Variant, path: &str, values: &[Raw], source: &Source) -> Result
         })?;
         let (spelt, written) = (spelling(&settings, path), value.text());
         // A struct, spelt out with all its defaults, would make a poor label.
-        let label = spelt.as_deref().filter(|spelt| !spelt.starts_with('(')).unwrap_or(written);
+        let fields = |text: &str| text.matches(':').count();
+        let is_brief = |spelt: &&str| !spelt.starts_with('(') && fields(spelt) <= fields(written);
+        let label = spelt.as_deref().filter(is_brief).unwrap_or(written);
         let param = Param::new(path, label, position);
         if seen.insert(spelt, position).is_some() {
             let error = Error::new(format!("the sweep of `{path}` repeats the value {param}"));

@@ -37,8 +37,11 @@ impl Setup<'_> {
         let nodes =
             (self.ring.size() + self.scripted_joiners() * self.ring.ids_per_machine()) as f64;
         let fingers = libm::log2(nodes) + 1.0;
-        let peers =
-            fingers + nodes.min(self.ring.list_length() as f64) + PEERS_PER_NODE_OUTSIDE_ITS_TABLE;
+        let list = nodes.min(self.ring.list_length() as f64);
+        // The nearest fingers' followers overlap.
+        let runs = fingers - libm::log2(list);
+        let known = if self.routing.proximity { nodes.min(runs * list) } else { fingers };
+        let peers = known + list + PEERS_PER_NODE_OUTSIDE_ITS_TABLE;
         let ring = nodes * ((node + OVERHEAD_PER_NODE) as f64 + peers * peer as f64);
 
         let round_trip =

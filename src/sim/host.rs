@@ -71,15 +71,6 @@ pub(super) struct Host<I> {
     pub switchboard: Switchboard<I>,
 }
 
-impl<I: Id> Host<I> {
-    /// From the acting node, where the network fixes one.
-    #[inline]
-    fn round_trip_to(&self, peer: Peer<I>) -> Option<Time> {
-        let machine_of = |peer: Peer<I>| self.machines[peer.address().slot()];
-        self.links.round_trip(|| (machine_of(self.acting), machine_of(peer)))
-    }
-}
-
 impl<I: Id> Effects<I> for Host<I> {
     #[inline]
     fn send(&mut self, to: Address, message: Message<I>) {
@@ -108,6 +99,12 @@ impl<I: Id> Effects<I> for Host<I> {
     }
 
     #[inline]
+    fn round_trip(&self, peer: Peer<I>) -> Option<Time> {
+        let machine_of = |peer: Peer<I>| self.machines[peer.address().slot()];
+        self.links.round_trip(|| (machine_of(self.acting), machine_of(peer)))
+    }
+
+    #[inline]
     fn report(&mut self, report: Report<'_, I>) {
         match report {
             Report::Routed { ticket, hops, decision } => {
@@ -115,11 +112,12 @@ impl<I: Id> Effects<I> for Host<I> {
                     self.ledger.note_step(ticket, self.acting.id(), hops, decision);
                 }
             }
+            Report::Picked { ticket, asked, next } => self.ledger.note_pick(ticket, asked, next),
             Report::HopSilent { ticket, peer } => self.ledger.note_silent_hop(ticket, peer),
             Report::OwnerSilent { ticket, peer } => self.ledger.note_silent_owner(ticket, peer),
             Report::Ended { ticket, hops, answer } => {
                 self.digest.add(answer.map_or(0, |answer| answer.id().folded()));
-                let direct = answer.ok().and_then(|owner| self.round_trip_to(owner));
+                let direct = answer.ok().and_then(|owner| self.round_trip(owner));
                 self.ledger.close(ticket, self.queue.now(), hops, answer, direct, &self.oracle);
             }
             Report::Upkeep(news) => self.news.push((self.acting, news)),

@@ -66,11 +66,22 @@ impl<I: Id> Ledger<I> {
         let plain = |peer: &Peer<I>| space.plain(peer.id());
         let choice = match decision {
             Decision::Forward(next) => Choice::Forward(plain(next)),
+            // The origin's pick will take its place.
+            Decision::Shortlist(shortlist) => Choice::Forward(plain(&shortlist[0])),
             Decision::Answer(owner) => Choice::Answer(plain(owner)),
             Decision::Offer(owners) => Choice::Offer(owners.iter().map(plain).collect()),
         };
         if let Some(story) = self.story(ticket) {
             story.steps.push(Step { node: space.plain(node), hops, choice });
+        }
+    }
+
+    pub fn note_pick(&mut self, ticket: Token, asked: Peer<I>, next: Peer<I>) {
+        let [asked, next] = [asked, next].map(|peer| self.space.plain(peer.id()));
+        let story = self.open.get_mut(ticket).and_then(|open| open.story.as_mut());
+        let step = story.and_then(|story| story.steps.iter_mut().rfind(|step| step.node == asked));
+        if let Some(step) = step {
+            step.choice = Choice::Forward(next);
         }
     }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::living::named_joiners;
+use super::network::Latency;
 use super::random::Luck;
 use super::ring::Start;
 use super::{Churn, Cue, Faults, Keys, Lookups, Maintenance, Network, Ring, Rings};
@@ -56,6 +57,17 @@ impl Setup<'_> {
         }
         self.validate_rings()?;
         self.validate_script()?;
+        require!(
+            !self.routing.proximity || matches!(self.network.latency, Latency::PerPair(_)),
+            "routing.proximity",
+            "no node is nearer than another unless `network.latency` is `PerLink`, `Euclidean`, \
+             `TransitStub` or `Matrix`"
+        );
+        require!(
+            !self.routing.proximity || self.maintenance.is_none(),
+            "routing.proximity",
+            "this needs a frozen ring: `maintenance` does not keep the nodes that follow a finger"
+        );
         self.validate_length()?;
         self.validate_named_nodes(repeats)
     }

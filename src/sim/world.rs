@@ -42,7 +42,7 @@ impl<I: Id> World<I> {
         let oracle = Oracle::new(start.members(), start.slots().len());
         let mut digest = Digest::default();
         start.members().for_each(|member| digest.add(member.id().folded()));
-        let nodes = Nodes::new(start.nodes(upkeep.as_ref()).collect());
+        let nodes = Nodes::new(start.nodes(upkeep.as_ref(), setup.routing.proximity).collect());
         let original_ids =
             (setup.lookups.judge == Judge::OriginalOwner).then_some(start.placement.ids);
         let host = Host {

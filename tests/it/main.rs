@@ -7,6 +7,7 @@ mod input;
 mod networks;
 mod output;
 mod properties;
+mod proximity;
 mod repeatable;
 mod support;
 mod timing;

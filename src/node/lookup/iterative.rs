@@ -49,6 +49,10 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
                 }
                 self.ask(Asking { asked: next, namer, hops: asking.hops + 1, ..asking });
             }
+            Decision::Shortlist(shortlist) => {
+                let next = self.pick(asking.lookup.ticket(), asking.asked, &shortlist);
+                self.on_decision(asking, Decision::Forward(next));
+            }
             last => self.conclude(asking.lookup, asking.hops, namer, last),
         }
     }

@@ -2,6 +2,7 @@
 
 mod confirm;
 mod iterative;
+mod proximity;
 mod recursive;
 mod rule;
 mod settings;
@@ -174,7 +175,11 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     /// Every hop of every lookup is decided here.
     #[inline]
     fn decide(&mut self, query: Query<I>, silent: &[Address]) -> Decision<I> {
-        let decision = rule::decide(&self.node.table, &self.rules.routing, query.key, silent);
+        let decision = if self.rules.routing.proximity {
+            self.decide_nearby(query, silent)
+        } else {
+            rule::decide(&self.node.table, &self.rules.routing, query.key, silent)
+        };
         if let Some(ticket) = query.ticket {
             self.effects.report(Report::Routed { ticket, hops: query.hops, decision: &decision });
         }
@@ -188,7 +193,9 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         }
         match decision {
             _ if matches!(lookup.purpose, Purpose::FindGap) => self.on_gap_found(namer, decision),
-            Decision::Forward(_) => self.end_lookup(lookup, hops, Err(Cause::HopBudget)),
+            Decision::Forward(_) | Decision::Shortlist(_) => {
+                self.end_lookup(lookup, hops, Err(Cause::HopBudget))
+            }
             Decision::Answer(owner) if self.rules.routing.reroutes() => {
                 self.confirm(Confirming { lookup, hops, namer, offered: [owner].into() });
             }

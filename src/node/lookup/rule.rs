@@ -7,6 +7,8 @@ use crate::node::{Address, Peer, Table};
 pub(crate) enum Decision<I> {
     /// This node is nearer to the key.
     Forward(Peer<I>),
+    /// All of these are, and the origin is to pick the one that is nearest to it in the network.
+    Shortlist(Box<[Peer<I>]>),
     /// This node owns the key.
     Answer(Peer<I>),
     /// The first of these that lives owns the key. With none, the lookup is at a dead end.
@@ -17,7 +19,7 @@ impl<I: Id> Decision<I> {
     /// The first node that this names as the owner.
     pub fn first_owner(&self) -> Option<Peer<I>> {
         match self {
-            Self::Forward(_) => None,
+            Self::Forward(_) | Self::Shortlist(_) => None,
             Self::Answer(owner) => Some(*owner),
             Self::Offer(owners) => owners.first().copied(),
         }

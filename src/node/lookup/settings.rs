@@ -19,6 +19,8 @@ pub(crate) struct Routing {
     pub max_hops: Option<Count>,
     /// Whether the whole successor list offers next hops, or only its head.
     pub via_successors: bool,
+    /// Whether to prefer a next hop that is near in the network.
+    pub proximity: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,6 +44,7 @@ impl Default for Routing {
             deadline: Time::from_secs(300),
             max_hops: None,
             via_successors: true,
+            proximity: false,
         }
     }
 }

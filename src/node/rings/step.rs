@@ -73,6 +73,10 @@ impl<I: Id> Effects<I> for Layered<'_, I> {
         self.world.cancel_timer(token)
     }
 
+    fn round_trip(&self, peer: Peer<I>) -> Option<Time> {
+        self.world.round_trip(peer)
+    }
+
     fn report(&mut self, report: Report<'_, I>) {
         match report {
             Report::Upkeep(News::Joined) => self.change.joined = true,

@@ -47,10 +47,12 @@ impl<'a, I: Id> Start<'a, I> {
         self.slots().filter(|&slot| !self.fate(slot).crashed).map(|slot| self.placement.peer(slot))
     }
 
-    /// For each slot, the node that runs there, if one does.
+    /// For each slot, the node that runs there, if one does. For `proximity`, each finger
+    /// brings the nodes after it.
     pub fn nodes(
         &self,
         upkeep: Option<&upkeep::Rules>,
+        proximity: bool,
     ) -> impl ExactSizeIterator<Item = Option<Node<I>>> {
         let mut rng = self.luck.stream(Concern::Acquaintances);
         let mut builder =
@@ -64,7 +66,7 @@ impl<'a, I: Id> Start<'a, I> {
                     let remembered = (0..rules.acquaintances()).map(anyone).collect();
                     Upkeep::new(Some(builder.predecessor(slot)), remembered)
                 });
-                Node::new(builder.build(slot, fate), upkeep)
+                Node::new(builder.build(slot, fate, proximity), upkeep)
             })
         })
     }

@@ -1,7 +1,7 @@
 //! The first routing tables, built in one sweep over the sorted ids.
 
 use std::collections::BTreeMap;
-use std::iter;
+use std::{iter, mem};
 
 use rand::RngExt;
 
@@ -53,7 +53,7 @@ impl<'a, I: Id> TableBuilder<'a, I> {
     }
 
     /// The table of a node that has not crashed. Slots must be asked for in rising order.
-    pub fn build(&mut self, slot: usize, fate: Fate) -> Table<I> {
+    pub fn build(&mut self, slot: usize, fate: Fate, proximity: bool) -> Table<I> {
         let me = self.placement.peer(slot);
         self.find_successors(slot);
         self.fingers.clear();
@@ -64,6 +64,9 @@ impl<'a, I: Id> TableBuilder<'a, I> {
         if missing > 0.0 {
             self.fingers
                 .retain(|&finger| finger == self.successors[0] || !self.rng.random_bool(missing));
+        }
+        if proximity {
+            self.add_followers(me);
         }
         if let Some(pointers) = self.overrides.get(&me.id()) {
             self.apply(me, pointers);
@@ -113,6 +116,18 @@ impl<'a, I: Id> TableBuilder<'a, I> {
             }
         }
         self.fingers.reverse();
+    }
+
+    /// Makes each finger the first of a run that is as long as a successor list.
+    fn add_followers(&mut self, me: Peer<I>) {
+        let circle = &self.fingered;
+        for finger in mem::take(&mut self.fingers) {
+            let first = circle.position_of(finger.address().slot());
+            let run = (first..first + self.ring.list_length()).map(|at| circle.peer(at));
+            let reached = self.fingers.last().map(|last| me.id().distance_to(last.id()));
+            let is_new = |peer: &Peer<I>| Some(me.id().distance_to(peer.id())) > reached;
+            self.fingers.extend(run.take_while(|&peer| peer != me).filter(is_new));
+        }
     }
 
     fn apply(&mut self, me: Peer<I>, pointers: &Override) {
