@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 use sha1::{Digest, Sha1};
@@ -40,10 +40,7 @@ impl Folder {
     /// Starts on a new set of files. Dropping it leaves the folder as it was.
     pub fn replacement(&self) -> Result<Replacement<'_>> {
         let lock = File::open(&self.0).ok();
-        // Some network file systems have no locks, which is no reason to refuse them.
-        if let Some(Err(TryLockError::WouldBlock)) = lock.as_ref().map(File::try_lock) {
-            return Err(Error::io("write to", &self.0, "another chordsim is writing there"));
-        }
+        lock.iter().try_for_each(|folder| self::lock(folder, &self.0))?;
         let staging = self.0.join(STAGING);
         // One that was killed leaves its files behind.
         let _ = fs::remove_dir_all(&staging);
@@ -75,6 +72,17 @@ impl Folder {
     }
 }
 
+/// Keeps any other chordsim from the file or folder at `path`, for as long as it is `open`.
+pub(super) fn lock(open: &File, path: &Path) -> Result<()> {
+    match open.try_lock() {
+        Err(TryLockError::WouldBlock) => {
+            Err(Error::io("write to", path, "another chordsim is writing there"))
+        }
+        // Some network file systems have no locks, which is no reason to refuse them.
+        _ => Ok(()),
+    }
+}
+
 /// Writes a lone file, so that a reader finds either the old one or all of the new.
 pub(super) fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
@@ -94,7 +102,7 @@ fn is_plain_name(name: &str) -> bool {
 }
 
 pub(super) struct Replacement<'a> {
-    folder: &'a Folder,
+    pub folder: &'a Folder,
     staging: PathBuf,
     names: Vec<String>,
     _lock: Option<File>,
@@ -120,13 +128,17 @@ impl Replacement<'_> {
         let (mut stale, mut list) = (folder.written(), String::new());
         for name in &self.names {
             let path = self.staging.join(name);
-            let sum = checksum(&path).map_err(|cause| Error::io("read", &path, cause))?;
+            let sum = File::open(&path)
+                .and_then(checksum)
+                .map_err(|cause| Error::io("read", &path, cause))?;
             list += &format!("{sum}  {name}\n");
             stale.remove(name);
         }
         self.add(WRITTEN, list.as_bytes())?;
         // A file that has changed since we wrote it is somebody's work.
-        stale.retain(|name, sum| checksum(&folder.0.join(name)).is_ok_and(|now| now == *sum));
+        stale.retain(|name, sum| {
+            File::open(folder.0.join(name)).and_then(checksum).is_ok_and(|now| now == *sum)
+        });
 
         // Nothing from here on needs time or space. The list goes first, to vouch for the rest.
         for path in stale.keys().map(|name| folder.0.join(name)) {
@@ -172,7 +184,7 @@ impl NewFile {
     }
 }
 
-fn checksum(path: &Path) -> io::Result<String> {
+pub(super) fn checksum(mut bytes: impl Read) -> io::Result<String> {
     struct Hasher(Sha1);
 
     impl Write for Hasher {
@@ -186,6 +198,6 @@ fn checksum(path: &Path) -> io::Result<String> {
     }
 
     let mut hasher = Hasher(Sha1::new());
-    io::copy(&mut File::open(path)?, &mut hasher)?;
+    io::copy(&mut bytes, &mut hasher)?;
     Ok(hasher.0.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
 }

@@ -5,12 +5,16 @@ mod catalog;
 mod check;
 mod compare;
 mod folder;
+mod journal;
 mod lookup;
 mod manual;
+mod merge;
+mod output;
 mod progress;
 mod ring;
 mod run;
 mod select;
+mod shards;
 mod shelf;
 mod terminal;
 
@@ -44,12 +48,13 @@ enum Command {
     Lookup(lookup::Lookup),
     Bound(bound::Bound),
     Compare(compare::Compare),
+    Merge(merge::Merge),
     Completions(manual::Completions),
     Man(manual::Manual),
 }
 
 /// How a command that did its work came out.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Status {
     Passed = 0,
     /// An expectation failed, an invariant broke, or a comparison found a difference.
@@ -80,6 +85,7 @@ impl Command {
             Self::Lookup(command) => command.execute(),
             Self::Bound(command) => command.execute(),
             Self::Compare(command) => command.execute(),
+            Self::Merge(command) => command.execute(),
             Self::Completions(command) => command.execute(),
             Self::Man(command) => command.execute(),
         }

@@ -1,37 +1,42 @@
 //! `chordsim run`.
 
+use std::fs;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
 
 use clap::Args;
+use serde_json::json;
 
-use super::folder::Folder;
+use super::folder::{self, Folder};
+use super::journal::{Heading, Journal};
+use super::output::Output;
 use super::progress::Progress;
 use super::select::Scenarios;
-use super::{Status, shelf, terminal};
+use super::{Status, shards, terminal};
 use crate::error::Result;
-use crate::experiment::{Results, Runner, capacity};
+use crate::experiment::{Runner, Shard, capacity};
 use crate::report::number::counted;
-use crate::report::{self, json, summary};
+use crate::report::{TRACE, json};
 use crate::scenario::Plan;
+
+/// The journal of a command that has yet to end, in each of its results' folders.
+const UNFINISHED: &str = ".unfinished.jsonl";
 
 /// Run scenarios, judge their expectations, and write their results
 #[derive(Args)]
 pub(super) struct Run {
     #[command(flatten)]
     scenarios: Scenarios,
-    /// The folder for results
-    #[arg(long, value_name = "DIR", default_value = "results")]
-    out: PathBuf,
+    #[command(flatten)]
+    output: Output,
     /// Runs at a time [default: one a core, as far as memory allows]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// Print each result.json on one line, in place of tables
-    #[arg(long)]
-    json: bool,
     /// Also write every lookup to trace.jsonl; runs then go one at a time
     #[arg(long)]
     trace: bool,
+    /// Do only part I of N of the runs, counting from 1, for `chordsim merge` to put together
+    #[arg(long, value_name = "I/N", conflicts_with = "trace")]
+    shard: Option<Shard>,
 }
 
 impl Run {
@@ -39,49 +44,68 @@ impl Run {
         let plans = self.scenarios.plans()?;
         let jobs = plans.iter().map(|plan| capacity::jobs_for(plan, self.jobs));
         let jobs = jobs.collect::<Result<Vec<_>>>()?;
-        let folders = plans.iter().map(|plan| self.folder_for(plan));
-        let folders = folders.collect::<Result<Vec<_>>>()?;
+        let folders = plans.iter().map(|plan| self.folder_for(plan)).collect::<Result<Vec<_>>>()?;
         plans.iter().for_each(terminal::warn_about);
 
         let mut status = Status::Passed;
-        for ((plan, jobs), folder) in plans.into_iter().zip(jobs).zip(folders) {
-            let results = self.run(plan, jobs, &folder)?;
-            shelf::write_index(&self.out)?;
-            terminal::print(match self.json {
-                true => format!("{}\n", json::result(&results)),
-                false => summary::text(&results) + "\n",
-            })?;
-            if !results.passed() {
-                status = Status::Failed;
+        for ((plan, jobs), folder) in plans.into_iter().zip(jobs).zip(&folders) {
+            match self.shard {
+                Some(shard) => self.run_shard(&plan, shard, jobs, folder)?,
+                None => status = status.max(self.run(plan, jobs, folder)?),
             }
+        }
+        // Only now, so that an interruption in one scenario does not cost those before it.
+        if self.shard.is_none() {
+            folders.iter().for_each(|folder| drop(fs::remove_file(folder.path().join(UNFINISHED))));
         }
         Ok(status)
     }
 
     fn folder_for(&self, plan: &Plan) -> Result<Folder> {
-        let mut names = report::file_names(plan);
-        names.extend(self.trace.then(|| report::TRACE.to_owned()));
-        let folder = Folder::prepare(&self.out, &plan.name)?;
-        folder.check_free(&names)?;
+        if self.shard.is_some() {
+            return Folder::prepare(&self.output.out, &plan.name);
+        }
+        let folder = self.output.folder_for(plan)?;
+        folder.check_free(self.trace.then(|| TRACE.to_owned()).as_slice())?;
         Ok(folder)
     }
 
-    fn run(&self, plan: Plan, jobs: usize, folder: &Folder) -> Result<Results> {
+    fn run(&self, plan: Plan, jobs: usize, folder: &Folder) -> Result<Status> {
         let mut replacement = folder.replacement()?;
-        let mut trace = self.trace.then(|| replacement.create(report::TRACE)).transpose()?;
+        let mut trace = self.trace.then(|| replacement.create(TRACE)).transpose()?;
         let mut tracer = trace
             .as_mut()
             .map(|file| |run, lookup| file.write(json::trace_line(run, &lookup).as_bytes()));
-        let runs = plan.runs();
-        let progress = Progress::new(&plan.name, runs as usize);
         let tracer = tracer.as_mut().map(|tracer| tracer as _);
+        // A trace is not kept with the finished runs, so a run that writes one cannot resume.
+        let open =
+            || Journal::open(&folder.path().join(UNFINISHED), Heading::new(&plan, Shard::WHOLE));
+        let journal = (!self.trace).then(open).transpose()?;
+        let archive = journal.as_ref().map_or(&() as _, |journal| journal as _);
+
+        let runs = plan.runs();
+        let bar = Progress::new(&plan.name, runs as usize);
         let results =
-            Runner { jobs, progress: &|runs| progress.advance(runs), tracer }.run(plan)?;
-        let took = progress.finish();
+            Runner { jobs, progress: &|runs| bar.advance(runs), tracer, archive }.run(plan)?;
+        let work = format!("{} in {:.1?}", counted(runs, "run"), bar.finish());
         trace.map(|file| file.close()).transpose()?;
-        replacement.commit(report::files(&results))?;
-        let (runs, folder) = (counted(runs, "run"), folder.path().display());
-        terminal::note(format_args!("wrote {folder} ({runs} in {took:.1?})"));
-        Ok(results)
+        self.output.deliver(&results, replacement, &work)
+    }
+
+    fn run_shard(&self, plan: &Plan, shard: Shard, jobs: usize, folder: &Folder) -> Result<()> {
+        let path = folder.path().join(shards::place(shard));
+        let journal = Journal::open(&path, Heading::new(plan, shard))?;
+        for (name, bytes) in &plan.inputs {
+            folder::replace_file(&path.with_file_name(name), bytes)?;
+        }
+        let runs = shard.runs(plan.runs()).len();
+        let bar = Progress::new(&plan.name, runs);
+        let progress = &|runs| bar.advance(runs);
+        Runner { jobs, progress, tracer: None, archive: &journal }.run_shard(plan, shard)?;
+        let work = format!("{} in {:.1?}", counted(runs, "run"), bar.finish());
+        journal.close()?;
+        terminal::remark(&format!("wrote {} ({work})", path.display()));
+        let summary = json!({"name": plan.name, "shard": shard, "runs": runs});
+        terminal::print_each(self.output.json.then(|| format!("{summary}\n")))
     }
 }

@@ -10,7 +10,6 @@ use super::terminal;
 use crate::error::{Error, Result};
 use crate::experiment::Saved;
 use crate::id::PlainId;
-use crate::report::table::Tone;
 use crate::scenario::{Plan, Scenario, bundled};
 
 #[derive(Args)]
@@ -67,8 +66,7 @@ impl Ring {
         self.overrides.apply(&mut scenario)?;
         let plan = scenario.plan()?;
         if let [first, _, ..] = &plan.points[..] {
-            let label = Tone::Plain.paint(&first.label());
-            terminal::note(format_args!("this is the sweep's first point, where {label}"));
+            terminal::remark(&format!("this is the sweep's first point, where {}", first.label()));
         }
         Ok(plan)
     }

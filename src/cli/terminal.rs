@@ -31,6 +31,11 @@ pub(super) fn note(line: impl Display) {
     let _ = writeln!(anstream::stderr(), "{line}");
 }
 
+/// A note that may quote the user's text.
+pub(super) fn remark(message: &str) {
+    note(Tone::Plain.paint(message));
+}
+
 pub(super) fn warn(message: &str) {
     let style = AnsiColor::Yellow.on_default().bold();
     note(format_args!("{style}warning{style:#}: {}", Tone::Plain.paint(message)));

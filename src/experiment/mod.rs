@@ -7,12 +7,14 @@ mod parallel;
 mod point;
 mod runner;
 mod saved;
+mod shard;
 mod statistics;
 mod verdict;
 
 pub use point::Point;
-pub(crate) use runner::{RunId, Runner};
+pub(crate) use runner::{Archive, RunId, Runner};
 pub(crate) use saved::{RESULT_FORMAT, Saved};
+pub(crate) use shard::Shard;
 pub(crate) use verdict::Verdict;
 
 use crate::error::{Error, Result};
@@ -44,7 +46,8 @@ impl Scenario {
     /// Checks every point of the sweep, and then runs them on as many cores as memory allows.
     pub fn run(&self) -> Result<Results, Error> {
         let plan = self.plan()?;
-        Runner { jobs: capacity::jobs_for(&plan, None)?, progress: &|_| {}, tracer: None }.run(plan)
+        let jobs = capacity::jobs_for(&plan, None)?;
+        Runner { jobs, progress: &|_| {}, tracer: None, archive: &() }.run(plan)
     }
 
     /// Traces one lookup on the starting ring of the first point's first repeat.

@@ -1,9 +1,9 @@
 //! Runs every repeat of every point.
 
-use super::{Point, Results, parallel, verdict};
+use super::{Point, Results, Shard, parallel, verdict};
 use crate::error::Result;
 use crate::scenario::Plan;
-use crate::sim::{self, Trace, Watcher};
+use crate::sim::{self, Outputs, Trace, Watcher};
 
 /// One run of a plan.
 #[derive(Clone, Copy, Debug)]
@@ -15,53 +15,77 @@ pub(crate) struct RunId {
 /// Takes each measured lookup as it ends.
 pub(crate) type Tracer<'a> = &'a mut dyn FnMut(RunId, Trace);
 
+/// Holds finished runs, by their position among all of a plan's, so that none is done twice.
+pub(crate) trait Archive: Sync {
+    fn recall(&self, _run: usize) -> Result<Option<Outputs>> {
+        Ok(None)
+    }
+    fn keep(&self, _run: usize, _outputs: &Outputs) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Holds nothing.
+impl Archive for () {}
+
 pub(crate) struct Runner<'a> {
     pub jobs: usize,
     /// Called from any thread with the further share of a run that has been done.
     pub progress: &'a (dyn Fn(f64) + Sync),
     /// With one, runs go one at a time, so that traces stream out in order.
     pub tracer: Option<Tracer<'a>>,
+    pub archive: &'a dyn Archive,
 }
 
 impl Runner<'_> {
     pub fn run(self, plan: Plan) -> Result<Results> {
-        let Self { jobs, progress, tracer } = self;
-        let repeats = |(point, repeats)| (0..repeats).map(move |repeat| RunId { point, repeat });
-        let runs: Vec<RunId> = plan
-            .points
-            .iter()
-            .map(|point| point.settings.repeats.0)
-            .enumerate()
-            .flat_map(repeats)
-            .collect();
-        let run = |id: RunId, tracer: Option<Tracer<'_>>| {
-            let mut watcher =
-                RunWatcher { id, done: 0.0, progress, tracer: tracer.map(|tracer| tracer as _) };
-            let outputs =
-                sim::run(&plan.points[id.point].settings.setup(), id.repeat, &mut watcher);
-            watcher.progressed(1.0);
-            outputs
-        };
-
         let mut points: Vec<_> =
             plan.points.iter().map(|point| Point::new(point.params.clone())).collect();
-        match tracer {
-            Some(tracer) => {
-                runs.iter().for_each(|&id| points[id.point].add_repeat(run(id, Some(tracer))))
-            }
-            None => parallel::in_order(
-                runs.len(),
-                jobs,
-                |index| run(runs[index], None),
-                |index, outputs| {
-                    points[runs[index].point].add_repeat(outputs);
-                    Ok(())
-                },
-            )?,
-        }
+        self.each_run(&plan, Shard::WHOLE, |id, outputs| points[id.point].add_repeat(outputs))?;
         let verdicts =
             plan.expectations.iter().flat_map(|picked| verdict::judge(picked, &points)).collect();
         Ok(Results { plan, points, verdicts })
+    }
+
+    /// Only fills the archive.
+    pub fn run_shard(self, plan: &Plan, shard: Shard) -> Result<()> {
+        self.each_run(plan, shard, |_, _| {})
+    }
+
+    /// Hands `take` the outputs of the shard's runs in order, from the archive or afresh.
+    fn each_run(
+        self,
+        plan: &Plan,
+        shard: Shard,
+        mut take: impl FnMut(RunId, Outputs),
+    ) -> Result<()> {
+        let Self { jobs, progress, tracer, archive } = self;
+        let repeats = |(point, repeats)| (0..repeats).map(move |repeat| RunId { point, repeat });
+        let counts = plan.points.iter().map(|point| point.settings.repeats.0);
+        let ids: Vec<RunId> = counts.enumerate().flat_map(repeats).collect();
+        let runs: Vec<usize> = shard.runs(plan.runs()).collect();
+        let obtain = |run: usize, tracer: Option<Tracer<'_>>| {
+            let (id, tracer) = (ids[run], tracer.map(|tracer| tracer as _));
+            let mut watcher = RunWatcher { id, done: 0.0, progress, tracer };
+            let outputs = match archive.recall(run)? {
+                Some(outputs) => outputs,
+                None => {
+                    let setup = plan.points[id.point].settings.setup();
+                    let outputs = sim::run(&setup, id.repeat, &mut watcher);
+                    archive.keep(run, &outputs)?;
+                    outputs
+                }
+            };
+            watcher.progressed(1.0);
+            Ok(outputs)
+        };
+        let mut take = |nth: usize, outputs: Result<_>| outputs.map(|it| take(ids[runs[nth]], it));
+        match tracer {
+            Some(tracer) => {
+                (0..runs.len()).try_for_each(|nth| take(nth, obtain(runs[nth], Some(tracer))))
+            }
+            None => parallel::in_order(runs.len(), jobs, |nth| obtain(runs[nth], None), take),
+        }
     }
 }
 

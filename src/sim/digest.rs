@@ -1,7 +1,9 @@
 //! A fingerprint of everything that happened, for telling two runs apart.
 
+use serde::{Deserialize, Serialize};
+
 /// Cheap enough to feed on every event. It is not cryptographic.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Digest(pub u64);
 
 impl Digest {

@@ -1,5 +1,7 @@
 //! One timed run: the queue chooses each event, and the world applies it.
 
+use serde::{Deserialize, Serialize};
+
 use super::host::{Appointment, Event, Next};
 use super::living::Director;
 use super::measure::{Tally, Timeline, census};
@@ -11,7 +13,8 @@ use super::{Digest, Finding, Setup, Trace};
 use crate::id::{Id, with_id_type};
 use crate::time::Time;
 
-/// What a run leaves behind.
+/// What a run leaves behind. It must come back from JSON exactly, for resuming and for shards.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Outputs {
     pub tally: Tally,
     pub digest: Digest,

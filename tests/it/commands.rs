@@ -67,14 +67,8 @@ fn wide_ids_are_hexadecimal_and_equal_fingers_share_a_row() {
 fn lookup_exits_0_whatever_the_outcome() {
     let lookup = |more| on_the_ring(&format!("lookup --from 4 --key 31 {more}")).exits(0);
     let found = lookup("--json").json();
-    assert_eq!(
-        ["path", "hops", "answer", "owner", "outcome", "cause"].map(|field| &found[field]),
-        json!([["4", "21", "28"], 2, "1", "1", "correct", null])
-            .as_array()
-            .unwrap()
-            .iter()
-            .collect::<Vec<_>>()[..]
-    );
+    let fields = ["path", "hops", "answer", "owner", "outcome", "cause"].map(|name| &found[name]);
+    assert_eq!(json!(fields), json!([["4", "21", "28"], 2, "1", "1", "correct", null]));
     lookup("--set ring.overrides={28:(successor:4)}").prints("answer 4 owner 1 outcome wrong");
     lookup("--set routing.max_hops=1").prints("path 4 -> 21 hops 1").prints("unknown: hop_budget");
 }
@@ -115,10 +109,25 @@ fn a_bad_ring_or_id_is_refused_with_the_reason() {
 }
 
 #[test]
+fn the_man_page_and_the_completions_know_every_command() {
+    let sandbox = Sandbox::new();
+    let help = sandbox.run("-h").exits(0).stdout;
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let commands: Vec<_> = listed.map_while(|line| line.split_whitespace().next()).collect();
+    assert!(commands.contains(&"merge"));
+    let man = sandbox.run("man").exits(0).prints(".TH chordsim 1").prints("shard").stdout;
+    let fish = sandbox.run("completions fish").exits(0).prints("-l shard").stdout;
+    for command in commands.into_iter().filter(|&command| command != "help") {
+        assert!(man.contains(&format!(".SS chordsim {command}")), "{command}");
+        assert!(fish.contains(&format!("-a \"{command}\"")), "{command}");
+    }
+}
+
+#[test]
 fn a_reader_that_leaves_early_is_no_error() {
-    let mut command = Sandbox::new().command(&["ring", "--bits", "64"]);
-    let command = command.current_dir(".").stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().unwrap();
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(&["ring", "--bits", "64"]);
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));

@@ -3,12 +3,15 @@
 mod bound;
 mod bundled;
 mod commands;
+mod compare;
 mod input;
 mod networks;
 mod output;
+mod pages;
 mod properties;
 mod proximity;
 mod repeatable;
+mod shards;
 mod support;
 mod timing;
 mod worked;

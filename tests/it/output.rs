@@ -141,6 +141,5 @@ fn a_write_that_fails_leaves_the_earlier_result_whole() {
     let output = shell.output().unwrap();
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("trace.jsonl"));
-    let after = sandbox.files("results");
-    assert!(before.iter().all(|(name, text)| after[name] == *text));
+    assert_eq!(sandbox.files("results"), before);
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 const SIGNIFICANT_DIGITS: u8 = 3;
 
 /// A distribution of samples, to three significant digits. Its mean and extremes are exact.
@@ -104,6 +106,42 @@ impl Histogram {
 impl fmt::Debug for Histogram {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Histogram").field("samples", &self.samples()).finish_non_exhaustive()
+    }
+}
+
+/// How a finished run stores a histogram. It is kept apart, so that it is no public promise.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Histogram")]
+pub(super) struct Stored {
+    #[serde(with = "encoded")]
+    hdr: hdrhistogram::Histogram<u64>,
+    per_unit: u32,
+    sum: u128,
+    min: u64,
+    max: u64,
+}
+
+/// HdrHistogram's own V2 encoding, in base 64.
+mod encoded {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    use hdrhistogram::Histogram;
+    use hdrhistogram::serialization::{self as hdr, Serializer as _};
+    use serde::{Deserialize, Deserializer, Serializer, de, ser};
+
+    pub fn serialize<S: Serializer>(histogram: &Histogram<u64>, to: S) -> Result<S::Ok, S::Error> {
+        let mut bytes = Vec::new();
+        hdr::V2Serializer::new().serialize(histogram, &mut bytes).map_err(ser::Error::custom)?;
+        to.serialize_str(&BASE64_STANDARD.encode(bytes))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Histogram<u64>, D::Error> {
+        let bytes =
+            BASE64_STANDARD.decode(String::deserialize(from)?).map_err(de::Error::custom)?;
+        let mut histogram: Histogram<u64> =
+            hdr::Deserializer::new().deserialize(&mut &bytes[..]).map_err(de::Error::custom)?;
+        // The encoding forgets that it may grow.
+        histogram.auto(true);
+        Ok(histogram)
     }
 }
 

@@ -2,17 +2,19 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Deserializer, Serialize, de};
+
 use super::{Histogram, METRICS, Metric, Statistic};
 
 /// Measurements by their metric's name. One with no samples is left out, never zero.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct Tally(BTreeMap<&'static str, Measurement>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Measurement {
     Count(u64),
     Ratio { part: f64, whole: f64 },
-    Histogram(Histogram),
+    Histogram(#[serde(with = "super::histogram::Stored")] Histogram),
 }
 
 impl Tally {
@@ -60,6 +62,17 @@ impl Tally {
     fn insert(&mut self, name: &str, measurement: Measurement) {
         let metric = Metric::named(name).expect("every metric is in the catalog");
         self.0.insert(metric.name, measurement);
+    }
+}
+
+impl<'de> Deserialize<'de> for Tally {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let in_catalog = |(name, measurement): (String, _)| match Metric::named(&name) {
+            Some(metric) => Ok((metric.name, measurement)),
+            None => Err(de::Error::custom(format!("unknown metric `{name}`"))),
+        };
+        let all = BTreeMap::deserialize(deserializer)?;
+        all.into_iter().map(in_catalog).collect::<Result<_, _>>().map(Self)
     }
 }
 

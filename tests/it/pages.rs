@@ -1,0 +1,69 @@
+//! `report.html` and `index.html`, as far as that takes no browser.
+
+use crate::support::Sandbox;
+
+const SCENARIO: &str = r#"(
+    about: "</title><script>about",
+    lookups: (count: 100),
+    sweep: {"ring.nodes": [8, 16]},
+    expect: [(metric: "hops.mean", near: 1.75, within: 1, source: "<script>source")],
+)"#;
+
+#[test]
+fn a_report_holds_everything_and_keeps_the_scenarios_text_as_text() {
+    let sandbox = Sandbox::new();
+    let result = sandbox.write("a.ron", SCENARIO).run("run a.ron --json").exits(0).json();
+    let page = sandbox.read("results/a/report.html");
+    let mean = &result["points"][1]["metrics"]["hops.mean"];
+    for part in [
+        "2 expectations held",
+        "<td>1.75",
+        &format!("<title>ring.nodes = 16, hops.mean = {mean},"),
+        "Distribution of hops",
+        "chordsim run result.json",
+        "via_successors: true",
+        "&lt;script&gt;source",
+    ] {
+        assert!(page.contains(part), "{part}");
+    }
+    assert!(!page.contains("src=") && !page.contains("//www") && !page.contains("https:"));
+    for (name, text) in sandbox.files("results") {
+        assert!(name.ends_with(".json") || !text.contains("<script>"), "{name}");
+    }
+}
+
+#[test]
+fn the_command_in_a_report_gives_the_same_bytes() {
+    let sandbox = Sandbox::new();
+    sandbox.write("group/a.ron", SCENARIO);
+    sandbox.run("run group --seed 5 --set ring.nodes=16 --jobs 1 --out first").exits(0);
+    let before = sandbox.files("first");
+    let mut rerun = sandbox.command(&["run", "result.json"]);
+    assert!(rerun.current_dir(sandbox.path("first/group/a")).output().unwrap().status.success());
+    assert_eq!(sandbox.files("first/group/a/results"), before);
+}
+
+#[test]
+fn the_index_lists_what_earlier_commands_wrote_too() {
+    let sandbox = Sandbox::new();
+    sandbox.write("group/a.ron", SCENARIO).write("b #&.ron", SCENARIO);
+    sandbox.write("results/mine/result.json", "somebody else's");
+    sandbox.run("run group --set ring.nodes=4096").exits(1);
+    sandbox.chordsim(&["run", "b #&.ron"]).exits(0);
+    let index = sandbox.read("results/index.html");
+    for part in [
+        r#"href="b%20%23%26/report.html">b #&amp;</a>"#,
+        r#"href="group/a/report.html""#,
+        "1 of 2 results FAILED",
+    ] {
+        assert!(index.contains(part), "{part} in {index}");
+    }
+}
+
+#[test]
+fn somebody_elses_index_is_left_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.ron", SCENARIO).write("results/index.html", "mine");
+    sandbox.run("run a.ron").exits(0).notes("chordsim did not write it");
+    assert_eq!(sandbox.read("results/index.html"), "mine");
+}
