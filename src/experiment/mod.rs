@@ -36,7 +36,7 @@ impl Results {
         &self.points
     }
 
-    /// Whether every expectation that was judged held.
+    /// Whether every expectation that was judged held, and no invariant broke unexpectedly.
     pub fn passed(&self) -> bool {
         self.verdicts.iter().all(|verdict| verdict.held != Some(false))
     }

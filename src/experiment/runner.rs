@@ -42,8 +42,7 @@ impl Runner<'_> {
         let mut points: Vec<_> =
             plan.points.iter().map(|point| Point::new(point.params.clone())).collect();
         self.each_run(&plan, Shard::WHOLE, |id, outputs| points[id.point].add_repeat(outputs))?;
-        let verdicts =
-            plan.expectations.iter().flat_map(|picked| verdict::judge(picked, &points)).collect();
+        let verdicts = verdict::judge_all(&plan, &points);
         Ok(Results { plan, points, verdicts })
     }
 

@@ -1,13 +1,13 @@
 //! Holds the results to the expectations.
 
 use super::Point;
-use crate::scenario::{Expectation, Figure, Param, Picked, Trend};
+use crate::scenario::{Expectation, Figure, Param, Picked, Plan, Trend};
 
 /// Decimal figures are not exact in binary, and a value on the edge of a tolerance is inside it.
 const ROUNDING: f64 = 1e-12;
 
 /// One expectation at one point.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Verdict {
     pub metric: String,
     /// `None` if the expectation was skipped.
@@ -25,7 +25,36 @@ pub(crate) struct Verdict {
     pub held: Option<bool>,
 }
 
-pub(super) fn judge(expectation: &Picked<Expectation>, points: &[Point]) -> Vec<Verdict> {
+/// The scenario's own expectations, and then a failed one for each point at which an invariant
+/// broke while none of them counted on a violation.
+pub(super) fn judge_all(plan: &Plan, points: &[Point]) -> Vec<Verdict> {
+    const METRIC: &str = "violations.total";
+    let mut verdicts: Vec<_> = plan.expectations.iter().flat_map(|it| judge(it, points)).collect();
+    let mut is_foreseen = vec![false; points.len()];
+    for Verdict { metric, point, value, .. } in &verdicts {
+        if let Some(point) = *point {
+            is_foreseen[point] |= metric.starts_with("violations.") && *value > Some(0.0);
+        }
+    }
+    for (position, point) in points.iter().enumerate() {
+        let value = point.metric(METRIC);
+        if value > Some(0.0) && !is_foreseen[position] {
+            verdicts.push(Verdict {
+                metric: METRIC.to_owned(),
+                point: Some(position),
+                at: point.params.clone(),
+                value,
+                max: Some(0.0),
+                source: Some("no violation was expected".to_owned()),
+                held: Some(false),
+                ..Verdict::default()
+            });
+        }
+    }
+    verdicts
+}
+
+fn judge(expectation: &Picked<Expectation>, points: &[Point]) -> Vec<Verdict> {
     let Picked { item, points: picked } = expectation;
     let value_at = |point: usize| points[point].metric(&item.metric);
     let [min, max, near, within] = [&item.min, &item.max, &item.near, &item.within]

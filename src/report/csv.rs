@@ -1,9 +1,10 @@
-//! `points.csv`: a row for each point, and a column for each metric that any of them has.
+//! Results for a spreadsheet.
 
 use crate::experiment::{Point, Results};
 use crate::scenario::Param;
-use crate::sim::measure::Metric;
+use crate::sim::measure::{Metric, Timeline};
 
+/// A row for each point, and a column for each metric that any of them has.
 pub(super) fn points(results: &Results) -> Vec<u8> {
     let points = &results.points;
     let any_has = |read: &dyn Fn(&Point) -> bool| points.iter().any(read);
@@ -22,23 +23,46 @@ pub(super) fn points(results: &Results) -> Vec<u8> {
         .chain(metrics.iter().cloned())
         .chain(with_intervals.iter().flat_map(ends));
 
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(header).expect("memory takes every write");
-    for point in points {
-        let params = point
-            .params
-            .iter()
-            .filter(is_own_column)
-            .map(|param| param.value.as_str().map_or_else(|| param.to_string(), as_text));
+    let rows = points.iter().map(|point| {
+        let params = point.params.iter().filter(is_own_column).map(swept_value);
         let ends = |name: &&String| point.ci95(name).map_or([None; 2], |ends| ends.map(Some));
         let numbers = [Some(point.repeats as f64)]
             .into_iter()
             .chain(metrics.iter().map(|name| point.metric(name)))
-            .chain(with_intervals.iter().flat_map(ends))
-            .map(|number| number.map_or(String::new(), |number| number.to_string()));
-        writer.write_record(params.chain(numbers)).expect("every row is as wide as the header");
+            .chain(with_intervals.iter().flat_map(ends));
+        params.chain(numbers.map(number)).collect()
+    });
+    written(header.collect(), rows)
+}
+
+/// A row for each interval of each point, with the repeats pooled.
+pub(super) fn timeline(results: &Results) -> Vec<u8> {
+    let paths = results.points[0].params.iter().map(|param| as_text(&param.path));
+    let header = paths.chain(["time_s"].into_iter().chain(Timeline::METRICS).map(str::to_owned));
+    let rows = results.points.iter().flat_map(|point| {
+        point.timeline.iter().flat_map(Timeline::rows).map(|(start, row)| {
+            let figures = Timeline::METRICS.map(|metric| row.read(metric));
+            let numbers = [Some(start.secs())].into_iter().chain(figures);
+            point.params.iter().map(swept_value).chain(numbers.map(number)).collect()
+        })
+    });
+    written(header.collect(), rows)
+}
+
+fn written(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for row in [header].into_iter().chain(rows) {
+        writer.write_record(row).expect("every row is as wide as the header");
     }
     writer.into_inner().expect("memory takes every write")
+}
+
+fn swept_value(param: &Param) -> String {
+    param.value.as_str().map_or_else(|| param.to_string(), as_text)
+}
+
+fn number(number: Option<f64>) -> String {
+    number.map_or(String::new(), |number| number.to_string())
 }
 
 /// An apostrophe keeps a spreadsheet from taking text for a formula.

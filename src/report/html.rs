@@ -1,12 +1,12 @@
 //! `report.html`: one result, for reading.
 
-use super::RESULT;
 use super::markup::{Text, put};
 use super::number::counted;
 use super::page::{Page, href};
 use super::plots::{self, Figure};
 use super::summary::{self, Score};
 use super::table::Tone;
+use super::{RESULT, findings};
 use crate::VERSION;
 use crate::experiment::Results;
 
@@ -23,13 +23,15 @@ pub(super) fn report(results: &Results, figures: &[Figure], files: &[&str]) -> S
     plan.facts.iter().for_each(|fact| page.paragraph(fact));
     plan.warnings.iter().for_each(|warning| page.paragraph(format!("Warning: {warning}.")));
 
-    let shapes = plots::further_distributions(results);
-    if !figures.is_empty() || !shapes.is_empty() {
+    findings::add_to(&mut page, results);
+
+    let further = plots::further_charts(results);
+    if !figures.is_empty() || !further.is_empty() {
         page.heading("Plots");
         let hint =
             "For a plot's values, point at it, or tab to it and press the left and right keys.";
         page.paragraph(Tone::Faint.cell(hint));
-        page.charts(figures.iter().map(|figure| &figure.chart).chain(&shapes));
+        page.charts(figures.iter().map(|figure| &figure.chart).chain(&further));
     }
     if !results.verdicts.is_empty() {
         page.heading("Verdicts");

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use crate::experiment::{Point, RESULT_FORMAT, Results, RunId, Verdict};
 use crate::scenario::{Param, Trend};
-use crate::sim::Trace;
+use crate::sim::{Finding, Trace};
 
 pub(crate) fn result(results: &Results) -> Value {
     json!({
@@ -24,8 +24,9 @@ pub(crate) fn result(results: &Results) -> Value {
 /// A result as its file holds it: a line for each expectation, and for each family of metrics.
 pub(super) fn laid_out(result: &Value) -> String {
     let lay_out_point = |point: &Value| {
-        let lines = fields(point).map(|(name, value)| match name.as_str() {
-            "metrics" => field(name, block("{}", 3, families(value))),
+        let lines = fields(point).map(|(name, value)| match (name.as_str(), value) {
+            ("metrics", _) => field(name, block("{}", 3, families(value))),
+            (_, Value::Array(all)) => field(name, block("[]", 3, all.iter().map(Value::to_string))),
             _ => field(name, value),
         });
         block("{}", 2, lines)
@@ -83,13 +84,23 @@ fn point(point: &Point) -> Value {
         let interval = point.ci95(&name)?;
         Some((name, interval.map(number).into()))
     });
-    json!({
+    let mut fields = json!({
         "params": params(&point.params),
         "repeats": point.repeats,
         "metrics": metrics.collect::<Map<_, _>>(),
         "ci95": intervals.collect::<Map<_, _>>(),
         "digest": format!("{:016x}", point.digest.0),
-    })
+    });
+    if !point.findings.is_empty() {
+        fields["findings"] = point.findings.iter().map(finding).collect();
+    }
+    fields
+}
+
+fn finding((repeat, finding): &(u64, Finding)) -> Value {
+    let Finding { invariant, at_s, what, nodes } = finding;
+    let at_s = number(*at_s);
+    json!({"invariant": invariant, "repeat": repeat, "at_s": at_s, "what": what, "nodes": nodes})
 }
 
 fn verdict(verdict: &Verdict) -> Value {

@@ -5,6 +5,7 @@ mod chart;
 pub(crate) mod comparison;
 mod csv;
 pub(crate) mod explain;
+mod findings;
 mod hlog;
 mod html;
 pub(crate) mod index;
@@ -27,6 +28,7 @@ pub(crate) const RESULT: &str = "result.json";
 pub(crate) const REPORT: &str = "report.html";
 pub(crate) const INDEX: &str = "index.html";
 const POINTS: &str = "points.csv";
+const TIMELINE: &str = "timeline.csv";
 const HISTOGRAMS: &str = "histograms.hlog";
 pub(crate) const TRACE: &str = "trace.jsonl";
 
@@ -34,7 +36,9 @@ pub(crate) const TRACE: &str = "trace.jsonl";
 pub(crate) fn file_names(plan: &Plan) -> Vec<String> {
     let plots = plots::planned(plan).into_iter().map(|(name, _)| name);
     let inputs = plan.inputs.iter().map(|(name, _)| name.clone());
-    plots.chain(inputs).chain([POINTS, HISTOGRAMS, RESULT, REPORT].map(str::to_owned)).collect()
+    let timeline = plan.is_living().then_some(TIMELINE);
+    let rest = timeline.into_iter().chain([POINTS, HISTOGRAMS, RESULT, REPORT]);
+    plots.chain(inputs).chain(rest.map(str::to_owned)).collect()
 }
 
 /// Each file of a result's folder, by name. The trace is not among them: it is streamed.
@@ -43,6 +47,7 @@ pub(crate) fn files(results: &Results) -> Vec<(String, Vec<u8>)> {
     let plot = |figure: &Figure| (figure.name.clone(), figure.chart.svg(Medium::File).into_bytes());
     let mut files: Vec<_> = figures.iter().map(plot).collect();
     files.extend(results.plan.inputs.iter().map(|(name, bytes)| (name.clone(), bytes.to_vec())));
+    files.extend(results.plan.is_living().then(|| (TIMELINE.to_owned(), csv::timeline(results))));
     files.extend([
         (POINTS.to_owned(), csv::points(results)),
         (HISTOGRAMS.to_owned(), hlog::histograms(results)),

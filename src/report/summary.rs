@@ -1,5 +1,6 @@
 //! A result at a glance: its points, and a verdict for each expectation.
 
+use super::findings;
 use super::number::{brief, counted, decimals, significant};
 use super::table::{Cell, Table, Tone};
 use crate::experiment::{Point, Results, Verdict};
@@ -8,8 +9,15 @@ use crate::sim::measure::{Metric, Statistic};
 
 /// More would not fit a terminal. `points.csv` has them all.
 const MOST_METRICS: usize = 6;
-const HEADLINES: [&str; 8] = [
+const LIVING_HEADLINES: [&str; 6] = [
+    "failure_rate",
+    "hops.mean",
+    "health.wrong_successors",
+    "health.stale_fingers",
+    "maintenance.messages_per_node_s",
     "violations.total",
+];
+const HEADLINES: [&str; 7] = [
     "hops.mean",
     "hops.p99",
     "failure_rate",
@@ -26,6 +34,7 @@ pub(crate) fn text(results: &Results) -> String {
         text += &(Tone::Plain.paint(&results.plan.about) + "\n");
     }
     text += &format!("\n{}", points(results).aligned());
+    text += &findings::text(results);
     if !results.verdicts.is_empty() {
         let Cell { text: score, tone } = Score::of(results).cell();
         text += &format!("\n{}\n  {}\n", verdicts(results).aligned(), tone.paint(&score));
@@ -37,7 +46,9 @@ pub(crate) fn text(results: &Results) -> String {
 fn headline_metrics(results: &Results) -> Vec<String> {
     let plotted = results.plan.plots.iter().flatten().flat_map(|plot| &plot.item.metrics);
     let expected = results.plan.expectations.iter().map(|expected| &expected.item.metric);
-    let wanted = distinct(plotted.chain(expected).map(String::as_str).chain(HEADLINES));
+    let living = LIVING_HEADLINES.into_iter().filter(|_| results.plan.is_living());
+    let named = plotted.chain(expected).map(String::as_str);
+    let wanted = distinct(named.chain(living).chain(HEADLINES));
     let is_present = |name| results.points.iter().any(|point| point.metric(name).is_some());
     let present = wanted.into_iter().filter(|name| !is_share(name) && is_present(name));
     let shown: Vec<_> = present.take(MOST_METRICS).collect();

@@ -21,7 +21,7 @@ use crate::text;
 const MAX_FILE_MIB: u64 = 512;
 /// A copy must not take the name of one of the result's own files.
 const RESERVED_ENDINGS: [&str; 6] = [".json", ".jsonl", ".hlog", ".svg", ".html", ".ron"];
-const RESERVED_NAMES: [&str; 2] = ["points.csv", "series.csv"];
+const RESERVED_NAMES: [&str; 2] = ["points.csv", "timeline.csv"];
 
 /// One file, which is read when a point first needs it.
 struct Input {

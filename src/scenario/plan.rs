@@ -107,6 +107,11 @@ impl Plan {
         })
     }
 
+    /// Whether the ring of any point changes as it runs.
+    pub fn is_living(&self) -> bool {
+        self.points.iter().any(|point| point.settings.setup().is_living())
+    }
+
     pub fn runs(&self) -> u64 {
         self.points.iter().map(|point| point.settings.repeats.0).sum()
     }

@@ -6,7 +6,7 @@ use super::document::Document;
 use super::expect::validate_metric;
 use super::sweep::At;
 use crate::error::{Invalid, require, suggest};
-use crate::sim::measure::{Kind, Metric};
+use crate::sim::measure::{Kind, Metric, Timeline};
 use crate::value::Entries;
 
 /// Either `metrics` against a swept field, or the shape of one `histogram`.
@@ -15,7 +15,8 @@ use crate::value::Entries;
 pub(crate) struct Plot {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub metrics: Vec<String>,
-    /// The swept field along the x axis. Each value of the other swept fields gets a line.
+    /// The swept field along the x axis, or `time`. Each value of the other swept fields gets a
+    /// line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub against: Option<String>,
     /// The metrics at the two ends of each point's bar, such as `("hops.p1", "hops.p99")`.
@@ -28,6 +29,16 @@ pub(crate) struct Plot {
 }
 
 impl Plot {
+    const TIME: &str = "time";
+
+    pub fn over_time(metric: &str) -> Self {
+        Self { metrics: vec![metric.into()], against: Some(Self::TIME.into()), ..Self::default() }
+    }
+
+    pub fn is_over_time(&self) -> bool {
+        self.against.as_deref() == Some(Self::TIME)
+    }
+
     pub(super) fn validate(&self, place: &str, document: &Document) -> Result<(), Invalid> {
         require!(
             self.metrics.is_empty() == self.histogram.is_some(),
@@ -49,11 +60,23 @@ impl Plot {
                 "`{name}` is not a histogram, such as `hops`"
             );
         }
+        if self.is_over_time() {
+            let is_followed = |name: &String| Timeline::METRICS.contains(&name.as_str());
+            require!(
+                self.histogram.is_none()
+                    && self.bars.is_none()
+                    && self.metrics.iter().all(is_followed),
+                place,
+                "a plot against time has no bars, and its metrics are among `{}`",
+                Timeline::METRICS.join("`, `")
+            );
+            return Ok(());
+        }
         let swept = || document.sweep.iter().map(|(path, _)| path);
         match &self.against {
             Some(field) if !swept().any(|path| path == field) => {
                 Err(Invalid::new(format!("{place}.against"), format!("`{field}` is not swept"))
-                    .help(suggest(field, swept())))
+                    .help(suggest(field, swept().map(String::as_str).chain([Self::TIME]))))
             }
             _ => Ok(()),
         }

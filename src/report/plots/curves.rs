@@ -73,7 +73,7 @@ pub(super) fn chart(results: &Results, plot: &Plot, picked: &[usize]) -> Option<
     Some(Chart { title, x: across.axis, y, series, bars, notes })
 }
 
-fn y_label(metrics: &[String]) -> String {
+pub(super) fn y_label(metrics: &[String]) -> String {
     let behind: Vec<_> = metrics.iter().filter_map(|name| Metric::behind(name)).collect();
     match behind[..] {
         [(_, Statistic::Share(hops))] => format!("Share of lookups with {hops} hops"),

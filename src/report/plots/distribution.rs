@@ -59,7 +59,7 @@ pub(super) fn chart(results: &Results, name: &str, picked: &[usize]) -> Option<C
 }
 
 /// As many as a chart can hold, evenly from the first to the last.
-fn spread<T: Copy>(all: &[T]) -> Vec<T> {
+pub(super) fn spread<T: Copy>(all: &[T]) -> Vec<T> {
     if all.len() <= MOST_POINTS {
         return all.to_vec();
     }

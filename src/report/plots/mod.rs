@@ -2,6 +2,7 @@
 
 mod curves;
 mod distribution;
+mod timeline;
 
 use std::collections::BTreeMap;
 
@@ -17,7 +18,16 @@ pub(crate) struct Figure {
 }
 
 /// The usual set has these only if they ever rise above zero.
-const TROUBLE: [&str; 2] = ["failure_rate", "timeouts.mean"];
+const TROUBLE: [&str; 4] =
+    ["failure_rate", "timeouts.mean", "health.wrong_successors", "health.stale_fingers"];
+const UPKEEP: &str = "maintenance.messages_per_node_s";
+const OVER_TIME: [&str; 5] = [
+    "population.mean",
+    "failure_rate",
+    "hops.mean",
+    "health.wrong_successors",
+    "health.stale_fingers",
+];
 const MAIN_HISTOGRAMS: [&str; 3] = ["hops", "latency_ms", "load"];
 
 /// A chart for each of the scenario's plots that has something to show.
@@ -25,24 +35,35 @@ pub(crate) fn figures(results: &Results) -> Vec<Figure> {
     let figure = |(name, Picked { item: plot, points }): (String, Picked<Plot>)| {
         let chart = match &plot.histogram {
             Some(name) => distribution::chart(results, name, &points)?,
+            None if plot.is_over_time() => timeline::chart(results, &plot.metrics, &points)?,
             None => curves::chart(results, &plot, &points)?,
         };
-        let is_dull = results.plan.plots.is_none()
-            && plot.metrics.iter().any(|name| TROUBLE.contains(&name.as_str()))
-            && chart.marks().all(|mark| mark.y == 0.0);
-        (!is_dull).then_some(Figure { name, chart })
+        let is_left_out =
+            results.plan.plots.is_none() && plot.metrics.iter().any(|name| is_dull(name, &chart));
+        (!is_left_out).then_some(Figure { name, chart })
     };
     planned(&results.plan).into_iter().filter_map(figure).collect()
 }
 
-/// The main histograms that no plot shows, each at the first and the last point.
-pub(super) fn further_distributions(results: &Results) -> Vec<Chart> {
+fn is_dull(metric: &str, chart: &Chart) -> bool {
+    TROUBLE.contains(&metric) && chart.marks().all(|mark| mark.y == 0.0)
+}
+
+/// The main timelines and histograms that no plot shows, each at the first and the last point.
+pub(super) fn further_charts(results: &Results) -> Vec<Chart> {
     let plots = planned(&results.plan);
     let is_drawn =
         |name| plots.iter().any(|(_, plot)| plot.item.histogram.as_deref() == Some(name));
     let ends = distinct([0, results.points.len() - 1]);
     let others = MAIN_HISTOGRAMS.into_iter().filter(|name| !is_drawn(name));
-    others.filter_map(|name| distribution::chart(results, name, &ends)).collect()
+    let shapes = others.filter_map(|name| distribution::chart(results, name, &ends));
+
+    let timed = plots.iter().map(|(_, plot)| &plot.item).filter(|plot| plot.is_over_time());
+    let timed: Vec<_> = timed.flat_map(|plot| &plot.metrics).map(String::as_str).collect();
+    let timelines = OVER_TIME.into_iter().filter(|name| !timed.contains(name)).filter_map(|name| {
+        timeline::chart(results, &[name.to_owned()], &ends).filter(|chart| !is_dull(name, chart))
+    });
+    timelines.chain(shapes).collect()
 }
 
 /// Each plot that may be drawn, with its file's name.
@@ -51,6 +72,7 @@ pub(super) fn planned(plan: &Plan) -> Vec<(String, Picked<Plot>)> {
     let named = |plot: Picked<Plot>| {
         let stem = match &plot.item.histogram {
             Some(name) => format!("{name}.histogram"),
+            None if plot.item.is_over_time() => format!("{}.timeline", plot.item.metrics[0]),
             None => plot.item.metrics[0].clone(),
         };
         match *uses.entry(stem.clone()).and_modify(|uses| *uses += 1).or_insert(1) {
@@ -62,12 +84,13 @@ pub(super) fn planned(plan: &Plan) -> Vec<(String, Picked<Plot>)> {
 }
 
 /// Without a sweep, the main distributions. With one, the main means, whatever went wrong, and
-/// every curve that has published values.
+/// every curve that has published values. A living ring is also shown over time.
 fn usual(plan: &Plan) -> Vec<Picked<Plot>> {
     let everywhere = |item| Picked { item, points: (0..plan.points.len()).collect() };
+    let timelines = OVER_TIME.into_iter().filter(|_| plan.is_living()).map(Plot::over_time);
     if plan.points.len() == 1 {
         let shape = |name: &str| Plot { histogram: Some(name.to_owned()), ..Plot::default() };
-        return MAIN_HISTOGRAMS.map(shape).map(everywhere).into();
+        return timelines.chain(MAIN_HISTOGRAMS.map(shape)).map(everywhere).collect();
     }
     let curve = |name: &str| Plot { metrics: vec![name.to_owned()], ..Plot::default() };
     let with_bars = |name: &str| Plot {
@@ -81,10 +104,10 @@ fn usual(plan: &Plan) -> Vec<Picked<Plot>> {
     };
     let expected = plan.expectations.iter().map(|expected| &expected.item);
     let published = expected.filter(|it| it.near.is_some()).map(|it| it.metric.as_str());
-    let others = distinct(TROUBLE.into_iter().chain(published)).into_iter();
+    let others = distinct(TROUBLE.into_iter().chain([UPKEEP]).chain(published)).into_iter();
     let others: Vec<_> =
         others.filter(|name| !is_drawn(name) && !is_share(name)).map(curve).collect();
-    main.into_iter().chain(others).map(everywhere).collect()
+    main.into_iter().chain(others).chain(timelines).map(everywhere).collect()
 }
 
 /// The swept fields, split by whether they differ between some points.

@@ -35,6 +35,18 @@ pub(crate) struct Row {
 }
 
 impl Timeline {
+    /// The metrics that it follows.
+    pub const METRICS: [&str; 8] = [
+        "population.mean",
+        "lookups.total",
+        "failure_rate",
+        "hops.mean",
+        "health.wrong_successors",
+        "health.stale_fingers",
+        "health.dead_fingers",
+        "maintenance.messages_per_node_s",
+    ];
+
     pub(in crate::sim) fn new(start: Time, expected_secs: f64) -> Self {
         let interval =
             Time::from_micros((expected_secs * 1e6 / ROWS as f64).ceil().max(1.0) as u64);
@@ -73,19 +85,20 @@ impl Timeline {
 }
 
 impl Row {
-    /// Each figure under the name of the metric that it follows. One with no samples is `None`.
-    pub fn figures(&self) -> [(&'static str, Option<f64>); 7] {
-        let ratio = |part: f64, whole: f64| (whole > 0.0).then(|| part / whole);
-        let upkeep = self.upkeep_messages as f64;
-        [
-            ("population.mean", ratio(self.node_seconds, self.seconds)),
-            ("failure_rate", ratio(self.failed as f64, self.lookups as f64)),
-            ("hops.mean", ratio(self.hops as f64, self.answered as f64)),
-            ("health.wrong_successors", ratio(self.wrong_successor_seconds, self.seconds)),
-            ("health.stale_fingers", ratio(self.stale_finger_seconds, self.seconds)),
-            ("health.dead_fingers", ratio(self.dead_finger_seconds, self.seconds)),
-            ("maintenance.messages_per_node_s", ratio(upkeep, self.node_seconds)),
-        ]
+    /// One of [`Timeline::METRICS`], over this interval. One with no samples is `None`.
+    pub fn read(&self, metric: &str) -> Option<f64> {
+        let (part, whole) = match metric {
+            "population.mean" => (self.node_seconds, self.seconds),
+            "lookups.total" => (self.lookups as f64, 1.0),
+            "failure_rate" => (self.failed as f64, self.lookups as f64),
+            "hops.mean" => (self.hops as f64, self.answered as f64),
+            "health.wrong_successors" => (self.wrong_successor_seconds, self.seconds),
+            "health.stale_fingers" => (self.stale_finger_seconds, self.seconds),
+            "health.dead_fingers" => (self.dead_finger_seconds, self.seconds),
+            "maintenance.messages_per_node_s" => (self.upkeep_messages as f64, self.node_seconds),
+            _ => return None,
+        };
+        (whole > 0.0).then(|| part / whole)
     }
 
     pub(in crate::sim) fn record(&mut self, lookup: &Judged) {
