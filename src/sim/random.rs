@@ -23,6 +23,8 @@ pub(crate) enum Concern {
     Acquaintances = 24,
     Observer = 25,
     Clocks = 40,
+    TopicClients = 50,
+    TopicRepair = 51,
 }
 
 /// All the chance in one run.

@@ -2,6 +2,7 @@
 
 mod step;
 mod storer;
+pub(crate) mod topics;
 
 use std::convert::Infallible;
 
@@ -13,6 +14,7 @@ use crate::time::Time;
 pub(crate) struct Rules {
     /// The run is over and only lookups go on, so the layers' timers set nothing off.
     pub has_ended: bool,
+    pub topics: Option<topics::Rules>,
 }
 
 /// What a node keeps for each layer that is on.
@@ -20,28 +22,34 @@ pub(crate) struct State<I> {
     /// How far this node's clock is ahead of the simulation's.
     pub skew: Time,
     found: Vec<storer::Found<I>>,
+    pub topics: Option<topics::State<I>>,
 }
 
 pub(crate) enum Message<I> {
     Links(Infallible, I),
+    Topics(topics::Message<I>),
 }
 
 pub(crate) enum Timer<I> {
     /// Holds an errand while its lookup is out.
     Seeking(Errand<I>),
+    Topics(topics::Reading<I>),
 }
 
 pub(crate) enum Command<I> {
     Links(Infallible, I),
+    Topics(topics::Command<I>),
 }
 
 pub(crate) enum Report<I> {
     Links(Infallible, I),
+    Topics(topics::Report<I>),
 }
 
 /// What a layer will do once [`Turn::find_storer`] has an answer.
 pub(crate) enum Errand<I> {
     Links(Infallible, I),
+    Topics(topics::Errand<I>),
 }
 
 /// What one step did to a node's place in the ring. The nodes that a run starts with never join.
@@ -55,7 +63,7 @@ struct Change {
 impl<I: Id> State<I> {
     /// With no layer's state yet: each layer equips the node with its own.
     pub fn new(skew: Time) -> Self {
-        Self { skew, found: Vec::new() }
+        Self { skew, found: Vec::new(), topics: None }
     }
 }
 
@@ -77,18 +85,21 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
     fn on_rings_message(&mut self, from: Address, message: Message<I>) {
         match message {
             Message::Links(never, _) => match never {},
+            Message::Topics(message) => self.on_topics_message(from, message),
         }
     }
 
     fn on_rings_timer(&mut self, timer: Timer<I>) {
         match timer {
             Timer::Seeking(errand) => self.on_storer_found(errand, None),
+            Timer::Topics(reading) => self.read_next_replica(reading),
         }
     }
 
     fn on_rings_command(&mut self, command: Command<I>) {
         match command {
             Command::Links(never, _) => match never {},
+            Command::Topics(command) => self.on_topics_command(command),
         }
     }
 
@@ -96,6 +107,7 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
     fn on_storer_found(&mut self, errand: Errand<I>, storer: Option<Peer<I>>) {
         match errand {
             Errand::Links(never, _) => match never {},
+            Errand::Topics(errand) => self.on_replica_found(errand, storer),
         }
     }
 

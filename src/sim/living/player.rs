@@ -60,8 +60,10 @@ impl<'a, I: Id> Player<'a, I> {
             | Action::Reconcile(_)
             | Action::Update(_)
             | Action::Flush(_)
-            | Action::FixFingers(_) => perform(cast, action),
+            | Action::FixFingers(_)
+            | Action::Topics(_) => perform(cast, action),
         }
+        cast.life.with_layers(cast.world, |layers, ring| layers.play(ring, action));
         self.plan_next(cast);
     }
 
@@ -169,9 +171,13 @@ impl<'a, I: Id> Player<'a, I> {
 }
 
 fn perform<I: Id>(cast: &mut Cast<'_, I>, action: &Action) {
-    let Some((id, chore)) = action.chore() else { return };
-    match cast.world.host.oracle.member(cast.world.space.place(id)) {
-        Some(node) => cast.life.perform(cast.world, node, chore, Traffic::of(chore)),
-        None => drop(cast.population.refuse::<()>(cast.world)),
+    let Some(id) = action.actor() else { return };
+    match (cast.world.host.oracle.member(cast.world.space.place(id)), action.chore()) {
+        (Some(node), Some((_, chore))) => {
+            cast.life.perform(cast.world, node, chore, Traffic::of(chore));
+        }
+        // It is a layer's to play.
+        (Some(_), None) => {}
+        (None, _) => drop(cast.population.refuse::<()>(cast.world)),
     }
 }

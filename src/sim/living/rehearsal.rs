@@ -31,6 +31,9 @@ impl Setup<'_> {
                 path,
                 "this needs a protocol, and so a `maintenance` section"
             );
+            if let Action::Topics(action) = action {
+                action.validate(self, &path)?;
+            }
             if let Some(who) = action.who() {
                 self.validate_who(who, action, &path)?;
             }
@@ -79,7 +82,7 @@ impl Setup<'_> {
 
     pub(in crate::sim) fn script_names_nodes(&self) -> bool {
         self.script.iter().any(|cue| {
-            cue.action.chore().is_some()
+            cue.action.actor().is_some()
                 || cue.action.who().is_some_and(Who::is_by_name)
                 || matches!(cue.action, Action::Join { via: Some(_), .. })
         })
@@ -117,7 +120,7 @@ impl Setup<'_> {
                     }
                 }
                 _ => named
-                    .chain(action.chore().map(|(node, _)| node))
+                    .chain(action.actor())
                     .try_for_each(|id| stage.require_present(id, &path))?,
             }
         }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::id::PlainId;
 use crate::node::upkeep::Chore;
+use crate::sim::rings::topics;
 use crate::time::Time;
 use crate::value::{Count, Fraction};
 
@@ -84,6 +85,7 @@ actions! {
     Update(PlainId),
     Flush(PlainId),
     FixFingers(PlainId),
+    Topics(topics::Action),
 }
 
 impl Action {
@@ -96,6 +98,14 @@ impl Action {
             Self::Flush(node) => Some((node, Chore::CheckPredecessor)),
             Self::FixFingers(node) => Some((node, Chore::FixFingers)),
             _ => None,
+        }
+    }
+
+    /// The one member that is to act.
+    pub fn actor(&self) -> Option<PlainId> {
+        match self {
+            Self::Topics(action) => Some(action.actor()),
+            _ => self.chore().map(|(node, _)| node),
         }
     }
 }

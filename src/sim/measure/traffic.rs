@@ -14,6 +14,9 @@ pub(in crate::sim) enum Traffic {
     Leave,
     Evict,
     Remedies,
+    TopicWrite,
+    TopicRead,
+    TopicRepair,
 }
 
 /// Room for every kind. Those of the Rings layers come last, and are not upkeep.

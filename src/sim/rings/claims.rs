@@ -7,4 +7,14 @@ use serde::{Deserialize, Serialize};
 pub(crate) enum Claim {
     /// Every greedy hop is nearer to the destination.
     DistanceFalls,
+    /// A topic's replicas are equal once it has been quiet.
+    ReplicasAgree,
+    /// No copy of a topic serves what it has held a removal of, or what is past the horizon.
+    NoResurrection,
+    /// No copy of a topic forgets a removal while a node still serves what that covers.
+    SafeCollection,
+    /// A node's cache lists its own writes, in the order of their issue.
+    OwnWritesInOrder,
+    /// No topic is over its caps, and no store over its budget or its shares.
+    TopicCaps,
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::topics::Topics;
 use crate::error::{Invalid, require};
 use crate::node::rings;
 use crate::node::upkeep::Protocol;
@@ -16,6 +17,8 @@ pub(crate) struct Rings {
     /// The most that two nodes' clocks differ by.
     #[serde(skip_serializing_if = "is_default")]
     pub clock_skew: Time,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub topics: Option<Topics>,
 }
 
 impl Setup<'_> {
@@ -25,7 +28,10 @@ impl Setup<'_> {
 
     pub(in crate::sim) fn rings_rules(&self) -> Option<rings::Rules> {
         self.maintenance.filter(|_| self.has_layers())?;
-        Some(rings::Rules { has_ended: false })
+        Some(rings::Rules {
+            has_ended: false,
+            topics: self.rings.topics.as_ref().map(|topics| topics.rules(self.ring.space())),
+        })
     }
 
     pub(in crate::sim) fn validate_rings(&self) -> Result<(), Invalid> {
@@ -35,6 +41,7 @@ impl Setup<'_> {
             if self.maintenance.is_some() { "maintenance.protocol" } else { "rings" },
             "the Rings layers need a `maintenance` section with `protocol: Zave2017`"
         );
+        self.rings.topics.iter().try_for_each(|topics| topics.validate(self))?;
         Ok(())
     }
 }

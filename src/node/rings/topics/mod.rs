@@ -1,0 +1,200 @@
+//! Data topics: replicated sets, each kept by the nodes that store its replicas' keys.
+
+mod carrier;
+mod dot;
+mod quota;
+mod reader;
+mod repair;
+mod replica;
+mod rules;
+mod store;
+#[cfg(test)]
+mod tests;
+mod writer;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+pub(crate) use carrier::{Carrier, Refusal, Value};
+pub(crate) use dot::Dot;
+pub(crate) use quota::Account;
+pub(crate) use reader::Reading;
+pub(crate) use rules::{Rules, Safeguard, Shares};
+pub(crate) use store::Store;
+pub(crate) use writer::Write;
+
+use crate::id::Id;
+use crate::node::{Address, Effects, Peer, Token, Turn, rings};
+
+pub(crate) struct State<I> {
+    pub store: Store<I>,
+    /// All that the node has read or written itself.
+    pub cache: BTreeMap<I, Carrier>,
+    last_stamp: Option<Dot>,
+    /// The replicas whose owners this repair round has yet to find.
+    unfound: BTreeSet<Replica<I>>,
+}
+
+/// The two places where a node keeps topics.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Place {
+    Store,
+    Cache,
+}
+
+/// One of the copies of a topic that the ring keeps.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Replica<I> {
+    topic: I,
+    number: u8,
+}
+
+pub(crate) enum Command<I> {
+    Write(I, Write),
+    Remove(I, Value),
+    /// The ticket comes back in the report of the read's end.
+    Read {
+        topic: I,
+        ticket: u64,
+    },
+    Repair,
+}
+
+pub(crate) enum Message<I> {
+    Write(Replica<I>, Carrier),
+    /// It has no dot: each owner removes the one that it holds.
+    Remove(Replica<I>, Value),
+    Fetch(Token, I),
+    /// `None` for a topic that is absent.
+    Fetched(Token, I, Option<Carrier>),
+    ReadRepair(Replica<I>, Carrier),
+    Republish(Replica<I>, Carrier),
+    HandOff {
+        replica: Replica<I>,
+        carrier: Carrier,
+        revision: u64,
+    },
+    TakenOver {
+        replica: Replica<I>,
+        revision: u64,
+    },
+}
+
+/// What follows once the owner of a replica is known.
+pub(crate) enum Errand<I> {
+    Send(Message<I>),
+    Read(Reading<I>),
+    Repair(Replica<I>),
+}
+
+/// What has happened to a topic at a node.
+pub(crate) struct Report<I> {
+    pub topic: I,
+    pub news: News,
+}
+
+pub(crate) enum News {
+    /// The copy has been aged by the node's clock, and may have been changed or served.
+    Touched(Place),
+    /// The node has issued this write.
+    Wrote(Carrier),
+    /// The node has issued a removal.
+    Removed(Value),
+    /// The read is over, and its result is what the cache holds.
+    Read {
+        ticket: u64,
+    },
+    /// A write, a removal or a read repair has reached the store.
+    Changed,
+    SentReadRepair,
+    HandedOff,
+    /// A repair round could not find one of the topic's owners before the next round.
+    RepairFailed,
+    /// The store dropped this many of the oldest elements.
+    Capped(usize),
+    /// The byte budget dropped the topic's values.
+    Evicted,
+    /// The store turned a change away.
+    Refused(Refusal),
+}
+
+impl<I: Id> State<I> {
+    pub fn new() -> Self {
+        let (cache, unfound) = Default::default();
+        Self { store: Store::new(), cache, last_stamp: None, unfound }
+    }
+
+    pub fn copy(&self, place: Place, topic: I) -> Option<&Carrier> {
+        match place {
+            Place::Store => self.store.get(topic),
+            Place::Cache => self.cache.get(&topic),
+        }
+    }
+}
+
+impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
+    pub(super) fn on_topics_command(&mut self, command: Command<I>) {
+        match command {
+            Command::Write(topic, write) => self.write_topic(topic, &write),
+            Command::Remove(topic, value) => self.remove_from_topic(topic, value),
+            Command::Read { topic, ticket } => self.read_topic(topic, ticket),
+            Command::Repair => self.repair_topics(),
+        }
+    }
+
+    pub(super) fn on_topics_message(&mut self, from: Address, message: Message<I>) {
+        match message {
+            Message::Write(replica, change) | Message::ReadRepair(replica, change) => {
+                self.on_topic_change(from, replica, change);
+            }
+            Message::Remove(replica, value) => self.on_topic_removal(from, replica, value),
+            Message::Fetch(token, topic) => self.on_topic_fetch(from, token, topic),
+            Message::Fetched(token, topic, carrier) => self.on_topic_fetched(token, topic, carrier),
+            Message::Republish(replica, carrier) => self.on_republished(from, replica, carrier),
+            Message::HandOff { replica, carrier, revision } => {
+                self.on_topic_hand_off(from, replica, carrier, revision);
+            }
+            Message::TakenOver { replica, revision } => self.on_topic_taken_over(replica, revision),
+        }
+    }
+
+    /// `owner` is `None` if the lookup failed.
+    pub(super) fn on_replica_found(&mut self, errand: Errand<I>, owner: Option<Peer<I>>) {
+        match (errand, owner.map(Peer::address)) {
+            (Errand::Send(message), Some(owner)) => self.send_topics(owner, message),
+            (Errand::Read(reading), Some(owner)) => self.ask_replica(owner, reading),
+            (Errand::Read(reading), None) => self.read_next_replica(reading),
+            (Errand::Repair(replica), Some(owner)) => self.repair_replica(owner, replica),
+            (Errand::Send(_) | Errand::Repair(_), None) => {}
+        }
+    }
+
+    fn replicas_of(&self, topic: I) -> impl Iterator<Item = Replica<I>> + use<I, E> {
+        (0..self.topics_rules().replicas).map(move |number| Replica { topic, number })
+    }
+
+    fn find_replica(&mut self, Replica { topic, number }: Replica<I>, errand: Errand<I>) {
+        let key = self.topics_rules().replica_key(topic, number);
+        self.find_storer(key, rings::Errand::Topics(errand));
+    }
+
+    /// What is for this node itself is applied at once.
+    fn send_topics(&mut self, to: Address, message: Message<I>) {
+        if to == self.me().address() {
+            self.on_topics_message(to, message);
+        } else {
+            self.send_rings(to, rings::Message::Topics(message));
+        }
+    }
+
+    fn report_topic(&mut self, topic: I, news: News) {
+        self.report_rings(rings::Report::Topics(Report { topic, news }));
+    }
+
+    fn topics(&mut self) -> &mut State<I> {
+        self.rings().topics.as_mut().expect("every node is equipped for topics")
+    }
+
+    fn topics_rules(&self) -> &'a Rules {
+        self.rings_rules().topics.as_ref().expect("only a ring with topics takes their steps")
+    }
+}

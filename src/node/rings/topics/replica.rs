@@ -1,0 +1,62 @@
+//! What the owner of a replica does with what it is sent.
+
+use super::{Account, Carrier, Message, News, Place, Replica, Value};
+use crate::id::Id;
+use crate::node::{Address, Effects, Token, Turn};
+
+impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
+    pub(super) fn on_topic_change(&mut self, from: Address, replica: Replica<I>, change: Carrier) {
+        self.report_topic(replica.topic, News::Changed);
+        self.join_into_store(replica, change, self.account_of(from));
+    }
+
+    pub(super) fn on_topic_removal(&mut self, from: Address, replica: Replica<I>, value: Value) {
+        let removal = self.aged_stored(replica.topic).map(|stored| stored.removal_of(value));
+        self.on_topic_change(from, replica, removal.unwrap_or_default());
+    }
+
+    pub(super) fn on_topic_fetch(&mut self, reader: Address, token: Token, topic: I) {
+        let live = self.aged_stored(topic).filter(|stored| stored.is_live()).cloned();
+        self.report_topic(topic, News::Touched(Place::Store));
+        self.send_topics(reader, Message::Fetched(token, topic, live));
+    }
+
+    /// Returns whether the store took it. What is not this node's to keep, its next repair round
+    /// hands off.
+    pub(super) fn join_into_store(
+        &mut self,
+        Replica { topic, number }: Replica<I>,
+        change: Carrier,
+        account: Account,
+    ) -> bool {
+        let (rules, clock) = (self.topics_rules(), self.clock());
+        let store = &mut self.topics().store;
+        store.age(topic, clock, rules);
+        let outcome = store.admit(topic, &change.aged(clock, rules), account, rules);
+        match &outcome {
+            Ok(losses) => {
+                store.stand_for(topic, number);
+                if losses.capped > 0 {
+                    self.report_topic(topic, News::Capped(losses.capped));
+                }
+                for &evicted in &losses.evicted {
+                    self.report_topic(evicted, News::Evicted);
+                }
+            }
+            Err(refusal) => self.report_topic(topic, News::Refused(*refusal)),
+        }
+        self.report_topic(topic, News::Touched(Place::Store));
+        outcome.is_ok()
+    }
+
+    pub(super) fn aged_stored(&mut self, topic: I) -> Option<&Carrier> {
+        let (rules, clock) = (self.topics_rules(), self.clock());
+        let store = &mut self.topics().store;
+        store.age(topic, clock, rules);
+        store.get(topic)
+    }
+
+    pub(super) fn account_of(&self, sender: Address) -> Account {
+        if sender == self.me().address() { Account::Own } else { Account::Slot(sender) }
+    }
+}

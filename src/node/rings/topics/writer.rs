@@ -1,0 +1,48 @@
+//! Writing to a topic. A write leaves for each replica, and waits for none.
+
+use super::{Carrier, Dot, Errand, Message, News, Replica, Safeguard, Value};
+use crate::id::Id;
+use crate::node::{Effects, Turn};
+use crate::time::Time;
+
+/// A plain write, an extend or an overwrite.
+pub(crate) struct Write {
+    /// Each with its size in bytes.
+    pub values: Vec<(Value, u32)>,
+    /// How long it asks the topic to be kept.
+    pub lifetime: Time,
+    pub overwrites: bool,
+}
+
+impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
+    pub(super) fn write_topic(&mut self, topic: I, write: &Write) {
+        let (rules, writer, clock) = (self.topics_rules(), self.me().address(), self.clock());
+        let state = self.topics();
+        let read = state.cache.get(&topic).and_then(Carrier::newest_dot);
+        let dot = Dot::stamp(writer, clock, state.last_stamp.into_iter().chain(read), rules);
+        state.last_stamp = Some(dot);
+        let issue = if write.overwrites { Carrier::overwritten } else { Carrier::written };
+        let change = issue(dot, &write.values, write.lifetime);
+        self.report_topic(topic, News::Wrote(change.clone()));
+        self.write_through(topic, change.clone());
+        self.send_to_replicas(topic, |replica| Message::Write(replica, change.clone()));
+    }
+
+    pub(super) fn remove_from_topic(&mut self, topic: I, value: Value) {
+        let removal = self.topics().cache.get(&topic).map(|cached| cached.removal_of(value));
+        self.write_through(topic, removal.unwrap_or_default());
+        self.report_topic(topic, News::Removed(value));
+        self.send_to_replicas(topic, |replica| Message::Remove(replica, value));
+    }
+
+    fn write_through(&mut self, topic: I, change: Carrier) {
+        let is_kept = self.topics_rules().keeps(Safeguard::WriteThrough);
+        self.join_into_cache(topic, if is_kept { change } else { Carrier::default() });
+    }
+
+    fn send_to_replicas(&mut self, topic: I, message: impl Fn(Replica<I>) -> Message<I>) {
+        for replica in self.replicas_of(topic) {
+            self.find_replica(replica, Errand::Send(message(replica)));
+        }
+    }
+}

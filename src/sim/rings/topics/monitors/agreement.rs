@@ -1,0 +1,101 @@
+//! A topic's replicas agree, once the ring and the topic have been left alone for long enough.
+
+use std::collections::BTreeMap;
+
+use super::Sighting;
+use crate::id::Id;
+use crate::node::rings::topics::{Place, Rules};
+use crate::sim::world::World;
+use crate::time::Time;
+
+pub(in crate::sim::rings::topics) struct Agreement<I> {
+    /// How long repair is given.
+    patience: Time,
+    ring_disturbed: Time,
+    topics: BTreeMap<I, Spell>,
+    pub diverged: u64,
+    pub elements_compared: u64,
+}
+
+/// The time since a topic was last disturbed.
+struct Spell {
+    since: Time,
+    /// When its replicas were last compared. Once is enough for one spell.
+    compared: Option<Time>,
+}
+
+impl<I: Id> Agreement<I> {
+    /// A write that went astray waits up to a `period` for the next round, and each of the two
+    /// lookups, its own and that round's, may take as long again.
+    pub fn new(period: Time, timeout: Time) -> Self {
+        Self {
+            patience: period + period + period + timeout + timeout,
+            ring_disturbed: Time::ZERO,
+            topics: BTreeMap::new(),
+            diverged: 0,
+            elements_compared: 0,
+        }
+    }
+
+    pub fn disturb_ring(&mut self, now: Time) {
+        self.ring_disturbed = now;
+    }
+
+    /// The topic has changed, or has met a cap, or its repair was held up.
+    pub fn disturb(&mut self, now: Time, topic: I) {
+        self.topics.insert(topic, Spell { since: now, compared: None });
+    }
+
+    /// The topics that have not been compared since they or the ring were last disturbed.
+    pub fn unsettled(&self) -> u64 {
+        let is_open = |spell: &&Spell| spell.compared <= Some(self.ring_disturbed);
+        self.topics.values().filter(is_open).count() as u64
+    }
+
+    /// Compares the topics that have settled, as they would be at `clock`, which no node's is past.
+    /// With `may_lag`, the network can defeat any number of rounds, and a topic that differs is
+    /// only left for later.
+    pub fn compare(
+        &mut self,
+        world: &World<I>,
+        rules: &Rules,
+        clock: Time,
+        may_lag: bool,
+    ) -> Option<String> {
+        let (now, mut breach) = (world.now(), None);
+        for (&topic, spell) in &mut self.topics {
+            let since = spell.since.max(self.ring_disturbed);
+            if spell.compared > Some(since) || now < since + self.patience {
+                continue;
+            }
+            let Some(replicas) = replicas_of(world, rules, topic) else { continue };
+            let aged = |seen: &Sighting<'_, I>| seen.copy.clone().aged(clock, rules);
+            let first = aged(&replicas[0]);
+            match replicas[1..].iter().find(|other| aged(other) != first) {
+                Some(_) if may_lag => continue,
+                Some(other) => {
+                    self.diverged += 1;
+                    let quiet = (now - since).secs().round();
+                    let what = format!("{} differs from {other} after {quiet} s", replicas[0]);
+                    breach.get_or_insert(what);
+                }
+                None => {}
+            }
+            let others = replicas.iter().filter(|other| other.node != replicas[0].node);
+            self.elements_compared += (first.elements().len() * others.count()) as u64;
+            spell.compared = Some(now);
+        }
+        breach
+    }
+}
+
+/// `None` if a true owner is out of reach.
+fn replicas_of<'w, I: Id>(
+    world: &'w World<I>,
+    rules: &Rules,
+    topic: I,
+) -> Option<Vec<Sighting<'w, I>>> {
+    let owner = |replica| world.host.oracle.predecessor(rules.replica_key(topic, replica));
+    let copy = |replica| Sighting::of(world, owner(replica).address(), Place::Store, topic);
+    (0..rules.replicas).map(copy).collect()
+}
