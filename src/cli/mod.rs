@@ -4,6 +4,7 @@ mod bound;
 mod catalog;
 mod check;
 mod compare;
+mod explore;
 mod folder;
 mod journal;
 mod lookup;
@@ -46,6 +47,7 @@ enum Command {
     Show(catalog::Show),
     Ring(ring::Tables),
     Lookup(lookup::Lookup),
+    Explore(explore::Explore),
     Bound(bound::Bound),
     Compare(compare::Compare),
     Merge(merge::Merge),
@@ -83,6 +85,7 @@ impl Command {
             Self::Show(command) => command.execute(),
             Self::Ring(command) => command.execute(),
             Self::Lookup(command) => command.execute(),
+            Self::Explore(command) => command.execute(),
             Self::Bound(command) => command.execute(),
             Self::Compare(command) => command.execute(),
             Self::Merge(command) => command.execute(),

@@ -45,10 +45,15 @@ pub(crate) struct Entry {
 
 impl Explanation {
     pub fn of(trace: &Trace, probe: &dyn Probe, routing: &Routing) -> Self {
+        Self::calling_the_key(&trace.space.spell(trace.key), trace, probe, routing)
+    }
+
+    /// With the words `key` wherever the key is meant.
+    pub fn calling_the_key(key: &str, trace: &Trace, probe: &dyn Probe, routing: &Routing) -> Self {
         let predecessor = probe.predecessor(trace.key);
         let reasoning = |step: &Step| {
             let table = probe.table(step.node).expect("a node that took a step is running");
-            Choosing { space: trace.space, trace, routing, step, table }.reasoning(predecessor)
+            Choosing { space: trace.space, trace, key, routing, step, table }.reasoning(predecessor)
         };
         let steps: Vec<_> = trace.steps.iter().map(reasoning).collect();
         let entries_examined = steps.iter().map(|step| step.entries_examined).sum();
@@ -60,6 +65,7 @@ impl Explanation {
 struct Choosing<'a> {
     space: Space,
     trace: &'a Trace,
+    key: &'a str,
     routing: &'a Routing,
     step: &'a Step,
     table: TableView,
@@ -150,9 +156,9 @@ impl Choosing<'_> {
     }
 
     fn test(&self) -> String {
-        let [node, key] = [self.step.node, self.trace.key].map(|id| self.space.spell(id));
+        let (node, key) = (self.space.spell(self.step.node), self.key);
         match self.successor().map(|successor| self.space.spell(successor)) {
-            _ if node == key => format!("{key} is this node's own id"),
+            _ if self.step.node == self.trace.key => format!("{key} is this node's own id"),
             None => "it knows no successor".to_owned(),
             Some(next) if self.successor_covers_key() => format!("{key} is in ({node}, {next}]"),
             Some(next) => format!("{key} is not in ({node}, {next}]"),
@@ -160,7 +166,7 @@ impl Choosing<'_> {
     }
 
     fn reason(&self) -> String {
-        let [node, key] = [self.step.node, self.trace.key].map(|id| self.space.spell(id));
+        let (node, key) = (self.space.spell(self.step.node), self.key);
         let chosen: Vec<_> = self.chosen().iter().map(|&id| self.space.spell(id)).collect();
         let chosen = chosen.join(", ");
         match &self.step.choice {

@@ -67,15 +67,16 @@ fn table_entries(count: usize) -> String {
 
 fn outcome(trace: &Trace) -> String {
     let tone = if trace.outcome == Outcome::Correct { Tone::Good } else { Tone::Bad };
-    let cause = trace.answer.err().map(|cause| {
-        let meaning = match cause {
-            Cause::Unreachable => "a node did not reply",
-            Cause::HopBudget => "it ran out of hops",
-            Cause::DeadEnd => "no node was left to try",
-            Cause::Deadline => "it ran out of time",
-            Cause::OriginLeft => "its origin left the ring",
-        };
-        format!(": {} ({meaning})", cause.name())
-    });
+    let cause = trace.answer.err().map(|cause| format!(": {} ({})", cause.name(), meaning(cause)));
     tone.paint(trace.outcome.name()) + &cause.unwrap_or_default()
+}
+
+pub(super) fn meaning(cause: Cause) -> &'static str {
+    match cause {
+        Cause::Unreachable => "a node did not reply",
+        Cause::HopBudget => "it ran out of hops",
+        Cause::DeadEnd => "no node was left to try",
+        Cause::Deadline => "it ran out of time",
+        Cause::OriginLeft => "its origin left the ring",
+    }
 }

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display, Write};
 
+use serde::Serialize;
+
 /// Text that stays text, between tags or in a quoted attribute.
 pub(crate) struct Text<'a>(pub &'a str);
 
@@ -19,6 +21,12 @@ impl Display for Text<'_> {
             _ => f.write_char(character),
         })
     }
+}
+
+/// Data for a page's script. No text inside it can end the element.
+pub(crate) fn json_island(id: &str, data: &impl Serialize) -> String {
+    let json = serde_json::to_string(data).expect("it is plain data").replace('<', r"\u003c");
+    format!(r#"<script type="application/json" id="{id}">{json}</script>"#)
 }
 
 /// Appends a formatted line to a `String`, which cannot fail.

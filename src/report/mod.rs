@@ -5,6 +5,7 @@ mod chart;
 pub(crate) mod comparison;
 mod csv;
 pub(crate) mod explain;
+pub(crate) mod explorer;
 mod findings;
 mod hlog;
 mod html;

@@ -1,9 +1,11 @@
 //! A starting ring, held still so that its tables can be read and single lookups traced.
 
+use std::collections::BTreeMap;
+
 use super::host::Event;
 use super::queue::Due;
 use super::world::World;
-use super::{Setup, Trace};
+use super::{Portrait, Setup, Trace};
 use crate::error::{Error, Result};
 use crate::id::{Id, PlainId, Space, with_id_type};
 use crate::node::Peer;
@@ -19,6 +21,8 @@ pub(crate) trait Probe {
     fn predecessor(&self, key: PlainId) -> PlainId;
     /// `None` unless a node is running at `id`.
     fn table(&self, id: PlainId) -> Option<TableView>;
+    /// Every member, with its pointers judged.
+    fn portraits(&self) -> BTreeMap<PlainId, Portrait>;
     /// Runs one lookup to its end, through the same queue and step function as any other.
     fn lookup(&mut self, from: PlainId, key: PlainId) -> Result<Trace>;
 }
@@ -72,19 +76,19 @@ impl<I: Id> Probe for Still<I> {
     }
 
     fn table(&self, id: PlainId) -> Option<TableView> {
-        let table = self.running(id)?.table();
+        let node = self.running(id)?;
+        let table = node.table();
         let plain = |peer: &Peer<I>| self.space.plain(peer.id());
-        let finger = |slot| {
-            let (me, reach) = (table.owner(), self.space.reach(slot));
-            // Slots that wrap round to the node itself are not stored.
-            let wraps = || self.world.host.oracle.is_owner(me, me.id().plus(reach)).then_some(me);
-            table.finger(reach).or_else(wraps).as_ref().map(plain)
-        };
+        let finger = |slot| self.world.finger_of(node, slot).as_ref().map(plain);
         Some(TableView {
             successors: table.successors().iter().map(plain).collect(),
             distinct_fingers: table.fingers().iter().map(plain).collect(),
             fingers: (0..self.space.bits()).map(finger).collect(),
         })
+    }
+
+    fn portraits(&self) -> BTreeMap<PlainId, Portrait> {
+        self.world.portraits().collect()
     }
 
     fn lookup(&mut self, from: PlainId, key: PlainId) -> Result<Trace> {

@@ -45,22 +45,22 @@ pub(crate) fn run(setup: &Setup<'_>, repeat: u64, watcher: &mut dyn Watcher) -> 
 
 const EVENTS_PER_PROGRESS_REPORT: u64 = 1 << 16;
 
-struct Run<'a, I> {
+pub(super) struct Run<'a, I> {
     setup: &'a Setup<'a>,
     luck: Luck,
     watcher: &'a mut dyn Watcher,
-    world: World<I>,
+    pub world: World<I>,
     /// `None` on a frozen ring, and after the end, while the last lookups finish.
-    director: Option<Director<'a, I>>,
+    pub director: Option<Director<'a, I>>,
     arrivals: Arrivals,
     /// How many more random lookups are to be measured.
     quota: u64,
     tally: Tally,
-    findings: Vec<Finding>,
+    pub findings: Vec<Finding>,
 }
 
 impl<'a, I: Id> Run<'a, I> {
-    fn new(setup: &'a Setup<'a>, luck: Luck, watcher: &'a mut dyn Watcher) -> Self {
+    pub fn new(setup: &'a Setup<'a>, luck: Luck, watcher: &'a mut dyn Watcher) -> Self {
         let mut world = World::<I>::new(setup, luck, watcher.wants_traces());
         let director = setup.is_living().then(|| Director::new(setup, luck, &mut world));
         for (position, lookup) in setup.lookups.list.iter().enumerate() {
@@ -97,7 +97,7 @@ impl<'a, I: Id> Run<'a, I> {
     }
 
     #[inline]
-    fn apply(&mut self, due: Next<I>) {
+    pub fn apply(&mut self, due: Next<I>) {
         let world = &mut self.world;
         match (due, &mut self.director) {
             (Due::Event(Event::Delivery(delivery)), _) => world.deliver(delivery),
@@ -123,7 +123,7 @@ impl<'a, I: Id> Run<'a, I> {
         }
     }
 
-    fn pass_on_news(&mut self) {
+    pub fn pass_on_news(&mut self) {
         match &mut self.director {
             Some(director) => director.life.take_news(&mut self.world),
             None => self.world.host.news.clear(),

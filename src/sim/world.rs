@@ -146,7 +146,7 @@ impl<I: Id> World<I> {
     }
 
     #[cold]
-    fn side_of(&self, node: Address) -> Option<&u64> {
+    pub fn side_of(&self, node: Address) -> Option<&u64> {
         self.sides.get(&self.host.machines[node.slot()])
     }
 

@@ -4,6 +4,7 @@ mod bound;
 mod bundled;
 mod commands;
 mod compare;
+mod explorer;
 mod input;
 mod networks;
 mod output;

@@ -31,7 +31,9 @@ function showReadings(figure) {
   figure.addEventListener("focus", () => show(Math.max(current, 0)));
   figure.addEventListener("keydown", (event) => {
     const last = marks.length - 1;
-    const index = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: last }[event.key];
+    const index = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: last }[
+      event.key
+    ];
     if (index === undefined || event.altKey) return;
     event.preventDefault();
     show(index);

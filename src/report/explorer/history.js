@@ -1,0 +1,162 @@
+// The view of a living ring, a frame at a time.
+
+import { allIds, brief, data } from "./data.js";
+import { button, find, html, refill } from "./dom.js";
+
+/**
+ * @import { Finding, Portrait, Scene } from "./data.js"
+ * @import { Arrow } from "./arrows.js"
+ * @import { Picture } from "./drawing.js"
+ * @import { Mark } from "./marks.js"
+ */
+
+const scenes = data.history;
+const MOST_CHANGES_LISTED = 12;
+
+export class HistoryView {
+  name = "history";
+  ids = allIds;
+  showsChords = false;
+  position = 0;
+  last = scenes.length - 1;
+  selected = "";
+  #lists = find("lists", HTMLInputElement);
+  #predecessors = find("predecessors", HTMLInputElement);
+  #onChange;
+
+  /** @param {() => void} onChange */
+  constructor(onChange) {
+    this.#onChange = onChange;
+    for (const box of [this.#lists, this.#predecessors]) box.addEventListener("change", onChange);
+  }
+
+  get positionName() {
+    return `Step ${this.position} of ${this.last}`;
+  }
+
+  /** @param {number} position */
+  go(position) {
+    this.position = position;
+    this.selected = scenes[position].changes[0]?.[0] ?? this.selected;
+  }
+
+  /** @returns {Picture} */
+  show() {
+    const scene = scenes[this.position];
+    const [before, ring] = [ringAt(this.position - 1), ringAt(this.position)];
+    const isBreach = scene.findings.some((finding) => finding.invariant);
+    find("frame", HTMLElement).className = `card ${isBreach ? "wrong" : ""}`;
+    refill("frame", ...this.#story(scene));
+    refill(
+      "findings",
+      ...scenes.flatMap(({ findings }, at) => findings.map((it) => this.#finding(it, at))),
+    );
+
+    const changed = new Set(scene.changes.map(([id]) => id));
+    const breaches = scene.findings.filter((finding) => finding.invariant);
+    const culprits = new Set(breaches.flatMap((finding) => finding.nodes.map((node) => node.id)));
+    const all = this.ids.flatMap((id) => ring.get(id) ?? []);
+    const arrows = all.flatMap((node) => this.#arrows(node, before.get(node.id)));
+    // A node that is gone is drawn for as long as anyone remembers it.
+    const pointers = all.flatMap((node) => [...node.successors, node.predecessor, ...node.fingers]);
+    const named = new Set([...changed, ...[...pointers, ...arrows].map((pointer) => pointer?.to)]);
+    const marks = all
+      .filter((node) => node.standing !== "gone" || named.has(node.id))
+      .map((node) => {
+        /** @type {Mark["roles"]} */
+        const roles = node.standing === "member" ? [] : [node.standing];
+        if (changed.has(node.id)) roles.push("changed");
+        if (culprits.has(node.id)) roles.push("culprit");
+        if (node.isCutOff) roles.push("cut-off");
+        return { node, roles };
+      });
+    return { marks, arrows, bands: [] };
+  }
+
+  /** @param {Scene} scene */
+  #story({ at, title, changes, findings }) {
+    const listed = changes.slice(0, MOST_CHANGES_LISTED).map(([, what]) => brief(what));
+    if (changes.length > listed.length) listed.push(`and ${changes.length - listed.length} more`);
+    if (changes.length === 0 && this.position > 0) listed.push("No pointer moves.");
+    return [
+      html("p", { class: "faint" }, `${this.positionName}, at ${at}`),
+      html("h2", {}, brief(title)),
+      html(
+        "ul",
+        {},
+        ...listed.filter((line) => line !== brief(title)).map((line) => html("li", {}, line)),
+      ),
+      ...findings.map((finding) => html("p", { class: "bad" }, `${subject(finding)} breaks here.`)),
+    ];
+  }
+
+  /**
+   * @param {Finding} finding
+   * @param {number} at
+   */
+  #finding(finding, at) {
+    const hasHappened = at <= this.position;
+    const sign = finding.invariant ? "✗" : "!";
+    const headline = hasHappened
+      ? `${sign} ${subject(finding)} broke`
+      : `${subject(finding)} will break`;
+    const jump = button(`at step ${at}`, () => {
+      this.go(at);
+      this.#onChange();
+      find("position", HTMLInputElement).focus();
+    });
+    const lines = hasHappened
+      ? [brief(finding.what).replace(/^./, (first) => first.toUpperCase())]
+      : [];
+    if (hasHappened && !finding.invariant)
+      lines.push("From there on, the protocol is not held to its invariants");
+    const tone = !hasHappened ? "coming" : finding.invariant ? "wrong" : "unknown";
+    const words = lines.map((line) => html("p", {}, `${line}.`));
+    return html("div", { class: `card ${tone}` }, html("h2", {}, `${headline} `, jump), ...words);
+  }
+
+  /**
+   * Its list as far as the first entry that lives, which is the one that the invariants follow.
+   * @param {Portrait} node
+   * @param {Portrait | undefined} before
+   */
+  #arrows({ id: from, successors, predecessor }, before) {
+    /** @type {Arrow[]} */
+    const arrows = [];
+    const best = successors.findIndex(
+      ({ to, fault }) => to && fault !== "dead" && fault !== "unreachable",
+    );
+    successors.forEach(({ to, fault }, at) => {
+      if (to === null) return;
+      if (at === best) arrows.push({ from, to, kind: fault ? "astray" : "successor" });
+      else if (at === 0) arrows.push({ from, to, kind: "dead" });
+      else if (this.#lists.checked) arrows.push({ from, to, kind: "later" });
+    });
+    const former = before?.successors[0]?.to;
+    if (former && successors.length > 0 && former !== successors[0].to) {
+      arrows.push({ from, to: former, kind: "former" });
+    }
+    if (predecessor?.to && this.#predecessors.checked) {
+      arrows.push({ from, to: predecessor.to, kind: "predecessor" });
+    }
+    return arrows;
+  }
+}
+
+/**
+ * Each node that there has been, as it was last seen.
+ * @param {number} position
+ */
+function ringAt(position) {
+  return new Map(
+    scenes
+      .slice(0, position + 1)
+      .flatMap((scene) => scene.nodes)
+      .map((node) => [node.id, node]),
+  );
+}
+
+/** @param {Finding} finding */
+function subject(finding) {
+  return finding.invariant ?? "An assumption";
+}

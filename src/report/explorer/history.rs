@@ -1,0 +1,129 @@
+//! Puts the frames of a living ring into words.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use crate::report::number::counted;
+use crate::sim::recorder::{Frame, Limit, Occasion, Recording};
+use crate::sim::{Action, Finding, Pointer, Portrait, Standing};
+
+/// A frame, as the page shows it.
+#[derive(Serialize)]
+pub(super) struct Scene<'a> {
+    at: String,
+    title: String,
+    /// What happened, each with the node that it happened to.
+    changes: Vec<(&'a str, String)>,
+    /// Only those that differ from the scene before.
+    nodes: &'a [Portrait],
+    findings: &'a [Finding],
+}
+
+pub(super) fn scenes(recording: &Recording) -> Vec<Scene<'_>> {
+    let mut ring = BTreeMap::new();
+    recording.frames.iter().map(|frame| scene(frame, &mut ring)).collect()
+}
+
+/// Why the history stops before the run does, if it does.
+pub(crate) fn early_end(recording: &Recording) -> Option<String> {
+    let (limit, last) = (recording.cut_short_by?, recording.frames.last()?);
+    let unit = match limit {
+        Limit::Nodes => "node",
+        Limit::Frames => "frame",
+        Limit::Pointers => "recorded pointer",
+        Limit::Events => "simulated event",
+    };
+    Some(format!(
+        "the history stops at {} s, at the limit of {}, and the run goes on; a smaller or a \
+         shorter run would fit",
+        last.at.secs(),
+        counted(limit.most(), unit)
+    ))
+}
+
+/// `ring` holds each node as it was last seen.
+fn scene<'a>(frame: &'a Frame, ring: &mut BTreeMap<&'a str, &'a Portrait>) -> Scene<'a> {
+    let (mut changes, mut headline) = (Vec::new(), None);
+    for node in &frame.nodes {
+        let before = ring.insert(&node.id, node).filter(|was| was.standing != Standing::Gone);
+        if !matches!(frame.occasion, Occasion::Start) {
+            let turnover = turnover(before, node);
+            headline = headline.or(turnover.clone());
+            let all = turnover.into_iter().chain(moves(before, node));
+            changes.extend(all.map(|change| (&*node.id, change)));
+        }
+    }
+    let title = match &frame.occasion {
+        Occasion::Start => "The starting ring".to_owned(),
+        Occasion::Cue(action) => cue(action),
+        Occasion::Unscripted => headline.unwrap_or("Upkeep".to_owned()),
+        Occasion::End => "The end of the run".to_owned(),
+    };
+    let (nodes, findings) = (&frame.nodes, &frame.findings);
+    Scene { at: format!("{} s", frame.at.secs()), title, changes, nodes, findings }
+}
+
+fn turnover(before: Option<&Portrait>, now: &Portrait) -> Option<String> {
+    let stayed = before.filter(|was| was.standing == now.standing);
+    let what = match (stayed, now.standing) {
+        (None, Standing::Member) => "has joined",
+        (None, Standing::Joining) => "is trying to join",
+        (None, Standing::Unreachable) => "is unreachable",
+        (None, Standing::Gone) => "is gone",
+        (Some(was), _) if was.is_cut_off == now.is_cut_off => return None,
+        _ if now.is_cut_off => "is cut off",
+        _ => "is no longer cut off",
+    };
+    Some(format!("{} {what}", now.id))
+}
+
+/// The pointers that a node has moved. One whose target came or went has not moved.
+fn moves(before: Option<&Portrait>, now: &Portrait) -> Vec<String> {
+    if now.standing == Standing::Gone {
+        return Vec::new();
+    }
+    let blank = Portrait::blank(String::new(), Standing::Joining);
+    let old = targets(before.unwrap_or(&blank));
+    let kinds = ["successors", "predecessor", "fingers"].into_iter().zip(old).zip(targets(now));
+    let moved = kinds.filter(|((_, old), new)| old != new);
+    moved.map(|((kind, old), new)| format!("{}'s {kind}: {new} (before: {old})", now.id)).collect()
+}
+
+/// Its successors, its predecessor and its distinct fingers.
+fn targets(node: &Portrait) -> [String; 3] {
+    let fingers = node.fingers.iter().filter_map(|row| row.pointer.to.as_deref());
+    let mut fingers: Vec<_> = fingers.filter(|&finger| finger != node.id).collect();
+    fingers.dedup();
+    fn name(pointer: &Pointer) -> &str {
+        pointer.to.as_deref().unwrap_or("a placeholder")
+    }
+    let successors = node.successors.iter().map(name).collect();
+    [successors, node.predecessor.iter().map(name).collect(), fingers]
+        .map(|ids: Vec<_>| if ids.is_empty() { "none".to_owned() } else { ids.join(", ") })
+}
+
+fn cue(action: &Action) -> String {
+    let named: Vec<_> = action.who().into_iter().flat_map(|who| who.named()).collect();
+    let they = |one: &str, several: &str| match &named[..] {
+        [] => format!("Nodes {several}"),
+        [id] => format!("{id} {one}"),
+        [a, b] => format!("{a} and {b} {several}"),
+        all => format!("{} nodes {several}", all.len()),
+    };
+    match action {
+        Action::Join { via: Some(via), .. } => format!("{} via {via}", they("joins", "join")),
+        Action::Join { .. } => they("joins", "join"),
+        Action::Leave { .. } => they("leaves", "leave"),
+        Action::Crash { .. } => they("crashes", "crash"),
+        Action::Partition { .. } => they("is cut off", "are cut off"),
+        Action::Stabilize(id) => format!("{id} stabilizes"),
+        Action::Reconcile(id) => format!("{id} reconciles its list with its successor's"),
+        Action::Update(id) => format!("{id} checks that its successor lives"),
+        Action::Flush(id) => format!("{id} checks that its predecessor lives"),
+        Action::FixFingers(id) => format!("{id} fixes its fingers"),
+        Action::FlashCrowd { count, over } => format!("A crowd of {} joins over {over}", count.0),
+        // The rest read well enough as the script has them.
+        other => ron::to_string(other).expect("an action is plain data"),
+    }
+}

@@ -1,0 +1,101 @@
+// One node's pointers, as a table and as chords.
+
+import { brief } from "./data.js";
+import { find, html, refill } from "./dom.js";
+
+/**
+ * @import { Pointer, Portrait } from "./data.js"
+ * @import { Arrow } from "./arrows.js"
+ * @import { Mark } from "./marks.js"
+ */
+
+const EXCUSES = {
+  crashed: "It has crashed. Others may still point at it.",
+  gone: "It has crashed or left. Others may still point at it.",
+  unreachable: "It is still a member, but it never replies.",
+  joining: "It is not a member yet.",
+  "cut-off": "A partition has cut it off.",
+};
+
+/**
+ * @param {Mark[]} marks The nodes to choose from.
+ * @param {Mark} selected
+ */
+export function inspect(marks, selected) {
+  const option = (/** @type {Mark} */ { node, roles }) => {
+    const states = roles.filter((role) => role in EXCUSES).map((role) => ` (${role})`);
+    return html("option", { value: node.id }, brief(node.id), ...states);
+  };
+  refill("node", ...marks.map(option));
+  const { node, roles } = selected;
+  find("node", HTMLSelectElement).value = node.id;
+
+  const excuses = Object.entries(EXCUSES).filter(([state]) => roles.some((role) => role === state));
+  const parts = excuses.map(([, excuse]) => html("p", {}, excuse));
+  if (brief(node.id) !== node.id) parts.unshift(html("p", { class: "faint" }, `Id ${node.id}`));
+  if (node.fingers.length > 0) {
+    parts.push(listing(node.successors.length === 1 ? "Successor" : "Successors", node.successors));
+    if (node.predecessor) parts.push(listing("Predecessor", [node.predecessor]));
+    parts.push(fingerTable(node));
+  }
+  refill("pointers", ...parts);
+}
+
+/**
+ * One for each distinct finger, labelled with its slots.
+ * @param {Portrait} node
+ * @returns {Arrow[]}
+ */
+export function chords({ id, fingers }) {
+  const targets = new Set(fingers.flatMap(({ to }) => (to === null || to === id ? [] : to)));
+  return [...targets].map((to) => {
+    const rows = fingers.filter((row) => row.to === to);
+    const label = span([rows[0].slots[0], rows[rows.length - 1].slots[1]]);
+    return { from: id, to, kind: rows.some((row) => row.fault) ? "bad-finger" : "finger", label };
+  });
+}
+
+/**
+ * @param {string} name
+ * @param {Pointer[]} pointers
+ */
+function listing(name, pointers) {
+  const entries = pointers.map((pointer) => {
+    const fault = pointer.fault
+      ? [" ", html("span", { class: "bad" }, `(${flaw(pointer, "wrong")})`)]
+      : [];
+    return [html("b", {}, brief(pointer.to ?? "–")), ...fault];
+  });
+  const all = entries.flatMap((entry, at) => (at > 0 ? [", ", ...entry] : entry));
+  return html("p", {}, `${name}: `, ...(all.length > 0 ? all : ["none"]));
+}
+
+/** @param {Portrait} node */
+function fingerTable({ fingers }) {
+  const headings = ["finger", "start", "node"].map((heading) => html("th", {}, heading));
+  const hasFaults = fingers.some((row) => row.fault);
+  if (hasFaults) headings.push(html("th", { class: "text" }, "fault"));
+  const rows = fingers.map((row) => {
+    const cells = [span(row.slots), row.start, row.to ?? "–"].map((text) =>
+      html("td", {}, brief(text)),
+    );
+    if (hasFaults) cells.push(html("td", { class: "text bad" }, flaw(row, "stale")));
+    return html("tr", {}, ...cells);
+  });
+  const head = html("thead", {}, html("tr", {}, ...headings));
+  const caption = html("caption", {}, "Finger i starts 2", html("sup", {}, "i"), " past the node");
+  return html("table", {}, caption, head, html("tbody", {}, ...rows));
+}
+
+/**
+ * @param {Pointer} pointer
+ * @param {string} astray The word for one that names the wrong live node.
+ */
+function flaw({ fault, truth }, astray) {
+  return truth ? `${astray}: should be ${brief(truth)}` : (fault ?? "");
+}
+
+/** @param {[number, number]} slots */
+function span([first, last]) {
+  return first === last ? `${first}` : `${first}–${last}`;
+}

@@ -1,0 +1,325 @@
+// The view of one lookup on the starting ring. It picks among those that the simulator ran.
+
+import { RING_SIZE, brief, counted, data, spell, wrapped } from "./data.js";
+import { button, find, html, refill } from "./dom.js";
+
+/**
+ * @import { Ending, Step } from "./data.js"
+ * @import { Arrow } from "./arrows.js"
+ * @import { Band, Picture } from "./drawing.js"
+ * @import { Mark } from "./marks.js"
+ */
+
+const { nodes, routes, examples } = data.lookups;
+const positions = nodes.map((node) => BigInt(node.id));
+/** On a wide ring an arrow key moves the key by one of this many parts. */
+const NUDGES = 256n;
+const MOST_KEYS_COUNTED = 4096n;
+
+export class LookupView {
+  name = "lookups";
+  ids = nodes.map((node) => node.id);
+  showsChords = true;
+  position = 0;
+  selected = "";
+  #origin = 0;
+  #key = 0n;
+  #field = find("key", HTMLInputElement);
+  #onChange;
+
+  /** @param {() => void} onChange */
+  constructor(onChange) {
+    this.#onChange = onChange;
+    const running = this.ids.filter((id) => this.canStartAt(id));
+    const farSide = wrapped(BigInt(running[0]) + RING_SIZE - RING_SIZE / 8n);
+    const [origin, key] = examples[0] ?? [running[0], farSide];
+    this.#choose(origin, BigInt(key));
+
+    const origins = find("origin", HTMLSelectElement);
+    origins.append(...running.map((id) => html("option", { value: id }, brief(id))));
+    origins.addEventListener("change", () => this.lookUp(origins.value, this.#key));
+    this.#field.style.width = `${spell(RING_SIZE - 1n).length + 2}ch`;
+    this.#field.addEventListener("input", () => this.#readField());
+    refill(
+      "examples",
+      ...examples.map(([from, to]) =>
+        button(brief(`${to} from ${from}`), () => this.lookUp(from, BigInt(to))),
+      ),
+    );
+    find("next-failure", HTMLButtonElement).addEventListener("click", () => this.#findFailure());
+    find("start-here", HTMLButtonElement).addEventListener("click", () =>
+      this.lookUp(this.selected, this.#key),
+    );
+    find("handle", SVGGElement).addEventListener("keydown", (event) => this.#nudge(event));
+    find("steps", HTMLElement).addEventListener("click", ({ target }) => {
+      const item = target instanceof Element && target.closest("[data-step]");
+      if (!item) return;
+      this.go(Number(item.getAttribute("data-step")));
+      onChange();
+    });
+  }
+
+  /** After the steps comes the whole lookup, with its outcome. */
+  get last() {
+    return this.#lookup.steps.length;
+  }
+
+  get positionName() {
+    return this.position === this.last
+      ? "The outcome"
+      : `Step ${this.position + 1} of ${this.last}`;
+  }
+
+  /** @param {number} position */
+  go(position) {
+    this.position = position;
+    this.selected = this.ids[this.#lookup.steps[position]?.node ?? this.#origin];
+  }
+
+  /** @param {string} id */
+  canStartAt(id) {
+    return routes[this.ids.indexOf(id)].length > 0;
+  }
+
+  /**
+   * @param {string} origin
+   * @param {bigint} key
+   */
+  lookUp(origin, key) {
+    this.#choose(origin, key);
+    this.#onChange();
+  }
+
+  /** @param {bigint} key */
+  moveKey(key) {
+    this.lookUp(this.ids[this.#origin], wrapped(key));
+  }
+
+  /** @returns {Picture} */
+  show() {
+    const { path, steps, ending } = this.#lookup;
+    const isOver = this.position === this.last;
+    find("origin", HTMLSelectElement).value = this.ids[this.#origin];
+    find("start-here", HTMLButtonElement).disabled = !this.canStartAt(this.selected);
+    find("verdict", HTMLElement).className = `card ${isOver ? ending.outcome : ""}`;
+    refill("verdict", ...(isOver ? verdict(path, ending) : this.#choice(steps[this.position])));
+    refill("steps", ...steps.map((step, at) => this.#item(step, at)));
+    const failures = this.#failures();
+    refill("tally", this.#tally(failures));
+    find("next-failure", HTMLButtonElement).hidden = failures.length === 0;
+
+    const reached = new Set(steps.slice(0, this.position + 1).map((step) => step.node));
+    const marks = nodes.map((node, at) => {
+      /** @type {Mark["roles"]} */
+      const roles = [];
+      if (at === this.#origin) roles.push("origin");
+      else if (reached.has(at)) roles.push("visited");
+      if (at === ending.owner) roles.push("owner");
+      if ([...node.successors, ...node.fingers].some((pointer) => pointer.fault))
+        roles.push("faulty");
+      if (node.standing !== "member")
+        roles.push(node.standing === "gone" ? "crashed" : node.standing);
+      return { node, roles };
+    });
+    return {
+      marks,
+      arrows: this.#arrows(),
+      bands: [this.#owned(ending), ...failures],
+      key: this.#key,
+    };
+  }
+
+  get #lookup() {
+    const isOwn = this.#key === positions[this.#origin];
+    const [path, steps, ending] = routes[this.#origin][isOwn ? nodes.length : arcOf(this.#key)];
+    const all = data.lookups;
+    return { path, steps: steps.map((step) => all.steps[step]), ending: all.endings[ending] };
+  }
+
+  /**
+   * @param {string} origin
+   * @param {bigint} key
+   */
+  #choose(origin, key) {
+    [this.#origin, this.#key] = [this.ids.indexOf(origin), key];
+    if (readKey(this.#field.value) !== key) this.#field.value = spell(key);
+    this.#complain("");
+    this.go(this.last);
+  }
+
+  #readField() {
+    const key = readKey(this.#field.value);
+    if (key !== undefined) return this.moveKey(key);
+    const complaint = `A key is a number from 0 to ${spell(RING_SIZE - 1n)}, in decimal or 0x hexadecimal.`;
+    this.#complain(this.#field.value.trim().match(/^(0x)?$/i) ? "" : complaint);
+  }
+
+  /** @param {string} complaint */
+  #complain(complaint) {
+    refill("key-error", complaint);
+    this.#field.setAttribute("aria-invalid", `${complaint !== ""}`);
+  }
+
+  /** @param {KeyboardEvent} event */
+  #nudge(event) {
+    const [key, nudge] = [this.#key, RING_SIZE / NUDGES || 1n];
+    const target = {
+      ArrowRight: key + nudge,
+      ArrowUp: key + nudge,
+      ArrowLeft: key - nudge,
+      ArrowDown: key - nudge,
+      PageUp: positions[arcOf(wrapped(key + 1n))],
+      PageDown: startOf(arcOf(key)),
+      Home: 0n,
+      End: -1n,
+    }[event.key];
+    if (target === undefined || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    this.moveKey(target);
+  }
+
+  /**
+   * The arcs on which lookups from this origin fail.
+   * @returns {Band[]}
+   */
+  #failures() {
+    const origin = positions[this.#origin];
+    return routes[this.#origin].flatMap(([, , ending], arc) => {
+      const kind = data.lookups.endings[ending].outcome;
+      if (kind === "correct") return [];
+      if (arc === nodes.length) return { after: wrapped(origin - 1n), upTo: origin, kind };
+      const [after, upTo] = [
+        startOf(arc),
+        arc === this.#origin ? wrapped(origin - 1n) : positions[arc],
+      ];
+      return after === upTo ? [] : { after, upTo, kind };
+    });
+  }
+
+  #findFailure() {
+    const starts = this.#failures().map(({ after }) => wrapped(after - this.#key));
+    this.moveKey(this.#key + 1n + starts.reduce((a, b) => (a < b ? a : b)));
+  }
+
+  /** @param {Band[]} failures */
+  #tally(failures) {
+    const shares = Object.entries({ wrong: "a wrong answer", unknown: "no answer" }).flatMap(
+      ([kind, fate]) => {
+        const bands = failures.filter((band) => band.kind === kind);
+        const keys = bands.reduce((sum, { after, upTo }) => sum + wrapped(upTo - after), 0n);
+        const percent = Number(((100 * Number(keys)) / Number(RING_SIZE)).toPrecision(3));
+        const share =
+          RING_SIZE <= MOST_KEYS_COUNTED ? `${keys} of the ${RING_SIZE}` : `${percent}% of the`;
+        return keys === 0n ? [] : `${fate} for ${share} keys`;
+      },
+    );
+    return `Node ${nameOf(this.#origin)} gets ${shares.join(", and ") || "the right answer for every key"}.`;
+  }
+
+  /**
+   * @param {Ending} ending
+   * @returns {Band}
+   */
+  #owned({ owner }) {
+    const isOwners = (/** @type {number} */ arc) =>
+      data.lookups.endings[routes[this.#origin][arc][2]].owner === owner;
+    let before = owner;
+    do before = (before + nodes.length - 1) % nodes.length;
+    while (before !== owner && isOwners(before));
+    return { after: positions[before], upTo: positions[owner], kind: "owned" };
+  }
+
+  /** @returns {Arrow[]} */
+  #arrows() {
+    const { path, steps, ending } = this.#lookup;
+    /** @type {Arrow[]} */
+    const arrows = steps.slice(0, this.position + 1).flatMap(({ node, hop }, at) => {
+      if (!hop) return [];
+      const kind = hop[1] === "taken" ? "hop" : hop[1];
+      const isDim = at < this.position && this.position < this.last;
+      return { from: this.ids[node], to: this.ids[hop[0]], kind, label: `${at + 1}`, isDim };
+    });
+    if (this.position < this.last - 1) return arrows;
+    const from = this.ids[path[path.length - 1]];
+    for (const silent of ending.silentOwners)
+      arrows.push({ from, to: this.ids[silent], kind: "silent" });
+    if (ending.answer !== null) {
+      const kind = ending.outcome === "correct" ? "answer" : "wrong-answer";
+      arrows.push({ from, to: this.ids[ending.answer], kind });
+    }
+    return arrows;
+  }
+
+  /** @param {Step} step */
+  #reason(step) {
+    return brief(step.reason.replaceAll("{key}", spell(this.#key))).replace(/^i/, "I");
+  }
+
+  /** @param {Step} step */
+  #choice(step) {
+    const entries = step.examined.map(([node, knownAs, finding]) =>
+      html("li", {}, html("b", {}, nameOf(node)), ` (${knownAs}): ${finding}`),
+    );
+    return [
+      html("h2", {}, `${this.positionName}: at node ${nameOf(step.node)}`),
+      html("p", {}, this.#reason(step)),
+      html("ul", {}, ...entries),
+    ];
+  }
+
+  /**
+   * @param {Step} step
+   * @param {number} at
+   */
+  #item(step, at) {
+    const when = at < this.position ? "past" : at === this.position ? "current" : "coming";
+    const place = html("b", {}, `At ${nameOf(step.node)}: `);
+    return html("li", { class: when, "data-step": at }, place, this.#reason(step));
+  }
+}
+
+/**
+ * @param {number[]} path
+ * @param {Ending} ending
+ */
+function verdict(path, { outcome, owner, answer, cause, silentOwners }) {
+  const headline = {
+    correct: `✓ Correct: the owner is ${nameOf(owner)}`,
+    wrong: `✗ Wrong: it answers ${nameOf(answer ?? owner)}, and the owner is ${nameOf(owner)}`,
+    unknown: `? No answer: ${cause}. The owner is ${nameOf(owner)}`,
+  }[outcome];
+  const lines = [`Path ${path.map(nameOf).join(" → ")}, ${counted(path.length - 1, "hop")}`];
+  if (silentOwners.length > 0)
+    lines.push(`Offered, but silent: ${silentOwners.map(nameOf).join(", ")}`);
+  return [html("h2", {}, headline), ...lines.map((line) => html("p", {}, line))];
+}
+
+/**
+ * Which of the simulated arcs holds a key.
+ * @param {bigint} key
+ */
+function arcOf(key) {
+  return Math.max(
+    0,
+    positions.findIndex((end) => key <= end),
+  );
+}
+
+/**
+ * The position just before an arc.
+ * @param {number} arc
+ */
+function startOf(arc) {
+  return positions[(arc + nodes.length - 1) % nodes.length];
+}
+
+/** @param {number} node */
+function nameOf(node) {
+  return brief(nodes[node].id);
+}
+
+/** @param {string} text */
+function readKey(text) {
+  const key = text.trim().match(/^(\d+|0x[0-9a-f]+)$/i) ? BigInt(text) : undefined;
+  return key !== undefined && key < RING_SIZE ? key : undefined;
+}

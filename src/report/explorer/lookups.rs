@@ -1,0 +1,174 @@
+//! Every lookup that a small ring can make.
+//!
+//! A node only ever compares a key with ids, so all the keys from just after one id up to the next
+//! go the same way. One lookup stands for each such arc, and one more for the origin's own id.
+
+use std::collections::BTreeMap;
+
+use serde::{Serialize, Serializer};
+
+use crate::error::Result;
+use crate::id::{Id, PlainId, Wide};
+use crate::report::explain::{Entry, Explanation, Reasoning};
+use crate::report::lookup::meaning;
+use crate::sim::{self, Choice, Portrait, Probe, Setup, Standing, Trace};
+
+/// The page puts the chosen key in place of this.
+const KEY: &str = "{key}";
+const MOST_EXAMPLES: usize = 12;
+
+/// A node is named by its position in `nodes`, and a step or an ending by its own in its pool.
+#[derive(Default, Serialize)]
+pub(super) struct Lookups {
+    /// In ring order, the crashed ones included.
+    nodes: Vec<Portrait>,
+    /// For each node that runs, its lookup on the arc up to each node, and last that of its own id.
+    routes: Vec<Vec<Route>>,
+    steps: Pool<Step>,
+    endings: Pool<Ending>,
+    /// The scenario's own, each an origin and a key.
+    examples: Vec<[String; 2]>,
+    #[serde(skip)]
+    pub is_down_to_luck: bool,
+}
+
+/// The path, the steps and the ending. There are many, so the fields go without names.
+#[derive(Serialize)]
+struct Route(Vec<usize>, Vec<usize>, usize);
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+struct Step {
+    node: usize,
+    /// The next hop, if it chose one, and what came of that.
+    hop: Option<(usize, Passage)>,
+    reason: String,
+    /// The table entries that it looked at: the node, what it is known as, and the finding.
+    examined: Vec<(usize, String, &'static str)>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Passage {
+    Taken,
+    Silent,
+    /// The lookup ended before it got there.
+    Untaken,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Ending {
+    outcome: &'static str,
+    owner: usize,
+    answer: Option<usize>,
+    cause: Option<&'static str>,
+    silent_owners: Vec<usize>,
+}
+
+impl Lookups {
+    /// `ids` are all that the ring was built from, in order.
+    pub fn run(setup: &Setup<'_>, ids: &[PlainId], probe: &mut dyn Probe) -> Result<Self> {
+        let (space, mut members) = (probe.space(), probe.portraits());
+        let crashed = |id| Portrait::blank(space.spell(id), Standing::Gone);
+        let nodes = ids.iter().map(|&id| members.remove(&id).unwrap_or_else(|| crashed(id)));
+        let listed = setup.lookups.list.iter().filter(|it| probe.table(it.from).is_some());
+        let examples = listed.map(|it| [it.from, it.key].map(|id| space.spell(id)));
+        let mut all = Self {
+            nodes: nodes.collect(),
+            examples: examples.take(MOST_EXAMPLES).collect(),
+            is_down_to_luck: setup.network.loss.0 > 0.0,
+            ..Self::default()
+        };
+        let catalog = Catalog::new(ids, &all.nodes);
+        for &origin in ids {
+            let just_before = space.plain(space.place::<Wide>(origin).minus(space.reach(0)));
+            let keys = ids.iter().map(|&id| if id == origin { just_before } else { id });
+            let (mut routes, is_running) = (Vec::new(), probe.table(origin).is_some());
+            for key in keys.chain([origin]).filter(|_| is_running) {
+                let trace = probe.lookup(origin, key)?;
+                let reasons = Explanation::calling_the_key(KEY, &trace, probe, setup.routing);
+                routes.push(all.route(&trace, reasons.steps, &catalog));
+            }
+            all.routes.push(routes);
+        }
+        Ok(all)
+    }
+
+    fn route(&mut self, trace: &Trace, reasons: Vec<Reasoning>, catalog: &Catalog<'_>) -> Route {
+        let positions = |ids: &[PlainId]| ids.iter().map(|&id| catalog.position(id)).collect();
+        let mut silent = trace.silent_hops.iter().chain(&trace.silent_owners);
+        self.is_down_to_luck |=
+            silent.any(|&id| self.nodes[catalog.position(id)].standing == Standing::Member);
+        let steps = trace.steps.iter().zip(reasons);
+        let steps = steps.map(|(step, why)| self.steps.add(catalog.step(trace, step, why)));
+        let ending = self.endings.add(Ending {
+            outcome: trace.outcome.name(),
+            owner: catalog.position(trace.owner),
+            answer: trace.answer.ok().map(|answer| catalog.position(answer)),
+            cause: trace.answer.err().map(meaning),
+            silent_owners: positions(&trace.silent_owners),
+        });
+        Route(positions(&trace.path), steps.collect(), ending)
+    }
+}
+
+/// Finds a node's position from its id, or from the spelling of that.
+struct Catalog<'a> {
+    ids: &'a [PlainId],
+    spelt: BTreeMap<String, usize>,
+}
+
+impl<'a> Catalog<'a> {
+    fn new(ids: &'a [PlainId], nodes: &[Portrait]) -> Self {
+        Self { ids, spelt: nodes.iter().map(|node| node.id.clone()).zip(0..).collect() }
+    }
+
+    fn position(&self, id: PlainId) -> usize {
+        self.ids.binary_search(&id).expect("a starting ring names only its own nodes")
+    }
+
+    fn step(&self, trace: &Trace, step: &sim::Step, why: Reasoning) -> Step {
+        let passage = |next| match () {
+            _ if trace.silent_hops.contains(&next) => Passage::Silent,
+            _ if trace.steps.iter().any(|step| step.node == next) => Passage::Taken,
+            _ => Passage::Untaken,
+        };
+        let hop = match step.choice {
+            Choice::Forward(next) => Some((self.position(next), passage(next))),
+            _ => None,
+        };
+        let examined = |Entry { node, known_as, finding }| {
+            finding.map(|finding| (self.spelt[&node], known_as, finding))
+        };
+        Step {
+            node: self.position(step.node),
+            hop,
+            reason: format!("{}, so {}.", why.test, why.reason),
+            examined: why.table.into_iter().filter_map(examined).collect(),
+        }
+    }
+}
+
+/// Distinct values, numbered in the order in which they came.
+struct Pool<T>(BTreeMap<T, usize>);
+
+impl<T: Ord> Pool<T> {
+    fn add(&mut self, value: T) -> usize {
+        let next = self.0.len();
+        *self.0.entry(value).or_insert(next)
+    }
+}
+
+impl<T> Default for Pool<T> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<T: Serialize> Serialize for Pool<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut values: Vec<_> = self.0.iter().collect();
+        values.sort_by_key(|&(_, number)| number);
+        serializer.collect_seq(values.into_iter().map(|(value, _)| value))
+    }
+}

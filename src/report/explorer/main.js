@@ -1,0 +1,95 @@
+// Ties the two views to the drawing, the stepper and the inspector, which they share.
+
+import { allIds, brief, data } from "./data.js";
+import { find } from "./dom.js";
+import { Drawing } from "./drawing.js";
+import { HistoryView } from "./history.js";
+import { chords, inspect } from "./inspector.js";
+import { LookupView } from "./lookups.js";
+import { Stepper } from "./stepper.js";
+
+const MOST_NODES_SPREAD_AT_FIRST = 32;
+
+const ringElement = find("ring", SVGSVGElement);
+const [chordsBox, evenBox] = ["chords", "even"].map((id) => find(id, HTMLInputElement));
+const drawing = new Drawing();
+const stepper = new Stepper(() => view, render);
+const lookupView = new LookupView(interrupt);
+const views = data.history.length > 0 ? [new HistoryView(interrupt), lookupView] : [lookupView];
+// A history in which nothing happens is not the first thing to show.
+let view = views[0].last > 0 ? views[0] : lookupView;
+
+function render() {
+  for (const element of document.querySelectorAll("[data-view]")) {
+    element.toggleAttribute("hidden", element.getAttribute("data-view") !== view.name);
+  }
+  for (const { name } of views) {
+    find(`show-${name}`, HTMLElement).setAttribute("aria-pressed", `${name === view.name}`);
+  }
+  const picture = view.show();
+  const selected = picture.marks.find(({ node }) => node.id === view.selected) ?? picture.marks[0];
+  selected.roles.push("selected");
+  chordsBox.checked = view.showsChords;
+  if (view.showsChords) picture.arrows.push(...chords(selected.node));
+  inspect(picture.marks, selected);
+  stepper.show();
+  drawing.draw(drawing.layOut(view.ids, evenBox.checked), picture);
+}
+
+function interrupt() {
+  stepper.pause();
+  render();
+}
+
+/** @param {string} id */
+function select(id) {
+  view.selected = id;
+  view.showsChords = true;
+  interrupt();
+}
+
+/** @param {PointerEvent} event */
+function dragKey(event) {
+  const key = drawing.positionUnder(event);
+  if (key !== undefined) lookupView.moveKey(key);
+}
+
+ringElement.addEventListener("pointerdown", (event) => {
+  if (event.button !== 0 || !(event.target instanceof Element)) return;
+  const id = event.target.closest("[data-id]")?.getAttribute("data-id");
+  if (id) return select(id);
+  if (!event.target.closest("#rail, #handle")) return;
+  ringElement.setPointerCapture(event.pointerId);
+  if (event.target.id === "rail") dragKey(event);
+});
+ringElement.addEventListener("pointermove", (event) => {
+  if (ringElement.hasPointerCapture(event.pointerId)) dragKey(event);
+});
+// A finger on the key drags it, and anywhere else scrolls the page.
+find("handle", SVGGElement).addEventListener("touchstart", (event) => event.preventDefault(), {
+  passive: false,
+});
+
+const nodeMenu = find("node", HTMLSelectElement);
+nodeMenu.addEventListener("change", () => select(nodeMenu.value));
+chordsBox.addEventListener("change", () => {
+  view.showsChords = chordsBox.checked;
+  render();
+});
+evenBox.addEventListener("change", render);
+for (const other of views) {
+  find(`show-${other.name}`, HTMLElement).addEventListener("click", () => {
+    view = other;
+    interrupt();
+  });
+}
+addEventListener("resize", render);
+
+find("views", HTMLElement).hidden = views.length === 1;
+find("cut-short", HTMLElement).hidden = allIds.every((id) => brief(id) === id);
+// Arrows between nodes that overlap cannot be followed, and a history is all arrows.
+evenBox.checked =
+  view !== lookupView &&
+  allIds.length <= MOST_NODES_SPREAD_AT_FIRST &&
+  !drawing.layOut(allIds, false).hasDiscs;
+render();

@@ -1,0 +1,127 @@
+// Draws nodes.
+
+import { xy } from "./circle.js";
+import { brief } from "./data.js";
+import { svg } from "./dom.js";
+
+/**
+ * @import { Circle } from "./circle.js"
+ * @import { Portrait } from "./data.js"
+ * @typedef {{node: Portrait, roles: (keyof typeof NODES)[]}} Mark
+ */
+
+/** What the legend calls each role. Where nodes crowd, an earlier role gets the label. */
+export const NODES = {
+  origin: "origin",
+  visited: "",
+  owner: "owner",
+  changed: "just changed",
+  culprit: "breaks the invariant",
+  selected: "",
+  faulty: "has a bad pointer",
+  crashed: "crashed",
+  gone: "gone",
+  joining: "joining",
+  unreachable: "unreachable",
+  "cut-off": "cut off",
+};
+const TAGGED = ["origin", "owner"];
+const ENLARGED = ["origin", "visited", "owner", "changed", "culprit"];
+const LABEL_HEIGHT = 13;
+
+/**
+ * @param {Circle} circle
+ * @param {Mark[]} marks
+ */
+export function drawMarks(circle, marks) {
+  /** @param {Mark} mark */
+  const weight = ({ roles }) => {
+    const ranks = roles.map((role) => Object.keys(NODES).reverse().indexOf(role) + 1);
+    return Math.max(0, ...ranks);
+  };
+  /** @type {number[]} */
+  const labelled = [];
+  const spacing = LABEL_HEIGHT / (2 * Math.PI * circle.radius);
+  const drawn = marks
+    .toSorted((a, b) => weight(b) - weight(a))
+    .map(({ node, roles }) => {
+      const turn = circle.turn(node.id);
+      const hasRoom = labelled.every(
+        (other) => 0.5 - Math.abs(Math.abs(other - turn) - 0.5) > spacing,
+      );
+      if (hasRoom) labelled.push(turn);
+      const size =
+        circle.nodeRadius +
+        (!circle.hasDiscs && roles.some((role) => ENLARGED.includes(role)) ? 1.5 : 0);
+      const parts = [svg("title", {}, node.id), ...nodeShape(size, roles)];
+      if (circle.hasDiscs) parts.push(...discText(circle, node.id, roles));
+      else if (hasRoom) parts.push(dotText(turn, node.id));
+      const transform = `translate(${xy(circle.point(turn))})`;
+      return svg(
+        "g",
+        { class: `node ${roles.join(" ")}`, transform, "data-id": node.id },
+        ...parts,
+      );
+    });
+  return drawn.reverse();
+}
+
+/**
+ * @param {number} r
+ * @param {Mark["roles"]} roles
+ */
+export function nodeShape(r, roles) {
+  const parts = [svg("circle", { class: "halo", r: r + Math.min(7, r) })];
+  if (roles.includes("owner")) parts.push(svg("circle", { class: "second", r: r + 3.5 }));
+  if (roles.includes("culprit")) {
+    const spike = (/** @type {unknown} */ _, /** @type {number} */ at) => {
+      const [reach, angle] = [r + (at % 2 ? 1.5 : 3 + r / 3), (at * Math.PI) / 12];
+      return xy({ x: reach * Math.sin(angle), y: reach * Math.cos(angle) });
+    };
+    parts.push(
+      svg("polygon", { class: "burst", points: Array.from({ length: 24 }, spike).join(" ") }),
+    );
+  }
+  parts.push(
+    roles.includes("cut-off")
+      ? svg("rect", { class: "body", x: -r, y: -r, width: 2 * r, height: 2 * r, rx: r / 5 })
+      : svg("circle", { class: "body", r }),
+  );
+  if (roles.includes("crashed") || roles.includes("gone")) {
+    parts.push(svg("path", { class: "cross", d: `M${-r} ${-r}L${r} ${r}M${r} ${-r}L${-r} ${r}` }));
+  }
+  if (roles.includes("unreachable")) {
+    parts.push(svg("path", { class: "cross", d: `M${r} ${-r}L${-r} ${r}` }));
+  }
+  if (roles.includes("faulty")) {
+    const transform = `translate(${0.85 * r} ${-0.85 * r}) scale(${Math.min(1, r / 11)})`;
+    const sign = [svg("path", { d: "M0 -8L8 6H-8Z" }), svg("path", { d: "M0 -3V1.5M0 3V4.8" })];
+    parts.push(svg("g", { class: "warning", transform }, ...sign));
+  }
+  return parts;
+}
+
+/**
+ * @param {Circle} circle
+ * @param {string} id
+ * @param {Mark["roles"]} roles
+ */
+function discText(circle, id, roles) {
+  const r = circle.nodeRadius;
+  const name = svg("text", { class: "name", "font-size": r * (id.length > 2 ? 0.8 : 1) }, id);
+  const tag = roles.filter((role) => TAGGED.includes(role)).join(", ");
+  const angle = 360 * circle.turn(id);
+  const upright = angle > 90 && angle < 270 ? 180 : 0;
+  const transform = `rotate(${angle}) translate(0 ${-r - 14}) rotate(${upright})`;
+  return tag ? [name, svg("text", { class: "tag", transform }, tag)] : [name];
+}
+
+/**
+ * @param {number} turn
+ * @param {string} id
+ */
+function dotText(turn, id) {
+  const isLeft = turn > 0.5;
+  const transform = `rotate(${360 * turn - 90}) translate(14) rotate(${isLeft ? 180 : 0})`;
+  return svg("text", { class: `name ${isLeft ? "left" : "right"}`, transform }, brief(id));
+}

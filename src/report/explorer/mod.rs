@@ -1,0 +1,85 @@
+//! The ring explorer: one page that holds every lookup of a small ring, and its history.
+//!
+//! The scripts beside this file only choose what to show, and draw it. `data.js` describes what
+//! they are given.
+
+mod history;
+mod lookups;
+
+use serde::Serialize;
+
+use super::markup::{Text, json_island, put};
+use super::number::counted;
+use super::page::Page;
+use super::table::Tone;
+use crate::error::Result;
+use crate::scenario::Plan;
+use crate::sim::recorder::Recording;
+use crate::sim::{Probe, starting_ids};
+pub(crate) use history::early_end;
+use lookups::Lookups;
+
+/// Each comes after those that it imports.
+const MODULES: &[&str] = &[
+    include_str!("data.js"),
+    include_str!("dom.js"),
+    include_str!("circle.js"),
+    include_str!("arrows.js"),
+    include_str!("marks.js"),
+    include_str!("drawing.js"),
+    include_str!("stepper.js"),
+    include_str!("inspector.js"),
+    include_str!("lookups.js"),
+    include_str!("history.js"),
+    include_str!("main.js"),
+];
+
+#[derive(Serialize)]
+struct Data<'a> {
+    bits: u32,
+    lookups: Lookups,
+    history: Vec<history::Scene<'a>>,
+}
+
+/// `probe` holds the starting ring of the plan's first point, and `recording` is that point's.
+pub(crate) fn page(
+    plan: &Plan,
+    probe: &mut dyn Probe,
+    recording: Option<&Recording>,
+) -> Result<String> {
+    let (point, bits) = (&plan.points[0], probe.space().bits());
+    let setup = point.settings.setup();
+    let lookups = Lookups::run(&setup, &starting_ids(&setup), probe)?;
+    let history = recording.map(history::scenes).unwrap_or_default();
+
+    // A ring that was given on the command line has no name of its own.
+    let mut page = Page::new(if plan.name == "scenario" { "A Chord ring" } else { &plan.name });
+    page.styles.push(include_str!("explorer.css"));
+    page.paragraph(&plan.about);
+    let mut size = format!("{}, {}", counted(setup.ring.size(), "node"), counted(bits, "bit"));
+    if !point.params.is_empty() {
+        size += &format!(", where {}", point.label());
+    }
+    page.paragraph(Tone::Faint.cell(size));
+    page.body += include_str!("explorer.html");
+    if lookups.is_down_to_luck {
+        page.paragraph(
+            "On this network a message can be lost or late, so each lookup is one draw of many.",
+        );
+    }
+    if let Some(notice) = recording.and_then(early_end) {
+        page.paragraph(format!("Warning: {notice}."));
+    }
+    let resolved = Text(&plan.resolved);
+    put!(page.body, "<details><summary>The scenario</summary><pre>{resolved}</pre></details>");
+    put!(page.body, "{}", json_island("data", &Data { bits, lookups, history }));
+    put!(page.body, "<script type=\"module\">\n{}</script>", script());
+    Ok(page.finish())
+}
+
+/// A page that is opened from disk may not import, so the modules are joined into one.
+fn script() -> String {
+    let lines = MODULES.iter().flat_map(|module| module.split_inclusive('\n'));
+    let own = lines.filter(|line| !line.starts_with("import "));
+    own.map(|line| line.strip_prefix("export ").unwrap_or(line)).collect()
+}

@@ -1,0 +1,92 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+
+import {
+  PHONE,
+  arrows,
+  explore,
+  fitsItsScreen,
+  isLegible,
+  middle,
+  nodes,
+  shows,
+  tabTo,
+  write,
+} from "./support.js";
+
+const DISORDER = [fileURLToPath(new URL("disorder.ron", import.meta.url))];
+
+test("each step of a script moves its pointers", async () => {
+  const page = await explore(DISORDER);
+  assert.deepEqual(await arrows(page, "successor"), ["0>18", "18>40", "40>0"]);
+  await page.click("#next");
+  await shows(page, "#frame", "Step 1 of 15, at 10 s 5 joins");
+  assert.deepEqual(await arrows(page, "astray"), ["0>18"]);
+  await page.click("#next");
+  await shows(page, "#frame", "18's predecessor: 5 (before: 0)");
+  await page.check("#predecessors");
+  assert.ok((await arrows(page, "predecessor")).includes("18>5"));
+  await page.click("#next");
+  await shows(page, "#frame", "0's successors: 5, 40 (before: 18, 40)");
+  assert.deepEqual(await arrows(page, "former"), ["0>18"]);
+  await page.check("#lists");
+  assert.deepEqual(await arrows(page, "later"), ["0>40", "18>0", "40>18"]);
+});
+
+test("the invariant breaks at its step, and not before", async () => {
+  const page = await explore(DISORDER);
+  await shows(page, "#findings", "OrderedRing will break");
+  await page.getByRole("button", { name: "at step" }).click();
+  await shows(page, "#frame", "OrderedRing breaks here");
+  await shows(page, "#findings", "skips another ring member");
+  assert.deepEqual(await nodes(page, "culprit"), [0, 18, 40]);
+  await isLegible(page, "light");
+  await isLegible(page, "dark");
+  await page.keyboard.press("ArrowLeft");
+  await shows(page, "#findings", "OrderedRing will break");
+  assert.deepEqual(await nodes(page, "culprit"), []);
+});
+
+test("the slider is dragged to the end, and keyed back", async () => {
+  const page = await explore(DISORDER);
+  const { x, y } = await middle(page.locator("#position"));
+  await page.mouse.move(x, y);
+  await page.mouse.down();
+  await page.mouse.move(x + 400, y, { steps: 4 });
+  await page.mouse.up();
+  assert.deepEqual(await arrows(page, "astray"), ["0>40", "18>0", "40>18"]);
+  for (let presses = 0; presses < 3; presses++) await page.keyboard.press("ArrowLeft");
+  assert.deepEqual(await arrows(page, "dead"), ["0>5", "18>21", "40>49"]);
+  assert.deepEqual(await nodes(page, "gone"), [5, 21, 49]);
+});
+
+test("the other view has the starting ring's lookups, and each keeps its place", async () => {
+  const page = await explore(DISORDER, PHONE);
+  assert.ok(await page.isHidden("#handle"));
+  await page.tap("#next");
+  await fitsItsScreen(page);
+  await page.tap("#show-lookups");
+  await page.fill("#key", "3");
+  await shows(page, "#verdict", "Correct: the owner is 18");
+  await page.tap("#show-history");
+  await shows(page, "#frame", "5 joins");
+});
+
+test("timers, churn and a partition make frames too", async () => {
+  write(
+    "churn.ron",
+    `(
+    ring: (nodes: 12, successors: 3), maintenance: (), churn: (per_second: 0.02),
+    lookups: (count: 0), duration: "5min", script: [(at: "290s", action: Partition(count: 3))],
+  )`,
+  );
+  const page = await explore(["churn.ron"]);
+  await page.click("#play");
+  await page.locator("#frame", { hasText: "Step 2 of" }).waitFor();
+  await page.getByRole("button", { name: "Pause" }).click();
+  await tabTo(page, "#position");
+  await page.keyboard.press("End");
+  await shows(page, "#findings", "The network was partitioned");
+  assert.ok((await nodes(page, "cut-off")).length > 0);
+});
