@@ -14,6 +14,7 @@ mod output;
 mod progress;
 mod ring;
 mod run;
+mod search;
 mod select;
 mod shards;
 mod shelf;
@@ -49,6 +50,7 @@ enum Command {
     Lookup(lookup::Lookup),
     Explore(explore::Explore),
     Bound(bound::Bound),
+    Search(search::Search),
     Compare(compare::Compare),
     Merge(merge::Merge),
     Completions(manual::Completions),
@@ -87,6 +89,7 @@ impl Command {
             Self::Lookup(command) => command.execute(),
             Self::Explore(command) => command.execute(),
             Self::Bound(command) => command.execute(),
+            Self::Search(command) => command.execute(),
             Self::Compare(command) => command.execute(),
             Self::Merge(command) => command.execute(),
             Self::Completions(command) => command.execute(),

@@ -7,6 +7,7 @@ mod parallel;
 mod point;
 mod runner;
 mod saved;
+pub(crate) mod search;
 mod shard;
 mod statistics;
 mod verdict;

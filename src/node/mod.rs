@@ -3,6 +3,7 @@
 //! Nothing here can see the membership, another node, a clock or a random generator.
 
 mod effects;
+mod kind;
 pub(crate) mod lookup;
 mod peer;
 pub(crate) mod rings;
@@ -10,6 +11,7 @@ mod table;
 pub(crate) mod upkeep;
 
 pub(crate) use effects::{Command, Effects, Input, Message, Report, Timer, Token};
+pub(crate) use kind::MessageKind;
 pub(crate) use peer::{Address, Peer};
 pub(crate) use table::Table;
 

@@ -17,6 +17,8 @@ pub(crate) mod number;
 pub(crate) mod page;
 mod plots;
 pub(crate) mod ring;
+pub(crate) mod search;
+mod story;
 pub(crate) mod summary;
 pub(crate) mod table;
 

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::syntax::Raw;
 use super::{Expectation, Plot};
 use crate::node::lookup::Routing;
+use crate::sim::search::Search;
 use crate::sim::{Churn, Cue, Faults, Keys, Lookups, Maintenance, Network, Ring, Rings, Setup};
 use crate::time::Time;
 use crate::value::{Count, Entries, is_default};
@@ -38,6 +39,8 @@ pub(crate) struct Document {
     pub rings: Rings,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub script: Vec<Cue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub search: Option<Search>,
     #[serde(skip_serializing_if = "is_default")]
     pub warmup: Time,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -68,6 +71,7 @@ impl Default for Document {
             churn: None,
             rings: Rings::default(),
             script: Vec::new(),
+            search: None,
             warmup: Time::ZERO,
             duration: None,
             sweep: Entries::default(),
@@ -91,6 +95,7 @@ impl Document {
             churn: self.churn.as_ref(),
             rings: &self.rings,
             script: &self.script,
+            search: self.search.as_ref(),
             warmup: self.warmup,
             duration: self.duration,
         }

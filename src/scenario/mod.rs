@@ -2,6 +2,7 @@
 
 mod assign;
 pub(crate) mod bundled;
+mod counterexample;
 mod describe;
 mod document;
 mod expect;

@@ -38,6 +38,23 @@ pub(super) fn write_to_depth(value: &impl Serialize, depth: usize) -> String {
     options().to_string_pretty(value, style).expect("settings always serialize")
 }
 
+/// Each `field: value` of the struct `text` that `usual` does not have. Sections are cut down in
+/// the same way.
+pub(super) fn differences(text: &str, usual: &str) -> Vec<String> {
+    let Fields(fields) = read(text).expect("a struct was written");
+    let difference = |(Name(name), value): (Name, &RawValue)| {
+        let value = value.trim().get_ron();
+        match value_at(usual, &name) {
+            Some(usual) if usual == value => None,
+            Some(usual) if usual.starts_with('(') && read::<Fields<'_>>(value).is_ok() => {
+                Some(format!("{name}: ({})", differences(value, usual).join(", ")))
+            }
+            _ => Some(format!("{name}: {value}")),
+        }
+    };
+    fields.0.into_iter().filter_map(difference).collect()
+}
+
 /// The bytes of the value at `path`, or else of the nearest value that would contain it; and how
 /// many steps of the path were found.
 pub(super) fn locate(text: &str, path: &[&str]) -> (Range<usize>, usize) {

@@ -21,6 +21,7 @@ mod ring;
 mod rings;
 mod run;
 mod schedule;
+pub(crate) mod search;
 mod setup;
 mod slab;
 mod trace;

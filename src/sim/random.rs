@@ -22,6 +22,7 @@ pub(crate) enum Concern {
     Protocol = 23,
     Acquaintances = 24,
     Observer = 25,
+    Search = 30,
     Clocks = 40,
     TopicClients = 50,
     TopicRepair = 51,

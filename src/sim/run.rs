@@ -7,6 +7,7 @@ use super::living::Director;
 use super::measure::{Tally, Timeline, census};
 use super::queue::Due;
 use super::random::Luck;
+use super::search::Searcher;
 use super::workload::Arrivals;
 use super::world::World;
 use super::{Digest, Finding, Setup, Trace};
@@ -37,8 +38,11 @@ pub(crate) trait Watcher {
 /// Watches nothing.
 impl Watcher for () {}
 
-/// Runs repeat number `repeat` of a valid `setup`.
+/// Runs repeat number `repeat` of a valid `setup`. In a search, that is one schedule.
 pub(crate) fn run(setup: &Setup<'_>, repeat: u64, watcher: &mut dyn Watcher) -> Outputs {
+    if let Some(search) = setup.search {
+        return Searcher::new(setup, search).run(repeat);
+    }
     let luck = setup.luck(repeat);
     with_id_type!(setup.ring.space(), I => Run::<I>::new(setup, luck, watcher).finish())
 }
@@ -77,6 +81,18 @@ impl<'a, I: Id> Run<'a, I> {
             Self { setup, luck, watcher, world, director, arrivals, quota, tally, findings };
         run.plan_arrival(setup.lookups_start());
         run
+    }
+
+    /// Lets `span` pass, for a chooser that acts in between. The run then never ends by itself.
+    pub fn advance(&mut self, span: Time) {
+        self.world.host.queue.appoint(span, Appointment::End);
+        let is_before_end = |due: &Next<I>| !matches!(due, Due::Appointment(Appointment::End));
+        while let Some(due) = self.world.host.queue.pop().filter(is_before_end) {
+            self.apply(due);
+            if !self.world.host.news.is_empty() {
+                self.pass_on_news();
+            }
+        }
     }
 
     fn finish(mut self) -> Outputs {

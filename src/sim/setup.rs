@@ -6,6 +6,7 @@ use super::living::named_joiners;
 use super::network::Latency;
 use super::random::Luck;
 use super::ring::Start;
+use super::search::Search;
 use super::{Churn, Cue, Faults, Keys, Lookups, Maintenance, Network, Ring, Rings};
 use crate::error::{Invalid, require};
 use crate::id::{Id, PlainId, with_id_type};
@@ -25,6 +26,7 @@ pub(crate) struct Setup<'a> {
     pub churn: Option<&'a Churn>,
     pub rings: &'a Rings,
     pub script: &'a [Cue],
+    pub search: Option<&'a Search>,
     pub warmup: Time,
     pub duration: Option<Time>,
 }
@@ -56,6 +58,9 @@ impl Setup<'_> {
             );
         }
         self.validate_rings()?;
+        if let Some(search) = self.search {
+            return search.validate(self);
+        }
         self.validate_script()?;
         require!(
             !self.routing.proximity || matches!(self.network.latency, Latency::PerPair(_)),

@@ -50,6 +50,12 @@ impl<T> Slab<T> {
         self.place(token)?.value.as_mut()
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = (Token, &T)> {
+        (0..).zip(&self.places).filter_map(|(index, Place { generation, value })| {
+            Some((Token { index, generation: *generation }, value.as_ref()?))
+        })
+    }
+
     #[inline]
     fn place(&mut self, token: Token) -> Option<&mut Place<T>> {
         let place = self.places.get_mut(token.index as usize)?;

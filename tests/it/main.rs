@@ -12,6 +12,7 @@ mod pages;
 mod properties;
 mod proximity;
 mod repeatable;
+mod search;
 mod shards;
 mod support;
 mod timing;

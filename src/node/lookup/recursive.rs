@@ -15,7 +15,7 @@ pub(super) struct Journey<I> {
 /// What a lookup carries besides when it may be rerouted.
 pub(crate) struct Care {
     /// The sender's timer, which the receiver acknowledges.
-    ack: Token,
+    pub(in crate::node) ack: Token,
     detour: Detour,
 }
 

@@ -3,7 +3,7 @@
 
 use super::{News, Timer, View};
 use crate::id::Id;
-use crate::node::{Address, Effects, Peer, Turn};
+use crate::node::{Address, Effects, MessageKind, Peer, Turn};
 
 pub(crate) enum Message<I> {
     /// To the old predecessor: this node has come between us.
@@ -12,6 +12,16 @@ pub(crate) enum Message<I> {
     TakePredecessor(Option<Peer<I>>),
     /// From a leaver to its predecessor, with the last entry of its list.
     TakeLastEntry(Peer<I>),
+}
+
+impl<I> Message<I> {
+    pub fn kind(&self) -> MessageKind {
+        match self {
+            Self::Newcomer(_) => MessageKind::Newcomer,
+            Self::TakePredecessor(_) => MessageKind::TakePredecessor,
+            Self::TakeLastEntry(_) => MessageKind::TakeLastEntry,
+        }
+    }
 }
 
 pub(crate) enum Wait<I> {

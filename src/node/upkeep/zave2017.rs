@@ -53,6 +53,11 @@ impl<I: Id> Node<I> {
         self.open_query().is_some_and(|query| query.token == token)
     }
 
+    /// Whether that query has been answered with "pending", so that its timeout suspects nobody.
+    pub fn was_told_to_wait(&self, token: Token) -> bool {
+        self.open_query().is_some_and(|query| query.token == token && query.is_pending)
+    }
+
     /// The list that this node will have once `view` has answered its query, if it takes one.
     pub fn list_after(&self, rules: &Rules, view: &View<I>) -> Option<Vec<Peer<I>>> {
         list_after(rules, self.peer(), self.open_query()?.step, view)
@@ -153,6 +158,9 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
 
     fn on_no_answer(&mut self, asked: Option<Peer<I>>) {
         let Query { step, is_pending, luck, .. } = self.end_query();
+        let dead_head = asked.filter(|_| step == Step::Head && !is_pending);
+        // A false suspicion has to be heard of before the list that it leads to is judged.
+        dead_head.into_iter().for_each(|head| self.take_for_dead(head));
         self.announce(News::QueryFailed);
         let Some(asked) = asked else { return self.announce(News::JoinFailed) };
         if is_pending {
@@ -161,8 +169,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
             let jitter = Time::from_micros(luck % self.rules.routing.timeout.micros());
             let retry = Timer::Zave2017(Wait::Retry { luck: luck.rotate_right(19) });
             self.effects.set_timer(jitter, node::Timer::Upkeep(retry));
-        } else if step == Step::Head {
-            self.take_for_dead(asked);
+        } else if dead_head.is_some() {
             self.drop_head();
             self.answer_held();
             self.stabilize_zave(luck);

@@ -57,7 +57,10 @@ impl<I: Id> Life<I> {
             metronome: None,
             rng: luck.stream(Concern::Protocol),
             observer: Observer::new(setup, luck, world),
-            monitor: Monitor::new(world),
+            monitor: Monitor::new(
+                world,
+                setup.maintenance.is_some_and(|it| it.judge_false_suspicion),
+            ),
             layers: Layers::new(setup, luck),
         };
         life.with_layers(world, Layers::start);
@@ -75,6 +78,11 @@ impl<I: Id> Life<I> {
 
     pub fn is_member(&self, node: Peer<I>) -> bool {
         !self.joiners.contains_key(&node.id())
+    }
+
+    /// Whether `node` is a joiner whose last attempt has failed.
+    pub fn is_waiting_to_retry(&self, node: Peer<I>) -> bool {
+        self.joiners.get(&node.id()).is_some_and(|joiner| joiner.is_idle)
     }
 
     /// How many ids are in use.
@@ -200,6 +208,11 @@ impl<I: Id> Life<I> {
         self.joiners.is_empty() && self.observer.health.is_flawless()
     }
 
+    /// If the ring is ideal, when it last was not.
+    pub fn ideal_since(&self) -> Option<Time> {
+        self.is_ideal().then(|| self.observer.health.last_flawed())
+    }
+
     #[cold]
     fn tell_layers(&mut self, world: &mut World<I>, admitted: Option<Address>) {
         if let Some(node) = admitted.and_then(|node| world.nodes.get(node)).map(Node::peer) {
@@ -232,7 +245,7 @@ impl<I: Id> Life<I> {
 }
 
 impl<I: Id> World<I> {
-    fn random_member(&self, rng: &mut Stream) -> Peer<I> {
+    pub fn random_member(&self, rng: &mut Stream) -> Peer<I> {
         let address = self.origins[random::index(rng, self.origins.len())];
         self.nodes.get(address).expect("every origin is running").peer()
     }

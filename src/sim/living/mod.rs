@@ -2,6 +2,7 @@
 
 mod churn;
 mod health;
+mod holding;
 mod life;
 mod metronome;
 mod observer;
@@ -11,6 +12,7 @@ mod rehearsal;
 mod script;
 mod settings;
 
+pub(super) use holding::{Held, HeldTimer, Holding};
 pub(super) use life::Life;
 pub(super) use script::named_joiners;
 pub(crate) use script::{Action, Cue};
@@ -92,8 +94,19 @@ impl<'a, I: Id> Director<'a, I> {
         }
     }
 
+    /// Does now what a cue would, for a chooser that writes the script as it goes.
+    pub fn play(&mut self, world: &mut World<I>, action: &Action) {
+        let cast = &mut Cast { world, life: &mut self.life, population: &mut self.population };
+        self.player.play(cast, &mut self.churner, action);
+    }
+
+    pub fn holding(&self) -> &Holding<I> {
+        &self.player.holding
+    }
+
     /// Takes the last look at the ring.
     pub fn finish(mut self, world: &mut World<I>, tally: &mut Tally) -> Vec<Finding> {
+        self.player.holding.discard(world);
         let is_ideal = self.life.is_ideal();
         self.life.with_layers(world, |layers, ring| layers.finish(ring, tally));
         self.life.observer.sample(world);

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::churn::Churner;
+use super::holding::Holding;
 use super::population::{Arrival, Machine};
 use super::script::{self, Action, Cue, Who};
 use super::{Cast, Plan};
@@ -10,6 +11,7 @@ use crate::id::{Id, PlainId};
 use crate::node::Address;
 use crate::sim::measure::Traffic;
 use crate::sim::random::{self, Concern, Luck, Stream};
+use crate::sim::rings::Layers;
 use crate::time::Time;
 
 pub(super) struct Player<'a, I> {
@@ -20,6 +22,7 @@ pub(super) struct Player<'a, I> {
     named_joiners: BTreeSet<PlainId>,
     /// Their machines, while they are away.
     away: BTreeMap<PlainId, Machine<I>>,
+    pub holding: Holding<I>,
     rng: Stream,
 }
 
@@ -29,7 +32,8 @@ impl<'a, I: Id> Player<'a, I> {
         let mut coming = script::in_order(script);
         coming.reverse();
         let rng = luck.stream(Concern::Script);
-        let player = Self { script, coming, named_joiners, away: BTreeMap::new(), rng };
+        let (away, holding) = (BTreeMap::new(), Holding::new());
+        let player = Self { script, coming, named_joiners, away, holding, rng };
         player.plan_next(cast);
         player
     }
@@ -37,10 +41,23 @@ impl<'a, I: Id> Player<'a, I> {
     pub fn play_next(&mut self, cast: &mut Cast<'_, I>, churner: &mut Option<Churner<'_, I>>) {
         let Some(position) = self.coming.pop() else { return };
         let action = &self.script[position].action;
+        // The layers judge what each cue has led to, as they do in a search.
+        cast.life.with_layers(cast.world, Layers::check);
+        // A crowd comes over time, and is found again by its position.
+        self.swell(cast, churner, position, 0);
+        self.play(cast, churner, action);
+        self.plan_next(cast);
+    }
+
+    pub fn play(
+        &mut self,
+        cast: &mut Cast<'_, I>,
+        churner: &mut Option<Churner<'_, I>>,
+        action: &Action,
+    ) {
         let who = action.who().unwrap_or_default();
         match *action {
             Action::Join { via, .. } => self.join(cast, churner, who, via),
-            Action::FlashCrowd { .. } => self.swell(cast, churner, position, 0),
             Action::Leave { .. } => self.depart(cast, who, true),
             Action::Crash { .. } => self.depart(cast, who, false),
             Action::Partition { .. } => {
@@ -54,17 +71,30 @@ impl<'a, I: Id> Player<'a, I> {
             }
             Action::StopChurn => *churner = None,
             Action::StartTimers => cast.life.start_timers(cast.world),
-            // The run has planned its first lookup for this time.
-            Action::StartLookups => {}
+            // Whatever these set off has been planned.
+            Action::StartLookups | Action::FlashCrowd { .. } => {}
             Action::Stabilize(_)
             | Action::Reconcile(_)
             | Action::Update(_)
             | Action::Flush(_)
             | Action::FixFingers(_)
-            | Action::Topics(_) => perform(cast, action),
+            | Action::Topics(_)
+            | Action::StrongStabilize(_)
+            | Action::Sample(_) => perform(cast, action),
+            Action::HoldMessages => self.holding.is_on = true,
+            Action::ReleaseMessages => self.holding.release(cast.world),
+            Action::Deliver { .. } | Action::TimeOut { .. } | Action::Wake { .. } => {
+                match self.holding.find(action) {
+                    Some(held) => self.holding.let_through(cast.world, held),
+                    None => drop(cast.population.refuse::<()>(cast.world)),
+                }
+            }
         }
         cast.life.with_layers(cast.world, |layers, ring| layers.play(ring, action));
-        self.plan_next(cast);
+        cast.life.take_news(cast.world);
+        if self.holding.is_on {
+            self.holding.collect(cast.world);
+        }
     }
 
     /// Brings in the next machine of the flash crowd at `position`, of which `arrived` are in.
@@ -133,6 +163,9 @@ impl<'a, I: Id> Player<'a, I> {
             let Some(machine) = is_there.then(|| cast.depart(victim, is_graceful)).flatten() else {
                 continue;
             };
+            for node in &machine.nodes {
+                self.holding.note_departure(node.address(), cast.world.space.plain(node.id()));
+            }
             let mut ids = machine.nodes.iter().map(|node| cast.world.space.plain(node.id()));
             if let Some(id) = ids.find(|id| self.named_joiners.contains(id)) {
                 self.away.insert(id, machine);

@@ -44,7 +44,7 @@ impl Setup<'_> {
                 "these joins take the ring over the limit of {MAX_NODES} nodes"
             );
         }
-        Ok(())
+        self.validate_holding()
     }
 
     /// The machines that the script brings, at most.

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use crate::id::PlainId;
+use crate::node::MessageKind;
 use crate::node::upkeep::Chore;
 use crate::sim::rings::topics;
 use crate::time::Time;
-use crate::value::{Count, Fraction};
+use crate::value::{Count, Fraction, is_default};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -86,9 +87,71 @@ actions! {
     Flush(PlainId),
     FixFingers(PlainId),
     Topics(topics::Action),
+    StrongStabilize(PlainId),
+    Sample(PlainId),
+    /// From here on, no message arrives and no timer fires until the script says so.
+    HoldMessages,
+    ReleaseMessages,
+    /// The oldest such message arrives, once `skip` older ones have been passed over.
+    Deliver {
+        message: MessageKind,
+        from: PlainId,
+        to: PlainId,
+        #[serde(default, skip_serializing_if = "is_default")]
+        skip: usize,
+    },
+    /// The sender of this request stops waiting for the reply.
+    TimeOut {
+        message: MessageKind,
+        from: PlainId,
+        to: PlainId,
+        #[serde(default, skip_serializing_if = "is_default")]
+        skip: usize,
+    },
+    /// A node's timer that waits for no reply fires.
+    Wake {
+        id: PlainId,
+        #[serde(default, skip_serializing_if = "is_default")]
+        skip: usize,
+    },
 }
 
 impl Action {
+    pub fn join(id: PlainId, via: PlainId) -> Self {
+        let (id, via) = (Some(id), Some(via));
+        Self::Join { id, ids: Vec::new(), count: None, fraction: None, arc: None, via }
+    }
+
+    pub fn crash(id: PlainId) -> Self {
+        Self::Crash { id: Some(id), ids: Vec::new(), count: None, fraction: None, arc: None }
+    }
+
+    pub fn leave(id: PlainId) -> Self {
+        Self::Leave { id: Some(id), ids: Vec::new(), count: None, fraction: None, arc: None }
+    }
+
+    /// The action that has `node` do `chore`, if there is one.
+    pub fn of_chore(node: PlainId, chore: Chore) -> Option<Self> {
+        match chore {
+            Chore::Stabilize => Some(Self::Stabilize(node)),
+            Chore::Reconcile => Some(Self::Reconcile(node)),
+            Chore::Update => Some(Self::Update(node)),
+            Chore::CheckPredecessor => Some(Self::Flush(node)),
+            Chore::FixFingers => Some(Self::FixFingers(node)),
+            Chore::StrongStabilize => Some(Self::StrongStabilize(node)),
+            Chore::Sample => Some(Self::Sample(node)),
+            Chore::FillFingers => None,
+        }
+    }
+
+    /// The one node that this stops by its `id`.
+    pub fn departing(&self) -> Option<PlainId> {
+        match *self {
+            Self::Crash { id, .. } | Self::Leave { id, .. } => id,
+            _ => None,
+        }
+    }
+
     /// The node that is to do a single operation, and the operation.
     pub fn chore(&self) -> Option<(PlainId, Chore)> {
         match *self {
@@ -97,6 +160,8 @@ impl Action {
             Self::Update(node) => Some((node, Chore::Update)),
             Self::Flush(node) => Some((node, Chore::CheckPredecessor)),
             Self::FixFingers(node) => Some((node, Chore::FixFingers)),
+            Self::StrongStabilize(node) => Some((node, Chore::StrongStabilize)),
+            Self::Sample(node) => Some((node, Chore::Sample)),
             _ => None,
         }
     }

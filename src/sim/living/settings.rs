@@ -24,6 +24,9 @@ pub(crate) struct Maintenance {
     pub stable_base: bool,
     /// With the timers off, nodes do only what the script tells them.
     pub timers: bool,
+    /// Whether the invariants are still judged once a node has taken a live one for dead.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub judge_false_suspicion: bool,
     /// The remedy for a loop.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub strong_stabilize: Option<Distribution>,
@@ -60,6 +63,7 @@ impl Default for Maintenance {
             without: Vec::new(),
             stable_base: false,
             timers: true,
+            judge_false_suspicion: false,
             strong_stabilize: None,
             sample: None,
         }

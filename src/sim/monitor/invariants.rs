@@ -116,6 +116,12 @@ impl<'a, I: Id> Snapshot<'a, I> {
                 steps[first_skipped] += 1;
                 steps[at] -= 1;
                 steps[0] += i64::from(to.id() <= from.id());
+                // An entry for a node that has gone passes over one that is back under its id.
+                let namesake = self.members.get(at).filter(|(member, _)| member.id() == to.id());
+                if to.is_real() && namesake.is_some_and(|(member, _)| *member != to) {
+                    steps[at] += 1;
+                    steps[at + 1] -= 1;
+                }
                 from = to;
             }
         }

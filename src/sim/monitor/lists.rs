@@ -7,21 +7,28 @@ use crate::id::Id;
 use crate::node::{Address, Peer, Token};
 use crate::sim::world::World;
 
-#[derive(Default)]
 pub(super) struct Lists<I> {
     /// A `Zave2017` step takes effect when it is answered. These are the lists that replies in
-    /// flight will bring, by asker, with the query's token.
-    promised: BTreeMap<Address, (Token, Vec<Peer<I>>)>,
+    /// flight will bring, by asker.
+    promised: BTreeMap<Address, Promise<I>>,
+    pub departures: u64,
     /// Each slot's best successor.
     best: Vec<Option<Address>>,
     /// The same, as (best successor, member), so that a failure finds whom it affects.
     leaning: BTreeSet<(Address, Address)>,
 }
 
+struct Promise<I> {
+    token: Token,
+    list: Vec<Peer<I>>,
+    departures_before: u64,
+}
+
 impl<I: Id> Lists<I> {
     pub fn new(world: &World<I>) -> Self {
         let (promised, leaning) = Default::default();
-        let mut lists = Self { promised, best: vec![None; world.host.machines.len()], leaning };
+        let best = vec![None; world.host.machines.len()];
+        let mut lists = Self { promised, departures: 0, best, leaning };
         for &member in &world.origins {
             lists.best[member.slot()] = lists.first_live(world, member, Address::NOWHERE);
         }
@@ -44,12 +51,14 @@ impl<I: Id> Lists<I> {
             let list = node.list_after(world.rules.upkeep.as_ref()?, &view)?;
             (list != node.table().successors()).then_some(list)
         };
-        foresee().map(|list| self.promised.insert(asker, (token, list))).is_some()
+        let promise =
+            foresee().map(|list| Promise { token, list, departures_before: self.departures });
+        promise.map(|promise| self.promised.insert(asker, promise)).is_some()
     }
 
     /// Catches up with a node whose list may have changed, or which has gone.
     pub fn refresh(&mut self, world: &World<I>, node: Address) {
-        if let Some((token, _)) = self.promised.get(&node)
+        if let Some(Promise { token, .. }) = self.promised.get(&node)
             && !world.nodes.get(node).is_some_and(|node| node.awaits(*token))
         {
             self.promised.remove(&node);
@@ -61,6 +70,15 @@ impl<I: Id> Lists<I> {
             old.map(|old| self.leaning.remove(&(old, node)));
             self.leaning.extend(new.map(|new| (new, node)));
         }
+    }
+
+    pub fn promised_to(&self, node: Address) -> Option<&[Peer<I>]> {
+        self.promised.get(&node).map(|promise| &promise.list[..])
+    }
+
+    /// If `node` has been promised a list, whether any departure has been judged by it.
+    pub fn was_promise_relied_on(&self, node: Address) -> Option<bool> {
+        self.promised.get(&node).map(|promise| promise.departures_before < self.departures)
     }
 
     /// The members whose best successor is `node`.
@@ -90,7 +108,7 @@ impl<I: Id> Lists<I> {
 
     fn of<'a>(&'a self, world: &'a World<I>, node: Address) -> &'a [Peer<I>] {
         let Some(running) = world.nodes.get(node) else { return &[] };
-        self.promised.get(&node).map_or(running.table().successors(), |(_, list)| list)
+        self.promised_to(node).unwrap_or(running.table().successors())
     }
 
     fn first_live(&self, world: &World<I>, node: Address, except: Address) -> Option<Address> {

@@ -12,8 +12,8 @@ use super::measure::Tally;
 use super::rings::Claim;
 use super::world::World;
 use crate::id::Id;
-use crate::node::Address;
 use crate::node::upkeep::{News, Protocol, Safeguard};
+use crate::node::{Address, Peer};
 use crate::time::Time;
 use lists::Lists;
 
@@ -27,6 +27,7 @@ pub(super) struct Monitor<I> {
     /// The invariants that the Rings layers watch.
     claims: Vec<Invariant>,
     list_length: usize,
+    judges_false_suspicion: bool,
     /// `None` when there is nothing to watch: no protocol, or a broken assumption.
     lists: Option<Lists<I>>,
     /// A failure takes at most one principal and the protocol takes none, so they need counting
@@ -45,7 +46,7 @@ pub(super) enum Objection {
 }
 
 impl<I: Id> Monitor<I> {
-    pub fn new(world: &World<I>) -> Self {
+    pub fn new(world: &World<I>, judges_false_suspicion: bool) -> Self {
         let rules = world.rules.upkeep.as_ref();
         let judged = rules.map_or(&[][..], |rules| {
             let has_all = rules.protocol == Protocol::Zave2017;
@@ -59,6 +60,7 @@ impl<I: Id> Monitor<I> {
             judged,
             claims: Vec::new(),
             list_length: rules.map_or(0, |rules| rules.list_length),
+            judges_false_suspicion,
             lists: rules.map(|_| Lists::new(world)),
             principals_at_least: 0,
             has_changed: true,
@@ -78,9 +80,12 @@ impl<I: Id> Monitor<I> {
     pub fn hear(&mut self, world: &World<I>, node: Address, news: News) {
         let Some(lists) = &mut self.lists else { return };
         let changed = match news {
-            News::ListChanged | News::QueryFailed => node,
+            News::ListChanged => node,
+            News::QueryFailed => return self.take_back_promise(world, node),
             News::Answered { asker, token } if lists.promise(world, node, asker, token) => asker,
-            News::Suspected(suspect) if world.nodes.get(suspect).is_some() => {
+            News::Suspected(suspect)
+                if world.nodes.get(suspect).is_some() && !self.judges_false_suspicion =>
+            {
                 let (node, suspect) = (world.spell(node), world.spell(suspect));
                 let what = format!("{node} took {suspect}, which lives, for dead");
                 return self.stand_down(Finding::new(None, world.now(), what));
@@ -89,6 +94,11 @@ impl<I: Id> Monitor<I> {
         };
         lists.refresh(world, changed);
         self.on_change(world);
+    }
+
+    /// The list that a reply in flight will bring `node`, and which counts as its own already.
+    pub fn promised_to(&self, node: Address) -> Option<&[Peer<I>]> {
+        self.lists.as_ref()?.promised_to(node)
     }
 
     /// What the protocol's assumptions have against the failure of `node` now.
@@ -128,6 +138,7 @@ impl<I: Id> Monitor<I> {
 
     pub fn after_departure(&mut self, world: &World<I>, node: Address) {
         let Some(lists) = &mut self.lists else { return };
+        lists.departures += 1;
         for affected in lists.leaning_on(node).chain([node]).collect::<Vec<_>>() {
             lists.refresh(world, affected);
         }
@@ -170,6 +181,29 @@ impl<I: Id> Monitor<I> {
         count("violations.total", self.findings.iter().any(|found| found.invariant.is_some()));
         count("assumptions_broken", self.has_found(None));
         self.findings
+    }
+
+    /// `node` has given up its query, so a step that counted as taken never was. It showed its
+    /// list to nobody meanwhile, so only the failures that the step had allowed are in doubt. If
+    /// the lists as they are cannot bear those, the failures broke an assumption.
+    fn take_back_promise(&mut self, world: &World<I>, node: Address) {
+        let Some(lists) = &mut self.lists else { return };
+        let Some(was_relied_on) = lists.was_promise_relied_on(node) else { return };
+        lists.refresh(world, node);
+        self.principals_at_least = 0;
+        let is_unbearable = was_relied_on && {
+            let snapshot = lists.snapshot(world);
+            let breaks = |invariant| snapshot.culprits(invariant, self.list_length).is_some();
+            let guards_principals = self.judged.contains(&Invariant::SufficientPrincipals);
+            breaks(Invariant::OneLiveSuccessor)
+                || guards_principals && breaks(Invariant::SufficientPrincipals)
+        };
+        if is_unbearable {
+            let name = world.spell(node);
+            let what = format!("a failure was safe only by a reply that {name} then gave up on");
+            return self.stand_down(Finding::new(None, world.now(), what));
+        }
+        self.on_change(world);
     }
 
     fn on_change(&mut self, world: &World<I>) {

@@ -101,6 +101,24 @@ impl<E, T, A: Hash + Eq> Queue<E, T, A> {
         Some(timer)
     }
 
+    /// Takes the first event out ahead of its time, with how long it had left. The clock stays.
+    pub fn take_event(&mut self) -> Option<(Time, E)> {
+        self.wheel.pop_before(NEVER).map(|(stamp, event)| (stamp.time - self.now, event))
+    }
+
+    /// The timers that are set, in an order that is the same in every run.
+    pub fn timers(&self) -> impl Iterator<Item = (Token, &T)> {
+        self.timers.iter()
+    }
+
+    /// Makes a timer due at another time, under the same token. Returns how long it had left.
+    pub fn move_timer(&mut self, token: Token, after: Time) -> Option<Time> {
+        let due = self.stamp(after);
+        let was_due = self.timers.take_out_of_lane(token, due)?;
+        self.set_alarm(Alarm::Timer(token), due);
+        Some(was_due.time - self.now)
+    }
+
     /// Makes the appointment, or moves it.
     pub fn appoint(&mut self, after: Time, appointment: A) {
         let due = self.stamp(after);

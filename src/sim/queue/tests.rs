@@ -76,3 +76,21 @@ fn any_mix_of_operations_comes_out_as_from_a_priority_queue() {
         assert!(plain.is_empty());
     }
 }
+
+#[test]
+fn taking_an_event_and_moving_a_timer_leave_the_clock_and_the_order_alone() {
+    let (mut queue, secs) = (Queue::<_, _, ()>::new(LANE_LENGTHS), Time::from_secs);
+    let [moved, kept] = ["moved", "kept"].map(|name| queue.set_timer(LANE_LENGTHS[0], name));
+    queue.post(secs(7), "taken");
+    assert_eq!(queue.take_event(), Some((secs(7), "taken")));
+    assert_eq!(queue.take_event(), None);
+    assert_eq!(queue.move_timer(moved, secs(9)), Some(LANE_LENGTHS[0]));
+    assert_eq!(queue.move_timer(moved, secs(2)), Some(secs(9)));
+    assert_eq!(queue.timers().collect::<Vec<_>>(), [(moved, &"moved"), (kept, &"kept")]);
+    queue.post(secs(3), "last");
+    queue.post(secs(1), "second");
+    let all: Vec<_> = std::iter::from_fn(|| queue.pop()).collect();
+    let (timer, event) = (Due::Timer, Due::Event);
+    assert_eq!(all, [timer("kept"), event("second"), timer("moved"), event("last")]);
+    assert_eq!(queue.now(), secs(3));
+}

@@ -55,19 +55,36 @@ impl<T> Timers<T> {
     #[inline]
     pub fn remove(&mut self, token: Token) -> Option<(T, bool)> {
         let Link { lane, before, after, timer, .. } = self.slab.remove(token)?;
-        if let Some(lane) = lane {
-            self.join(lane, before, after);
-            match after.and_then(|after| self.slab.get_mut(after)) {
-                Some(link) => link.before = before,
-                None => self.lanes[usize::from(lane)].last = before,
-            }
-        }
+        self.close_gap(lane, before, after);
         Some((timer, lane.is_some()))
+    }
+
+    /// Returns when the timer was due before.
+    pub fn take_out_of_lane(&mut self, token: Token, due: Stamp) -> Option<Stamp> {
+        let link = self.slab.get_mut(token)?;
+        let was_due = std::mem::replace(&mut link.due, due);
+        let (lane, before, after) = (link.lane.take(), link.before, link.after);
+        self.close_gap(lane, before, after);
+        Some(was_due)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Token, &T)> {
+        self.slab.iter().map(|(token, link)| (token, &link.timer))
     }
 
     pub fn first(&mut self, lane: u8) -> Option<(Token, Stamp)> {
         let token = self.lanes[usize::from(lane)].first?;
         Some((token, self.slab.get_mut(token)?.due))
+    }
+
+    #[inline]
+    fn close_gap(&mut self, lane: Option<u8>, before: Option<Token>, after: Option<Token>) {
+        let Some(lane) = lane else { return };
+        self.join(lane, before, after);
+        match after.and_then(|after| self.slab.get_mut(after)) {
+            Some(link) => link.before = before,
+            None => self.lanes[usize::from(lane)].last = before,
+        }
     }
 
     /// Makes `after` follow `before`, or head the lane.

@@ -1,0 +1,106 @@
+//! What a search found, for people and for scripts.
+
+use serde_json::{Map, Value, json};
+
+use super::number::counted;
+use super::story;
+use super::table::{Table, Tone};
+use crate::experiment::search::{Searched, Violation};
+
+pub(crate) const SUMMARY: &str = "search.json";
+
+/// The counterexamples, and a summary that names them.
+pub(crate) fn files(searched: &Searched) -> Vec<(String, Vec<u8>)> {
+    let scenario = |it: &Violation| (file_name(it), it.scenario.clone().into_bytes());
+    let summary = super::json::laid_out(&json(searched, str::to_owned));
+    let summary = (SUMMARY.to_owned(), summary.into_bytes());
+    searched.violations.iter().map(scenario).chain([summary]).collect()
+}
+
+/// `locate` gives the path of a file from its name.
+pub(crate) fn json(searched: &Searched, locate: impl Fn(&str) -> String) -> Value {
+    let Searched { name, reach, cases, violations, .. } = searched;
+    let violation = |violation: &Violation| {
+        json!({
+            "invariant": violation.property.name(),
+            "steps": violation.story.scenes.len(),
+            "scenario": locate(&file_name(violation)),
+            "hits": violation.hits,
+            "first_hit": violation.first_hit,
+        })
+    };
+    let met = cases.iter().map(|&case| (case.name().to_owned(), reach.met(case).into()));
+    json!({
+        "name": name,
+        "schedules": reach.schedules(),
+        "grains": {"operations": reach.by_operations, "messages": reach.by_messages},
+        "steps": reach.steps,
+        "states": reach.states(),
+        "states_exact": reach.are_states_exact(),
+        "healed": reach.healed,
+        "assumptions_broken": reach.excused,
+        "met": met.collect::<Map<_, _>>(),
+        "violations": violations.iter().map(violation).collect::<Vec<_>>(),
+    })
+}
+
+pub(crate) fn text(searched: &Searched, locate: impl Fn(&str) -> String) -> String {
+    let mut text = Tone::Strong.paint(&searched.name) + "\n";
+    if !searched.about.is_empty() {
+        text += &(Tone::Plain.paint(&searched.about) + "\n");
+    }
+    for violation in &searched.violations {
+        let (property, steps) = (violation.property, counted(violation.story.scenes.len(), "step"));
+        let heading = format!("{} breaks in {steps}: {}", property.name(), property.breach());
+        let story = story::text(&violation.story, property, searched.space);
+        let file = Tone::Plain.paint(&locate(&file_name(violation)));
+        text += &format!("\n{}\n{story}  Saved as {file}\n", Tone::Bad.paint(&heading));
+    }
+    text + &format!("\n{}\n{}", reach(searched), verdict(searched))
+}
+
+fn reach(searched: &Searched) -> String {
+    let reach = &searched.reach;
+    let mut table = Table::default();
+    table.number_column("schedules").text_column("");
+    let mut row = |count: u64, what: &str| table.row([count.to_string(), what.to_owned()]);
+    row(reach.by_operations, "of whole operations");
+    row(reach.by_messages, "of single messages");
+    for &case in &searched.cases {
+        row(reach.met(case), &format!("met {}", case.description()));
+    }
+    row(reach.healed, "ended in a ring that became ideal and stayed so");
+    if reach.excused > 0 {
+        row(reach.excused, "turned out to break an assumption, and were not judged from there on");
+    }
+    for violation in &searched.violations {
+        let (name, first) = (violation.property.name(), violation.first_hit);
+        row(violation.hits, &format!("broke {name}, of which the first was number {first}"));
+    }
+    format!(
+        "{}, {}, {}{}\n{}",
+        counted(reach.schedules(), "schedule"),
+        counted(reach.steps, "step"),
+        if reach.are_states_exact() { "" } else { "about " },
+        counted(reach.states(), "distinct state"),
+        table.aligned()
+    )
+}
+
+fn verdict(searched: &Searched) -> String {
+    if !searched.violations.is_empty() {
+        let broken = counted(searched.violations.len(), "invariant");
+        return Tone::Bad.paint(&format!("{broken} broke."))
+            + " `chordsim run` replays each file.\n";
+    }
+    let unmet = searched.cases.iter().filter(|&&case| searched.reach.met(case) == 0);
+    let unmet: String = unmet.map(|case| format!("  {}\n", case.description())).collect();
+    match unmet.is_empty() {
+        true => Tone::Good.paint("Nothing broke, and every hard case was met.") + "\n",
+        false => format!("Nothing broke, but the search never met:\n{unmet}"),
+    }
+}
+
+fn file_name(violation: &Violation) -> String {
+    format!("{}.ron", violation.property.name())
+}

@@ -1,0 +1,154 @@
+//! Drawing the next step.
+//!
+//! Each schedule has a mix of its own, in which some moves are common and others never happen. A
+//! flaw that needs repair to hold off for a while is all but out of reach of an even mix.
+
+use rand::RngExt;
+
+use super::stage::Stage;
+use super::{Fault, Grain, Searcher};
+use crate::id::{Id, PlainId};
+use crate::node::upkeep::Chore;
+use crate::sim::Action;
+use crate::sim::living::Held;
+use crate::sim::random::{self, Stream};
+use crate::value::is_default;
+
+/// A kind of step.
+#[derive(Clone, Copy)]
+enum Move {
+    Join,
+    Crash,
+    Leave,
+    Chore(Chore),
+    Deliver,
+    Fire,
+    /// Any that a Rings layer offers.
+    Layer,
+}
+
+pub(super) struct Mix {
+    weights: Vec<(Move, usize)>,
+    /// The same for the present step, less the moves that have been found impossible.
+    open: Vec<usize>,
+    /// The step at which messages start to be held. Whole operations lead up to the race.
+    holds_from: Option<usize>,
+    /// The chance that the newest message arrives next, so that older ones come very late.
+    haste: f64,
+    rng: Stream,
+}
+
+impl Move {
+    /// The weights that a mix may give it. That of a held message or timer counts for each.
+    fn weights(self) -> &'static [usize] {
+        match self {
+            Self::Join => &[2, 4, 8, 16],
+            Self::Crash | Self::Leave => &[1, 1, 2, 4, 8],
+            Self::Chore(Chore::Stabilize) => &[8, 16, 32],
+            Self::Chore(Chore::Reconcile | Chore::Update | Chore::CheckPredecessor) => {
+                &[0, 1, 4, 16]
+            }
+            Self::Chore(_) => &[0, 0, 1, 4],
+            Self::Deliver => &[4, 16, 32, 64],
+            Self::Fire => &[2, 8, 32],
+            Self::Layer => &[4, 16, 64],
+        }
+    }
+}
+
+impl Mix {
+    pub fn draw(searcher: &Searcher<'_>, grain: Grain, mut rng: Stream) -> Self {
+        let search = searcher.search;
+        let departures = [(Fault::Crash, Move::Crash), (Fault::Leave, Move::Leave)].into_iter();
+        let departures = departures.filter(|&(fault, _)| search.allows(fault)).map(|(_, it)| it);
+        let chores = searcher.staging.maintenance.periods().into_iter();
+        let chores = chores.map(|(chore, _)| Move::Chore(chore));
+        let moves = [Move::Join, Move::Deliver, Move::Fire].into_iter().chain(departures);
+        let moves = moves.chain((!is_default(searcher.setup.rings)).then_some(Move::Layer));
+        let weigh = |kind: Move| (kind, pick(&mut rng, kind.weights()));
+        let weights = moves.chain(chores).map(weigh).collect();
+        let lead_in = pick(&mut rng, &[1, search.steps.0 as usize / 3 + 1]);
+        let holds_from = (grain == Grain::Messages).then(|| random::index(&mut rng, lead_in));
+        let haste = pick(&mut rng, &[0.0, 0.5, 0.9]);
+        Self { weights, open: Vec::new(), holds_from, haste, rng }
+    }
+
+    /// `None` when the schedule is over.
+    pub fn next_step<I: Id>(&mut self, stage: &mut Stage<'_, I>) -> Option<Action> {
+        let (taken, holding) = (stage.steps.len(), stage.holding());
+        if taken as u64 >= stage.searcher.search.steps.0 {
+            return None;
+        }
+        if self.holds_from == Some(taken) {
+            return stage.admit(Action::HoldMessages);
+        }
+        self.open.clear();
+        self.open.extend(self.weights.iter().map(|&(kind, weight)| match kind {
+            Move::Deliver => weight * holding.letters.len(),
+            Move::Fire => weight * holding.timers.len(),
+            _ => weight,
+        }));
+        loop {
+            let mut lot = random::index(&mut self.rng, self.open.iter().sum());
+            let chosen = self
+                .open
+                .iter()
+                .position(|&weight| lot.checked_sub(weight).map(|rest| lot = rest).is_none())?;
+            match self.step_of(self.weights[chosen].0, stage) {
+                None => self.open[chosen] = 0,
+                step => return step,
+            }
+        }
+    }
+
+    /// A random step of this kind, if any can be taken.
+    fn step_of<I: Id>(&mut self, kind: Move, stage: &mut Stage<'_, I>) -> Option<Action> {
+        let (searcher, holding) = (stage.searcher, stage.holding());
+        let (members, joiners) = (searcher.members(), &searcher.search.joiners);
+        let ids = self.turns(members.len() + joiners.len());
+        let mut ids =
+            ids.map(|at| *members.get(at).unwrap_or_else(|| &joiners[at - members.len()]));
+        match kind {
+            Move::Join => {
+                let via = self.member(stage);
+                ids.find_map(|id| stage.admit(Action::join(id, via)))
+            }
+            Move::Crash => ids.find_map(|id| stage.admit(Action::crash(id))),
+            Move::Leave => ids.find_map(|id| stage.admit(Action::leave(id))),
+            Move::Chore(chore) => {
+                let step = Action::of_chore(self.member(stage), chore)?;
+                stage.admit(step)
+            }
+            Move::Deliver => {
+                let any = random::index(&mut self.rng, holding.letters.len());
+                let at =
+                    if self.rng.random_bool(self.haste) { holding.letters.len() - 1 } else { any };
+                stage.admit(holding.action_for(Held::Letter(at)))
+            }
+            Move::Fire => {
+                let mut timers = self.turns(holding.timers.len());
+                let at = timers.find(|&at| stage.may_fire(&holding.timers[at]))?;
+                stage.admit(holding.action_for(Held::Timer(at)))
+            }
+            Move::Layer => {
+                let offered = stage.layer_moves();
+                stage.admit(offered.get(random::index(&mut self.rng, offered.len()))?.clone())
+            }
+        }
+    }
+
+    /// Each place below `count`, from a random one on.
+    fn turns(&mut self, count: usize) -> impl Iterator<Item = usize> + use<> {
+        let first = random::index(&mut self.rng, count);
+        (first..count).chain(0..first)
+    }
+
+    fn member<I: Id>(&mut self, stage: &Stage<'_, I>) -> PlainId {
+        let world = stage.world();
+        world.space.plain(world.random_member(&mut self.rng).id())
+    }
+}
+
+fn pick<T: Copy>(rng: &mut Stream, choices: &[T]) -> T {
+    choices[random::index(rng, choices.len())]
+}
