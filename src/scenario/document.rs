@@ -113,6 +113,9 @@ impl Document {
         if self.ring.members.is_none() && !sweeps("ring.members") {
             self.ring.nodes = Some(Count(self.ring.machines() as u64));
         }
+        if !sweeps("rings") {
+            self.routing = self.setup().routing_in_force();
+        }
         if !sweeps("duration") && !sweeps("lookups.list") {
             self.lookups.count = self.lookups.quota(self.duration).map(Count);
         }

@@ -70,7 +70,7 @@ impl Setup<'_> {
 
     /// A reply that outlasts the timeout makes a live node look dead.
     fn false_suspicion(&self, round_trips: &[Time]) -> Option<String> {
-        let timeout = self.routing.timeout;
+        let timeout = self.routing_in_force().timeout;
         let waits_for_replies = self.routing.style == Style::Iterative
             || self.routing.reroutes()
             || self.maintenance.is_some();

@@ -10,7 +10,7 @@ use super::queue::{Due, Queue};
 use super::rings::{Planned, Switchboard};
 use crate::id::Id;
 use crate::node::upkeep::{self, News};
-use crate::node::{Address, Effects, Message, Peer, Report, Timer, Token};
+use crate::node::{Address, Effects, Message, Peer, Report, Timer, Token, rings};
 use crate::time::Time;
 
 /// Something that will happen, and cannot be called off.
@@ -122,6 +122,10 @@ impl<I: Id> Effects<I> for Host<I> {
             }
             Report::Upkeep(news) => self.news.push((self.acting, news)),
             Report::Rings(report) => {
+                // An attempt's timer may have been set in the course of anything.
+                if let rings::Report::Ranges(rings::ranges::Report::Asked { .. }) = report {
+                    self.traffic = Traffic::Fingers;
+                }
                 self.switchboard.reports.push((self.acting, report));
                 self.news.push((self.acting, News::Rings));
             }

@@ -24,6 +24,10 @@ pub(crate) enum Concern {
     Observer = 25,
     Search = 30,
     Clocks = 40,
+    Handshakes = 41,
+    Senders = 42,
+    Destinations = 43,
+    Lifecycles = 44,
     TopicClients = 50,
     TopicRepair = 51,
 }

@@ -6,7 +6,7 @@ use super::host::{Appointment, Event, Next};
 use super::living::Director;
 use super::measure::{Tally, Timeline, census};
 use super::queue::Due;
-use super::random::Luck;
+use super::random::{Concern, Luck};
 use super::search::Searcher;
 use super::workload::Arrivals;
 use super::world::World;
@@ -74,7 +74,8 @@ impl<'a, I: Id> Run<'a, I> {
         if let Some(end) = setup.fixed_end() {
             world.host.queue.appoint(end, Appointment::End);
         }
-        let arrivals = Arrivals::new(setup.lookups, setup.ring.space(), luck);
+        let arrivals =
+            Arrivals::new(setup.lookups, setup.ring.space(), luck.stream(Concern::Workload));
         let quota = setup.lookups.quota(setup.duration).unwrap_or(u64::MAX);
         let (tally, findings) = Default::default();
         let mut run =

@@ -4,7 +4,7 @@ use rand::{Rng, RngExt};
 use rand_distr::{Exp1, Zipf};
 use serde::{Deserialize, Serialize};
 
-use super::random::{self, Concern, Luck, Stream};
+use super::random::{self, Stream};
 use crate::error::{Invalid, require};
 use crate::id::{Id, PlainId, Space};
 use crate::time::Time;
@@ -99,8 +99,7 @@ pub(super) struct Arrivals {
 }
 
 impl Arrivals {
-    pub fn new(lookups: &Lookups, space: Space, luck: Luck) -> Self {
-        let mut rng = luck.stream(Concern::Workload);
+    pub fn new(lookups: &Lookups, space: Space, mut rng: Stream) -> Self {
         let ranks = match lookups.keys {
             KeyChoice::Zipf { keys, exponent } => Zipf::new(keys.0 as f64, exponent.0).ok(),
             _ => None,

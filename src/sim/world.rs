@@ -13,6 +13,7 @@ use super::oracle::Oracle;
 use super::queue::Queue;
 use super::random::Luck;
 use super::ring::Start;
+use super::rings::Switchboard;
 use super::workload::Judge;
 use crate::id::{Id, Space};
 use crate::node::lookup::{Cause, Decision};
@@ -43,26 +44,28 @@ impl<I: Id> World<I> {
         let mut digest = Digest::default();
         start.members().for_each(|member| digest.add(member.id().folded()));
         let nodes = Nodes::new(start.nodes(upkeep.as_ref(), setup.routing.proximity).collect());
+        let (routing, switchboard) =
+            (setup.routing_in_force(), Switchboard::new(setup, &start.placement.ids));
         let original_ids =
             (setup.lookups.judge == Judge::OriginalOwner).then_some(start.placement.ids);
         let host = Host {
             acting: Peer::new(I::ZERO, Address::NOWHERE),
             traffic: Traffic::Lookup,
-            queue: Queue::new([setup.routing.timeout, setup.routing.deadline]),
+            queue: Queue::new([routing.timeout, routing.deadline]),
             links: Links::new(setup.network, setup.ring.machines(), luck),
             machines: start.placement.machines,
             oracle,
             ledger: Ledger::new(space, tracing, original_ids),
             digest,
             news: Vec::new(),
-            switchboard: Default::default(),
+            switchboard,
         };
         Self {
             space,
             origins: nodes.iter().map(|node| node.peer().address()).collect(),
             nodes,
             host,
-            rules: Rules { routing: setup.routing.clone(), upkeep, rings: setup.rings_rules() },
+            rules: Rules { routing, upkeep, rings: setup.rings_rules() },
             sides: BTreeMap::new(),
             warmup: setup.warmup,
             delivered: Delivered::default(),
@@ -80,7 +83,7 @@ impl<I: Id> World<I> {
 
     #[inline]
     pub fn deliver(&mut self, Delivery { from, to, traffic, message }: Delivery<I>) {
-        if !self.sides.is_empty() && self.side_of(from) != self.side_of(to) {
+        if self.is_cut(from, to) {
             return;
         }
         let is_counted = from != to && self.is_measuring();
@@ -133,6 +136,12 @@ impl<I: Id> World<I> {
     pub fn cut_off(&mut self, nodes: &[Address]) {
         let side = self.sides.values().max().map_or(0, |last| last + 1);
         self.sides.extend(nodes.iter().map(|node| (self.host.machines[node.slot()], side)));
+    }
+
+    /// Whether a partition lies between two nodes.
+    #[inline]
+    pub fn is_cut(&self, one: Address, other: Address) -> bool {
+        !self.sides.is_empty() && self.side_of(one) != self.side_of(other)
     }
 
     pub fn heal(&mut self) {

@@ -188,8 +188,8 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
 
     /// Takes the last decision of a lookup, which `namer` made, at its origin.
     fn conclude(&mut self, lookup: Lookup<I>, hops: u32, namer: Address, decision: Decision<I>) {
-        if let (Purpose::Rings(errand), Some(_)) = (lookup.purpose, decision.first_owner()) {
-            return self.note_storer(errand, Some(namer));
+        if let (Purpose::Rings(errand), Some(owner)) = (lookup.purpose, decision.first_owner()) {
+            return self.note_storer(errand, Some((namer, owner)));
         }
         match decision {
             _ if matches!(lookup.purpose, Purpose::FindGap) => self.on_gap_found(namer, decision),

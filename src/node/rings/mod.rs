@@ -1,10 +1,11 @@
 //! The Rings Network's layers over `Zave2017`. This file only dispatches.
 
+pub(crate) mod links;
+pub(crate) mod ranges;
 mod step;
 mod storer;
+mod suspension;
 pub(crate) mod topics;
-
-use std::convert::Infallible;
 
 use super::{Address, Effects, Node, Peer, Token, Turn};
 use crate::id::Id;
@@ -14,6 +15,8 @@ use crate::time::Time;
 pub(crate) struct Rules {
     /// The run is over and only lookups go on, so the layers' timers set nothing off.
     pub has_ended: bool,
+    pub links: Option<links::Rules>,
+    pub ranges: Option<ranges::Rules>,
     pub topics: Option<topics::Rules>,
 }
 
@@ -22,33 +25,42 @@ pub(crate) struct State<I> {
     /// How far this node's clock is ahead of the simulation's.
     pub skew: Time,
     found: Vec<storer::Found<I>>,
+    suspension: Option<suspension::Suspension<I>>,
+    pub links: Option<links::State<I>>,
+    pub ranges: Option<ranges::State<I>>,
     pub topics: Option<topics::State<I>>,
 }
 
 pub(crate) enum Message<I> {
-    Links(Infallible, I),
+    Links(links::Message<I>),
     Topics(topics::Message<I>),
 }
 
 pub(crate) enum Timer<I> {
     /// Holds an errand while its lookup is out.
     Seeking(Errand<I>),
+    /// A suspension may be over.
+    Resume,
+    Links(links::Timer<I>),
+    Ranges(ranges::Timer),
     Topics(topics::Reading<I>),
 }
 
 pub(crate) enum Command<I> {
-    Links(Infallible, I),
+    Suspend(Time),
+    Links(links::Command<I>),
     Topics(topics::Command<I>),
 }
 
 pub(crate) enum Report<I> {
-    Links(Infallible, I),
+    Links(links::Report<I>),
+    Ranges(ranges::Report),
     Topics(topics::Report<I>),
 }
 
 /// What a layer will do once [`Turn::find_storer`] has an answer.
 pub(crate) enum Errand<I> {
-    Links(Infallible, I),
+    Ranges(ranges::Request),
     Topics(topics::Errand<I>),
 }
 
@@ -63,7 +75,7 @@ struct Change {
 impl<I: Id> State<I> {
     /// With no layer's state yet: each layer equips the node with its own.
     pub fn new(skew: Time) -> Self {
-        Self { skew, found: Vec::new(), topics: None }
+        Self { skew, found: Vec::new(), suspension: None, links: None, ranges: None, topics: None }
     }
 }
 
@@ -84,7 +96,7 @@ impl<I: Id> Node<I> {
 impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
     fn on_rings_message(&mut self, from: Address, message: Message<I>) {
         match message {
-            Message::Links(never, _) => match never {},
+            Message::Links(message) => self.on_links_message(from, message),
             Message::Topics(message) => self.on_topics_message(from, message),
         }
     }
@@ -92,27 +104,37 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
     fn on_rings_timer(&mut self, timer: Timer<I>) {
         match timer {
             Timer::Seeking(errand) => self.on_storer_found(errand, None),
+            // A longer suspension has overtaken the one that set it.
+            Timer::Resume => {}
+            Timer::Links(timer) => self.on_links_timer(timer),
+            Timer::Ranges(timer) => self.on_ranges_timer(timer),
             Timer::Topics(reading) => self.read_next_replica(reading),
         }
     }
 
     fn on_rings_command(&mut self, command: Command<I>) {
         match command {
-            Command::Links(never, _) => match never {},
+            Command::Suspend(lasting) => self.suspend(lasting),
+            Command::Links(command) => self.on_links_command(command),
             Command::Topics(command) => self.on_topics_command(command),
         }
     }
 
-    /// `storer` is `None` if the lookup failed.
-    fn on_storer_found(&mut self, errand: Errand<I>, storer: Option<Peer<I>>) {
+    /// `gap` is the key's storer and its owner, or `None` if the lookup failed.
+    fn on_storer_found(&mut self, errand: Errand<I>, gap: Option<(Peer<I>, Peer<I>)>) {
+        let (storer, owner) = gap.unzip();
         match errand {
-            Errand::Links(never, _) => match never {},
+            Errand::Ranges(request) => self.on_range_found(request, owner),
             Errand::Topics(errand) => self.on_replica_found(errand, storer),
         }
     }
 
     /// Comes after the step that made the change.
-    fn on_ring_changed(&mut self, change: Change) {}
+    fn on_ring_changed(&mut self, change: Change) {
+        if change.successors {
+            self.take_head_as_hint();
+        }
+    }
 
     fn send_rings(&mut self, to: Address, message: Message<I>) {
         self.effects.send(to, super::Message::Rings(Box::new(message)));

@@ -1,11 +1,13 @@
 //! The step of a node that has layers. Plain Chord runs inside it unchanged, and the layers learn
 //! what it did by standing between it and the world.
 
+use std::collections::VecDeque;
 use std::mem;
 
 use super::Change;
 use crate::id::Id;
-use crate::node::upkeep::News;
+use crate::node::upkeep::Chore::{FillFingers, FixFingers};
+use crate::node::upkeep::{self, News, View};
 use crate::node::{
     Address, Command, Effects, Input, Message, Node, Peer, Report, Rules, Timer, Token, Turn,
 };
@@ -15,6 +17,8 @@ use crate::time::Time;
 struct Layered<'a, I> {
     world: &'a mut dyn Effects<I>,
     change: Change,
+    /// With links, what the node sends waits in here until a way has been found for it.
+    outbox: Option<VecDeque<(Address, Message<I>)>>,
 }
 
 impl<I: Id> Node<I> {
@@ -27,14 +31,52 @@ impl<I: Id> Node<I> {
         input: Input<I>,
         world: &mut dyn Effects<I>,
     ) {
-        let effects = &mut Layered { world, change: Change::default() };
+        let outbox = self.links().map(|_| VecDeque::new());
+        let effects = &mut Layered { world, change: Change::default(), outbox };
         let mut turn = Turn { node: self, rules, now, effects };
-        turn.take_with_layers(input);
-        turn.follow_up();
+        match turn.wake_if_due(&input) {
+            Some(missed) => missed.into_iter().for_each(|input| turn.take_whole(input)),
+            None => turn.hold_if_suspended(input).into_iter().for_each(|it| turn.take_whole(it)),
+        }
     }
 }
 
 impl<I: Id> Turn<'_, I, Layered<'_, I>> {
+    /// Takes `input`, and tells the layers what that did until they have no more to do about it.
+    fn take_whole(&mut self, input: Input<I>) {
+        self.take_with_layers(input);
+        while self.hand_back_change()
+            || self.hand_back_storers()
+            || self.hand_back_link()
+            || self.admit_next()
+            || self.post_next()
+        {}
+        self.tend_ranges();
+    }
+
+    fn hand_back_change(&mut self) -> bool {
+        let change =
+            Some(mem::take(&mut self.effects.change)).filter(|it| *it != Change::default());
+        change.map(|change| self.on_ring_changed(change)).is_some()
+    }
+
+    fn post_next(&mut self) -> bool {
+        let Some((to, message)) = self.effects.outbox.as_mut().and_then(VecDeque::pop_front) else {
+            return false;
+        };
+        if let Some(message) = self.post(to, message) {
+            self.effects.world.send(to, message);
+        }
+        true
+    }
+}
+
+impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
+    /// Takes a message that has come wrapped in another, as if it had come by itself.
+    pub(super) fn receive(&mut self, from: Address, message: Message<I>) {
+        self.take_with_layers(Input::Message { from, message });
+    }
+
     fn take_with_layers(&mut self, input: Input<I>) {
         match input {
             Input::Message { from, message: Message::Rings(message) } => {
@@ -43,26 +85,41 @@ impl<I: Id> Turn<'_, I, Layered<'_, I>> {
             Input::Timer(Timer::Rings(_)) if self.rings_rules().has_ended => {}
             Input::Timer(Timer::Rings(timer)) => self.on_rings_timer(*timer),
             Input::Command(Command::Rings(command)) => self.on_rings_command(*command),
-            plain => self.take(plain),
+            Input::Message {
+                message: Message::Upkeep(upkeep::Message::View(token, view)), ..
+            } => {
+                self.take_view(token, view);
+            }
+            Input::Command(Command::Chore {
+                chore: chore @ (FixFingers | FillFingers), ..
+            }) if self.rings().ranges.is_some() => {
+                self.do_ranges_chore(chore);
+            }
+            plain => self.screen(plain).into_iter().for_each(|plain| self.take(plain)),
         }
     }
 
-    /// Tells the layers what the step has done, until they have no more to do about it.
-    fn follow_up(&mut self) {
-        loop {
-            let change = mem::take(&mut self.effects.change);
-            if change != Change::default() {
-                self.on_ring_changed(change);
-            } else if !self.hand_back_storers() {
-                return;
-            }
+    /// A report on a peer's neighbours can bring candidates for links, and a proof for fingers.
+    fn take_view(&mut self, token: Token, view: View<I>) {
+        let (reporter, was_awaited) = (view.owner(), self.node.awaits(token));
+        let names_me = view.predecessor() == Some(self.me());
+        if self.node.links().is_some() {
+            self.take_report(token, view);
+        } else {
+            self.on_upkeep_message(reporter.address(), upkeep::Message::View(token, view));
+        }
+        if was_awaited && names_me && self.node.table.successor() == Some(reporter) {
+            self.prove_locally(reporter);
         }
     }
 }
 
 impl<I: Id> Effects<I> for Layered<'_, I> {
     fn send(&mut self, to: Address, message: Message<I>) {
-        self.world.send(to, message);
+        match &mut self.outbox {
+            Some(outbox) => outbox.push_back((to, message)),
+            None => self.world.send(to, message),
+        }
     }
 
     fn set_timer(&mut self, after: Time, timer: Timer<I>) -> Token {

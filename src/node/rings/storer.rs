@@ -8,8 +8,8 @@ use crate::id::Id;
 use crate::node::lookup::Purpose;
 use crate::node::{Address, Effects, Peer, Token, Turn};
 
-/// A lookup that has ended in this step, with the token of its errand.
-pub(super) struct Found<I>(Token, Option<Peer<I>>);
+/// A lookup that has ended in this step, with the token of its errand, its storer and its owner.
+pub(super) struct Found<I>(Token, Option<(Peer<I>, Peer<I>)>);
 
 impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     /// Looks `key` up, and hands `errand` to [`Turn::on_storer_found`], though never from in here.
@@ -24,17 +24,17 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         }
     }
 
-    pub(in crate::node) fn note_storer(&mut self, errand: Token, storer: Option<Address>) {
-        let storer = storer.map(|storer| self.effects.peer_at(storer));
-        self.rings().found.push(Found(errand, storer));
+    pub(in crate::node) fn note_storer(&mut self, errand: Token, gap: Option<(Address, Peer<I>)>) {
+        let gap = gap.map(|(storer, owner)| (self.effects.peer_at(storer), owner));
+        self.rings().found.push(Found(errand, gap));
     }
 
     /// Returns whether any lookup had ended.
     pub(super) fn hand_back_storers(&mut self) -> bool {
         let found = mem::take(&mut self.rings().found);
-        for &Found(token, storer) in &found {
+        for &Found(token, gap) in &found {
             if let Some(Timer::Seeking(errand)) = self.cancel_rings_timer(token) {
-                self.on_storer_found(errand, storer);
+                self.on_storer_found(errand, gap);
             }
         }
         !found.is_empty()

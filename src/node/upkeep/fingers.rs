@@ -21,6 +21,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
             FingerUpkeep::OnePerRound => self.upkeep().next_slot,
             FingerUpkeep::RandomOne => self.random_slot(luck),
             FingerUpkeep::All | FingerUpkeep::Off => return self.fill_fingers(),
+            FingerUpkeep::Ranges => return,
         };
         self.refresh(Refresh { slot, goes_on: false });
     }

@@ -12,6 +12,7 @@ mod zave2017;
 pub(crate) use fingers::Refresh;
 pub(crate) use settings::{FingerUpkeep, Protocol, Rules, Safeguard};
 pub(crate) use view::View;
+pub(super) use zave2017::Question;
 
 use super::lookup::{Decision, Purpose};
 use super::{Address, Effects, Peer, Report, Token, Turn, rings};
@@ -217,7 +218,7 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
         self.effects.set_timer(self.rules.routing.timeout, super::Timer::Upkeep(timer))
     }
 
-    fn set_successors(&mut self, list: impl Iterator<Item = Peer<I>> + Clone) {
+    pub(super) fn set_successors(&mut self, list: impl Iterator<Item = Peer<I>> + Clone) {
         if self.node.table.set_successors(list.take(self.upkeep_rules().list_length)) {
             self.announce(News::ListChanged);
         }

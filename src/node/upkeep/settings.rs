@@ -30,6 +30,8 @@ pub(crate) enum FingerUpkeep {
     OnePerRound,
     RandomOne,
     All,
+    /// The Rings Network's finger convergence, which is a layer of its own.
+    Ranges,
     Off,
 }
 

@@ -16,13 +16,17 @@ impl<I: Id> View<I> {
         self.0[0]
     }
 
+    pub fn predecessor(&self) -> Option<Peer<I>> {
+        Some(self.0[1]).filter(|before| before.is_real())
+    }
+
     pub fn successors(&self) -> &[Peer<I>] {
         &self.0[2..]
     }
 
     /// The owner's predecessor, if that would make a closer successor for `node` than `head`.
     pub fn closer_than(&self, head: Peer<I>, node: Peer<I>) -> Option<Peer<I>> {
-        Some(self.0[1]).filter(|before| before.is_real() && before.is_between(node, head))
+        self.predecessor().filter(|before| before.is_between(node, head))
     }
 
     /// The list of a node that follows the owner: the owner, and then the owner's list.

@@ -3,7 +3,11 @@
 //! Its proof takes each step as atomic, at the moment when the queried node answers. So a node has
 //! one query out at a time, and shows nobody its state until that is over.
 
+mod postponed;
+
 use std::mem;
+
+pub(in crate::node) use postponed::Question;
 
 use super::{Message, News, Rules, Safeguard, Timer, View};
 use crate::id::Id;
@@ -189,7 +193,9 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     }
 
     fn query(&mut self, address: Address, asked: Option<Peer<I>>, step: Step, luck: u64) {
-        if self.upkeep().queries.own.is_none() {
+        if self.node.lacks_link(address) {
+            self.postpone(Question::new(address, asked, step, luck));
+        } else if self.upkeep().queries.own.is_none() {
             let token = self.ask_view(address, Timer::Zave2017(Wait::Answer(asked)));
             self.upkeep().queries.own = Some(Query { token, step, is_pending: false, luck });
         }

@@ -65,6 +65,10 @@ impl<'a, I: Id> Player<'a, I> {
                 cast.world.cut_off(&cut_off);
                 cast.life.monitor.on_partition(cast.world);
             }
+            Action::Suspend { lasting, .. } => {
+                let nodes = self.pick(cast, who, cast.population.all());
+                cast.life.with_layers(cast.world, |_, ring| Layers::suspend(ring, &nodes, lasting));
+            }
             Action::Heal => {
                 cast.world.heal();
                 cast.life.observer.on_fault(cast.world.now());
@@ -78,6 +82,7 @@ impl<'a, I: Id> Player<'a, I> {
             | Action::Update(_)
             | Action::Flush(_)
             | Action::FixFingers(_)
+            | Action::Links(_)
             | Action::Topics(_)
             | Action::StrongStabilize(_)
             | Action::Sample(_) => perform(cast, action),

@@ -31,6 +31,12 @@ impl Setup<'_> {
                 path,
                 "this needs a protocol, and so a `maintenance` section"
             );
+            if let Action::Suspend { .. } = action {
+                self.validate_suspension(&path)?;
+            }
+            if let Action::Links(action) = action {
+                action.validate(self, &path)?;
+            }
             if let Action::Topics(action) = action {
                 action.validate(self, &path)?;
             }
@@ -72,7 +78,10 @@ impl Setup<'_> {
         );
         require!(!(who.is_by_name() && who.arc.is_some()), path, "`arc` cannot go with ids");
         require!(
-            is_join || who.arc.is_some() || who.fraction.is_none_or(|fraction| fraction.0 < 1.0),
+            is_join
+                || matches!(action, Action::Suspend { .. })
+                || who.arc.is_some()
+                || who.fraction.is_none_or(|fraction| fraction.0 < 1.0),
             path,
             "a fraction of 1 leaves no node behind"
         );

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::id::PlainId;
 use crate::node::MessageKind;
 use crate::node::upkeep::Chore;
+use crate::sim::rings::links;
 use crate::sim::rings::topics;
 use crate::time::Time;
 use crate::value::{Count, Fraction, is_default};
@@ -73,6 +74,7 @@ actions! {
     },
     Leave {},
     Crash {},
+    Suspend { lasting: Time },
     Partition {};
 
     /// Joins, evenly spaced.
@@ -86,6 +88,7 @@ actions! {
     Update(PlainId),
     Flush(PlainId),
     FixFingers(PlainId),
+    Links(links::Action),
     Topics(topics::Action),
     StrongStabilize(PlainId),
     Sample(PlainId),
@@ -169,6 +172,7 @@ impl Action {
     /// The one member that is to act.
     pub fn actor(&self) -> Option<PlainId> {
         match self {
+            Self::Links(action) => Some(action.ends().0),
             Self::Topics(action) => Some(action.actor()),
             _ => self.chore().map(|(node, _)| node),
         }
@@ -180,6 +184,7 @@ impl Cue {
     pub fn until(&self) -> Time {
         match self.action {
             Action::FlashCrowd { over, .. } => self.at + over,
+            Action::Suspend { lasting, .. } => self.at + lasting,
             _ => self.at,
         }
     }

@@ -14,6 +14,8 @@ pub(in crate::sim) enum Traffic {
     Leave,
     Evict,
     Remedies,
+    Links,
+    Delivery,
     TopicWrite,
     TopicRead,
     TopicRepair,

@@ -147,8 +147,13 @@ impl<I: Id> Monitor<I> {
     }
 
     pub fn on_partition(&mut self, world: &World<I>) {
+        self.excuse(world, "the network was partitioned".to_owned());
+    }
+
+    /// Stops judging the ring, because `what` breaks an assumption of its protocol.
+    pub fn excuse(&mut self, world: &World<I>, what: String) {
         self.check(world);
-        self.stand_down(Finding::new(None, world.now(), "the network was partitioned"));
+        self.stand_down(Finding::new(None, world.now(), what));
     }
 
     pub fn watch(&mut self, claims: &[Claim]) {

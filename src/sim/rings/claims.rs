@@ -7,6 +7,18 @@ use serde::{Deserialize, Serialize};
 pub(crate) enum Claim {
     /// Every greedy hop is nearer to the destination.
     DistanceFalls,
+    /// No message crosses its destination twice.
+    OneCrossing,
+    /// No message takes more than two hops for each node.
+    BoundedRoute,
+    /// A ring that is ideal, with each node linked to its successor, delivers to every live node.
+    ConvergedDelivers,
+    /// Simultaneous offers make one link: never two, and none only if the network fails them.
+    OneLink,
+    /// A node has at most one attempt at a finger out.
+    OneFingerOperation,
+    /// No report that is late, repeated or unasked for changes a list or a finger.
+    NoStaleReport,
     /// A topic's replicas are equal once it has been quiet.
     ReplicasAgree,
     /// No copy of a topic serves what it has held a removal of, or what is past the horizon.

@@ -31,9 +31,12 @@ pub(in crate::sim) struct Switchboard<I> {
 /// The parts of a living ring that the layers see, and whether it is ideal.
 pub(in crate::sim) type Parts<'p, I> = (&'p mut World<I>, &'p mut Monitor<I>, bool);
 
-impl<I> Default for Switchboard<I> {
-    fn default() -> Self {
-        Self { reports: Vec::new(), ids: BTreeMap::new() }
+impl<I: Id> Switchboard<I> {
+    /// `ids` are those of the starting ring, by slot. Tables may name the crashed ones too.
+    pub fn new(setup: &Setup<'_>, ids: &[I]) -> Self {
+        let ids = if setup.has_layers() { ids } else { &[] };
+        let ids = ids.iter().enumerate().map(|(slot, &id)| (Address::first(slot), id)).collect();
+        Self { reports: Vec::new(), ids }
     }
 }
 
@@ -70,6 +73,7 @@ impl<I: Id> Layers<I> {
     }
 
     pub fn before_departure(&mut self, parts: Parts<'_, I>, node: Peer<I>) {
+        parts.0.lose_held_lookups(node.address());
         self.each(parts, |layer, scene| layer.before_departure(scene, node));
     }
 

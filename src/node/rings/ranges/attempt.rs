@@ -1,0 +1,150 @@
+//! One attempt at a range: a lookup, and then perhaps a handshake with the peer that it names.
+
+use super::slots::last_served;
+use super::{RangeRule, Report, Request, Slots, Timer};
+use crate::id::Id;
+use crate::node::lookup::Purpose;
+use crate::node::rings::Errand;
+use crate::node::{Effects, Peer, Token, Turn};
+use crate::time::Time;
+
+pub(super) struct Attempt<I> {
+    pub request: Request,
+    /// The lookup's answer, kept while that peer is being linked to.
+    pub proof: Option<Peer<I>>,
+    /// The slots whose hints have changed since it began.
+    pub outdated: Slots,
+    expires: Time,
+    timer: Token,
+}
+
+impl<I: Copy> Copy for Attempt<I> {}
+
+impl<I: Copy> Clone for Attempt<I> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
+    pub(super) fn attempt(&mut self, yields: u8) {
+        let (rules, ranges) = (self.range_rules(), self.ranges());
+        let Some(slot) = ranges.wanted(rules.space).next_from(ranges.next_slot) else { return };
+        ranges.last_request = ranges.last_request.wrapping_add(1);
+        let request = Request { number: ranges.last_request, slot };
+        self.report_ranges(Report::Asked { request, yields });
+        self.keep_attempt(request, None, Slots::default(), rules.lookup_timeout);
+        self.find_storer(self.me().id().plus(rules.space.reach(slot)), Errand::Ranges(request));
+    }
+
+    /// `owner` is `None` if the lookup failed.
+    pub(in crate::node::rings) fn on_range_found(
+        &mut self,
+        request: Request,
+        owner: Option<Peer<I>>,
+    ) {
+        self.expire_if_due(request);
+        let (rules, table) = (self.range_rules(), &self.node.table);
+        // An owner between this node and the slot's start comes from a ring that skips this node.
+        let reach = rules.space.reach(request.slot);
+        let is_valid = |owner: &Peer<I>| !(I::bit(0)..reach).contains(&table.distance_to(*owner));
+        match (owner.filter(is_valid), self.open_attempt(request)) {
+            (None, None) => {}
+            (None, Some(_)) => self.fail(request),
+            (Some(owner), None) if !rules.keeps(RangeRule::RequestTokens) => {
+                self.apply(request, owner);
+            }
+            (Some(_), None) => self.report_ranges(Report::Stale),
+            (Some(owner), Some(Attempt { outdated, .. })) => {
+                self.drop_attempt(request);
+                if outdated.meets(self.range_of(request, Some(owner))) {
+                    self.supersede(request);
+                } else if owner.id() != self.me().id() && self.node.lacks_link(owner.address()) {
+                    self.keep_attempt(request, Some(owner), outdated, rules.lease);
+                    self.connect(owner);
+                } else {
+                    self.apply(request, owner);
+                }
+            }
+        }
+    }
+
+    /// Ends any attempt that was waiting for a link to `peer`.
+    pub(in crate::node::rings) fn on_finger_admitted(&mut self, peer: Peer<I>, is_linked: bool) {
+        let waiting = |attempt: &&Attempt<I>| attempt.proof == Some(peer);
+        while let Some(ranges) = &self.rings().ranges
+            && let Some(&Attempt { request, expires, .. }) = ranges.attempts.iter().find(waiting)
+        {
+            if is_linked && self.now < expires {
+                self.drop_attempt(request);
+                self.apply(request, peer);
+                // Admission ends with the connect lookup: the new peer may know a nearer successor.
+                self.start_lookup_via(peer, self.me().id(), Purpose::SelfSearch);
+            } else {
+                self.fail(request);
+            }
+        }
+    }
+
+    pub(super) fn expire_if_due(&mut self, request: Request) {
+        if self.open_attempt(request).is_some_and(|attempt| self.now >= attempt.expires) {
+            self.fail(request);
+        }
+    }
+
+    /// Churn is no fault of the network's, so this does not count as a failure.
+    pub(super) fn supersede(&mut self, request: Request) {
+        self.drop_attempt(request);
+        self.report_ranges(Report::Superseded(request));
+    }
+
+    /// The slots that `owner` would prove. Until it is known, there is only the one asked for.
+    pub(super) fn range_of(&self, request: Request, owner: Option<Peer<I>>) -> Slots {
+        Slots::span(request.slot, self.last_of(request, owner))
+    }
+
+    fn last_of(&self, request: Request, owner: Option<Peer<I>>) -> u32 {
+        let rules = self.range_rules();
+        let owner = owner.filter(|_| rules.keeps(RangeRule::Batching));
+        owner.map_or(request.slot, |owner| last_served(rules.space, &self.node.table, owner))
+    }
+
+    fn apply(&mut self, request: Request, owner: Peer<I>) {
+        let slots = self.range_of(request, Some(owner));
+        self.report_ranges(Report::Applied { request, slots });
+        self.prove(request.slot, slots, owner);
+        self.ranges().next_slot = self.last_of(request, Some(owner)) + 1;
+        self.on_progress();
+    }
+
+    /// The next attempt passes over this range, so that it cannot hold up those above it.
+    fn fail(&mut self, request: Request) {
+        let proof = self.drop_attempt(request).and_then(|attempt| attempt.proof);
+        self.ranges().next_slot = self.last_of(request, proof) + 1;
+        let pause = self.back_off();
+        self.report_ranges(Report::Failed { request, pause });
+    }
+
+    fn keep_attempt(
+        &mut self,
+        request: Request,
+        proof: Option<Peer<I>>,
+        outdated: Slots,
+        time: Time,
+    ) {
+        let (expires, timer) =
+            (self.now + time, self.set_ranges_timer(time, Timer::Expiry(request)));
+        self.ranges().attempts.push(Attempt { request, proof, outdated, expires, timer });
+    }
+
+    fn drop_attempt(&mut self, request: Request) -> Option<Attempt<I>> {
+        let attempt = self.open_attempt(request)?;
+        self.ranges().attempts.retain(|attempt| attempt.request != request);
+        self.cancel_rings_timer(attempt.timer);
+        Some(attempt)
+    }
+
+    fn open_attempt(&mut self, request: Request) -> Option<Attempt<I>> {
+        self.ranges().attempts.iter().copied().find(|attempt| attempt.request == request)
+    }
+}

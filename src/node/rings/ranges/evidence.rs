@@ -1,0 +1,99 @@
+//! Which slots are proved, and what takes a proof away.
+
+use super::attempt::Attempt;
+use super::slots::last_served;
+use super::{RangeRule, Report, Slots};
+use crate::id::Id;
+use crate::node::{Effects, Peer, Turn};
+
+impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
+    /// A member has been linked to. If an attempt was waiting for that, its proof comes first.
+    pub(in crate::node::rings) fn on_peer_admitted(&mut self, peer: Peer<I>) {
+        self.on_finger_admitted(peer, true);
+        self.take_hint(peer);
+    }
+
+    pub(in crate::node::rings) fn take_head_as_hint(&mut self) {
+        let head = self.node.table.successor();
+        if let Some(head) = head.filter(|head| !self.node.lacks_link(head.address())) {
+            self.take_hint(head);
+        }
+    }
+
+    /// The head has answered this node's query, and named it as its predecessor.
+    pub(in crate::node::rings) fn prove_locally(&mut self, head: Peer<I>) {
+        if self.rings().ranges.is_none() {
+            return;
+        }
+        let (rules, table) = (self.range_rules(), &self.node.table);
+        let is_batched = rules.keeps(RangeRule::Batching);
+        let last = if is_batched { last_served(rules.space, table, head) } else { 0 };
+        let slots = Slots::span(0, last);
+        for Attempt { request, .. } in self.ranges().attempts.clone() {
+            if request.slot <= last {
+                self.supersede(request);
+                self.on_progress();
+            }
+        }
+        self.prove(0, slots, head);
+    }
+
+    /// `slots` start at `first`, and `owner` is their finger.
+    pub(super) fn prove(&mut self, first: u32, slots: Slots, owner: Peer<I>) {
+        let space = self.range_rules().space;
+        self.node.table.set_finger(space.reach(first), owner);
+        self.notice_new_hints();
+        let ranges = self.ranges();
+        let before = ranges.proved;
+        (ranges.proved, ranges.reopened) = (before.with(slots), ranges.reopened.without(slots));
+        if ranges.proved != before && ranges.proved == Slots::all(space) {
+            self.report_ranges(Report::Complete);
+        }
+    }
+
+    /// Whatever changed a slot's hint, that slot alone loses its proof and its attempt.
+    pub(super) fn notice_new_hints(&mut self) {
+        let (space, table) = (self.range_rules().space, &self.node.table);
+        let seen = self.node.rings().and_then(|rings| rings.ranges.as_ref());
+        let Some(seen) = seen.filter(|ranges| ranges.hints != table.fingers()) else { return };
+        let (changed, hints) =
+            (Slots::changed(space, &seen.hints, table), table.fingers().to_vec());
+        self.report_ranges(Report::HintsChanged(changed));
+        let ranges = self.ranges();
+        (ranges.hints, ranges.proved) = (hints, ranges.proved.without(changed));
+        ranges.attempts.iter_mut().for_each(|it| it.outdated = it.outdated.with(changed));
+        for Attempt { request, proof, .. } in ranges.attempts.clone() {
+            if changed.meets(self.range_of(request, proof)) {
+                self.supersede(request);
+            }
+        }
+    }
+
+    /// Periodic revalidation, which waits for other work only while that work is succeeding.
+    pub(super) fn reopen_next_range(&mut self) {
+        let (space, ranges) = (self.range_rules().space, self.ranges());
+        if !ranges.wanted(space).is_empty() && !ranges.schedule.is_failing() {
+            return;
+        }
+        let Some(first) = ranges.proved.next_from(ranges.next_reopened) else { return };
+        let table = &self.node.table;
+        let last = last_served(space, table, table.finger(space.reach(first)).unwrap_or(self.me()));
+        let ranges = self.ranges();
+        ranges.reopened = ranges.reopened.with(Slots::span(first, last));
+        ranges.next_reopened = last + 1;
+    }
+
+    /// Takes `peer` for the slots whose start it is nearer to than their finger is.
+    fn take_hint(&mut self, peer: Peer<I>) {
+        let is_member = self.node.table.successor().is_some();
+        if self.rings().ranges.is_none() || !is_member || peer.id() == self.me().id() {
+            return;
+        }
+        let (space, table) = (self.range_rules().space, &mut self.node.table);
+        let distance = table.distance_to(peer);
+        let reach = space.reach(space.slot_of(distance));
+        if table.finger(reach).is_none_or(|finger| distance < table.distance_to(finger)) {
+            table.set_finger(reach, peer);
+        }
+    }
+}
