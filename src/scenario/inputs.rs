@@ -9,13 +9,13 @@ use std::sync::Arc;
 
 use super::describe::describe;
 use super::document::Document;
-use super::plan::blame;
+use super::plan::{blame, note_point};
 use super::source::Source;
 use super::sweep::Variant;
 use super::syntax;
 use crate::delimited::Sheet;
 use crate::error::{Error, Invalid, Result};
-use crate::sim::Matrix;
+use crate::sim::{History, Matrix};
 use crate::text;
 
 const MAX_FILE_MIB: u64 = 512;
@@ -24,11 +24,14 @@ const RESERVED_ENDINGS: [&str; 6] = [".json", ".jsonl", ".hlog", ".svg", ".html"
 const RESERVED_NAMES: [&str; 2] = ["points.csv", "timeline.csv"];
 
 /// One file, which is read when a point first needs it.
+#[derive(Default)]
 struct Input {
     /// As the scenario has it.
     path: String,
     bytes: Option<Arc<[u8]>>,
     matrix: Option<Arc<Matrix>>,
+    /// With its sheet, so that an event that cannot happen at some point can be shown.
+    history: Option<(Arc<History>, Sheet)>,
 }
 
 /// By the name of the copy.
@@ -39,10 +42,10 @@ impl Inputs {
     pub fn find(document: &Document, points: &[Variant]) -> Self {
         let mut inputs = BTreeMap::<String, Input>::new();
         let all = points.iter().map(|point| &point.settings).chain([document]);
-        for path in all.filter_map(|settings| settings.network.matrix_file()) {
+        for path in all.flat_map(|it| it.network.matrix_file().into_iter().chain(trace_file(it))) {
             let is_free = |name: &String| inputs.get(name).is_none_or(|other| other.path == path);
             let name = names_for(path).find(is_free).expect("the names never run out");
-            inputs.insert(name, Input { path: path.to_owned(), bytes: None, matrix: None });
+            inputs.insert(name, Input { path: path.to_owned(), ..Input::default() });
         }
         Self(inputs)
     }
@@ -70,27 +73,66 @@ impl Inputs {
 
     /// Gives a `point`, which names the copies, what its files hold.
     pub fn load(&mut self, point: &mut Variant, source: &Source) -> Result<()> {
-        let Some(name) = point.settings.network.matrix_file() else { return Ok(()) };
-        let unreadable =
-            |error| blame(Invalid { path: "network.latency.file".into(), error }, point, source);
-        let input = self.0.get_mut(name).ok_or_else(|| {
-            unreadable(Error::new("write the characters of this path as they are, unescaped"))
-        })?;
-        if input.matrix.is_none() {
-            let path = source.resolve(&input.path);
-            let bytes = text::read_bytes(&path, MAX_FILE_MIB).map_err(unreadable)?;
-            let sheet = Sheet::new(&path.to_string_lossy(), &text::decode(&bytes));
-            input.matrix = Some(Matrix::read(&sheet)?.into());
-            input.bytes = Some(bytes.into());
+        let at = |path: &str, error, point: &Variant| {
+            blame(Invalid { path: path.to_owned(), error }, point, source)
+        };
+        if let Some(name) = point.settings.network.matrix_file() {
+            let unreadable = |error| at("network.latency.file", error, point);
+            let input = self.named(name).map_err(unreadable)?;
+            if input.matrix.is_none() {
+                input.matrix =
+                    Some(Matrix::read(&input.sheet(source).map_err(unreadable)?)?.into());
+            }
+            point.settings.network.set_matrix(input.matrix.clone());
         }
-        point.settings.network.set_matrix(input.matrix.clone());
+        if let Some(name) = trace_file(&point.settings) {
+            let unreadable = |error| at("churn.trace", error, point);
+            let input = self.named(name).map_err(unreadable)?;
+            if input.history.is_none() {
+                let sheet = input.sheet(source).map_err(unreadable)?;
+                input.history = Some((History::read(&sheet)?.into(), sheet));
+            }
+            if let Some((churn, (history, _))) =
+                point.settings.churn.as_mut().zip(input.history.as_ref())
+            {
+                churn.history = Some(history.clone());
+            }
+        }
         Ok(())
+    }
+
+    /// Holds the trace of a loaded and valid `point` to its ring, and says what it found.
+    pub fn check_trace(&self, point: &Variant) -> Result<Option<String>> {
+        let loaded = |name| Some((name, self.0.get(name)?.history.as_ref()?));
+        let Some((name, (history, sheet))) = trace_file(&point.settings).and_then(loaded) else {
+            return Ok(None);
+        };
+        let setup = point.settings.setup();
+        history.check(sheet, &setup).map_err(|error| note_point(error, point))?;
+        Ok(Some(history.fact(name, &setup)))
     }
 
     /// The name and the bytes of each file that was read.
     pub fn into_copies(self) -> Vec<(String, Arc<[u8]>)> {
         self.0.into_iter().filter_map(|(name, input)| Some((name, input.bytes?))).collect()
     }
+
+    fn named(&mut self, name: &str) -> Result<&mut Input> {
+        let refusal = || Error::new("write the characters of this path as they are, unescaped");
+        self.0.get_mut(name).ok_or_else(refusal)
+    }
+}
+
+impl Input {
+    fn sheet(&mut self, source: &Source) -> Result<Sheet> {
+        let path = source.resolve(&self.path);
+        let bytes = self.bytes.insert(text::read_bytes(&path, MAX_FILE_MIB)?.into());
+        Ok(Sheet::new(&path.to_string_lossy(), &text::decode(bytes)))
+    }
+}
+
+fn trace_file(settings: &Document) -> Option<&str> {
+    settings.churn.as_ref()?.trace.as_deref()
 }
 
 /// What a copy of the file at `path` could be called, the best first.

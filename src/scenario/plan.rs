@@ -57,6 +57,7 @@ impl Plan {
         for point in &points {
             runs = point.settings.repeats.0.saturating_add(runs);
             validate(&point.settings, runs).map_err(|invalid| blame(invalid, point, source))?;
+            add_new(&mut facts, Vec::from_iter(inputs.check_trace(point)?));
             let forecast = point.settings.setup().forecast();
             memory = forecast.memory.max(memory);
             // A sweep tends to warn of one thing at many points, so the first point speaks for all.
@@ -145,6 +146,10 @@ pub(super) fn blame(invalid: Invalid, point: &Variant, source: &Source) -> Error
         Some(param) => source.at_swept_value(invalid.error, &param.path, param.position),
         None => source.blame(invalid),
     };
+    note_point(error, point)
+}
+
+pub(super) fn note_point(error: Error, point: &Variant) -> Error {
     if point.params.is_empty() {
         error
     } else {

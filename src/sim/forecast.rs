@@ -34,8 +34,8 @@ impl Setup<'_> {
     fn memory(&self, round_trips: &[Time]) -> u64 {
         let (node, peer) =
             with_id_type!(self.ring.space(), I => (size_of::<Node<I>>(), size_of::<Peer<I>>()));
-        let nodes =
-            (self.ring.size() + self.scripted_joiners() * self.ring.ids_per_machine()) as f64;
+        let joiners = self.scripted_joiners() + self.history().map_or(0, |history| history.peak());
+        let nodes = (self.ring.size() + joiners * self.ring.ids_per_machine()) as f64;
         let fingers = libm::log2(nodes) + 1.0;
         let list = nodes.min(self.ring.list_length() as f64);
         // The nearest fingers' followers overlap.
@@ -60,7 +60,8 @@ impl Setup<'_> {
 
     fn lone_successor(&self) -> Option<String> {
         let is_zave = self.maintenance?.protocol == Protocol::Zave2017;
-        let has_departures = self.churn?.joins_per_second(self.ring.machines()) > 0.0;
+        let has_departures =
+            self.churn?.joins_per_second(self.ring.machines()) > 0.0 || self.history().is_some();
         (is_zave && has_departures && self.ring.list_length() == 1).then(|| {
             "with lists of one, the first departure breaks a `Zave2017` ring for good; \
              raise `ring.successors` to about log2 of the ring's size"

@@ -1,7 +1,7 @@
 //! When a run's lookups start, when it ends, and whether that is a sane amount of work.
 
 use super::Setup;
-use super::living::{Action, Cue};
+use super::living::{Action, Cue, History};
 use super::ring::MAX_NODES;
 use crate::error::{Invalid, require};
 use crate::time::Time;
@@ -30,11 +30,11 @@ impl Setup<'_> {
         starts.map(|cue| cue.at).min().unwrap_or_default()
     }
 
-    /// Just after the last cue or exact lookup, and not before the warm-up is over.
+    /// Just after the last cue, traced event or exact lookup, and not before the warm-up is over.
     pub(super) fn script_end(&self) -> Time {
         let exact = self.lookups.list.iter().filter_map(|lookup| lookup.at);
-        let last = self.script.iter().map(Cue::until).chain(exact).fold(self.warmup, Time::max);
-        last + Time::from_micros(1)
+        let times = self.script.iter().map(Cue::until).chain(self.history().map(History::end));
+        times.chain(exact).fold(self.warmup, Time::max) + Time::from_micros(1)
     }
 
     /// About how long the run lasts in virtual time.

@@ -135,9 +135,10 @@ impl Setup<'_> {
         self.rehearse(&start)
     }
 
-    /// The origins of exact lookups, with their paths, but for those that the script brings in.
+    /// The origins of exact lookups, with their paths, but for those that may join later.
     fn starting_origins(&self) -> impl Iterator<Item = (String, PlainId)> {
-        let joiners = named_joiners(self.script);
+        let mut joiners = named_joiners(self.script);
+        joiners.extend(self.traced_ids());
         let origins = self.lookups.list.iter().map(|lookup| lookup.from).enumerate();
         let starting = origins.filter(move |(_, origin)| !joiners.contains(origin));
         starting.map(|(position, origin)| (format!("lookups.list.{position}.from"), origin))

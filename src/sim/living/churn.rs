@@ -1,12 +1,14 @@
-//! Machines coming and going at random.
+//! Machines coming and going, at random or as a trace says.
 
 use rand::RngExt;
 use rand_distr::Exp1;
 
+use super::history::Replay;
 use super::population::{Arrival, Machine};
 use super::{Cast, Churn, Plan};
 use crate::id::Id;
 use crate::node::{Address, Token};
+use crate::sim::Ring;
 use crate::sim::random::{self, Concern, Luck, Stream};
 use crate::sim::residual::Residual;
 use crate::sim::slab::Slab;
@@ -19,20 +21,26 @@ pub(in crate::sim) enum Turnover {
     /// Of the machine of this node.
     SessionEnd(Address),
     Return(Token),
+    /// The trace's next event.
+    Traced,
 }
 
 pub(super) struct Churner<'a, I> {
     settings: &'a Churn,
     /// Machines that are offline. One that was so from the start has no ids yet.
     away: Slab<Option<Machine<I>>>,
+    replay: Option<Replay<'a, I>>,
     rng: Stream,
 }
 
 impl<'a, I: Id> Churner<'a, I> {
     /// Starts in the stationary state: every machine is part of the way through a session or an
     /// absence, and long ones are the likelier to be caught.
-    pub fn new(settings: &'a Churn, luck: Luck, cast: &mut Cast<'_, I>) -> Self {
-        let mut churner = Self { settings, away: Slab::new(), rng: luck.stream(Concern::Churn) };
+    pub fn new(settings: &'a Churn, ring: &Ring, luck: Luck, cast: &mut Cast<'_, I>) -> Self {
+        let (mut rng, has_ids) = (luck.stream(Concern::Churn), ring.members.is_some());
+        let replay = settings.history.as_ref().map(|it| Replay::new(it, has_ids, cast, &mut rng));
+        let mut churner = Self { settings, away: Slab::new(), replay, rng };
+        churner.plan_traced(cast);
         churner.plan_next(cast, Turnover::Join);
         churner.plan_next(cast, Turnover::Departure);
         let mortal: Vec<_> = cast.population.mortal().iter().map(Machine::address).collect();
@@ -80,6 +88,12 @@ impl<'a, I: Id> Churner<'a, I> {
                 let returning = self.away.remove(machine).flatten();
                 self.bring_in(cast, returning);
             }
+            Turnover::Traced => {
+                if let Some(replay) = &mut self.replay {
+                    replay.play_next(cast, self.settings.graceful, &mut self.rng);
+                }
+                self.plan_traced(cast);
+            }
         }
     }
 
@@ -97,6 +111,12 @@ impl<'a, I: Id> Churner<'a, I> {
 
     fn depart(&mut self, cast: &mut Cast<'_, I>, node: Address) -> Option<Machine<I>> {
         cast.depart(node, self.rng.random::<f64>() < self.settings.graceful.0)
+    }
+
+    fn plan_traced(&self, cast: &mut Cast<'_, I>) {
+        if let Some(at) = self.replay.as_ref().and_then(Replay::next_time) {
+            plan(cast, at - cast.world.now(), Turnover::Traced);
+        }
     }
 
     fn plan_next(&mut self, cast: &mut Cast<'_, I>, turnover: Turnover) {

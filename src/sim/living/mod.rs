@@ -2,6 +2,7 @@
 
 mod churn;
 mod health;
+mod history;
 mod holding;
 mod life;
 mod metronome;
@@ -12,6 +13,7 @@ mod rehearsal;
 mod script;
 mod settings;
 
+pub(crate) use history::History;
 pub(super) use holding::{Held, HeldTimer, Holding};
 pub(super) use life::Life;
 pub(super) use script::named_joiners;
@@ -70,7 +72,7 @@ impl<'a, I: Id> Director<'a, I> {
             (Life::new(setup, luck, world), Population::new(setup, world));
         let cast = &mut Cast { world, life: &mut life, population: &mut population };
         cast.plan(setup.warmup, Plan::Sample);
-        let churner = setup.churn.map(|churn| Churner::new(churn, luck, cast));
+        let churner = setup.churn.map(|churn| Churner::new(churn, setup.ring, luck, cast));
         let player = Player::new(setup.script, luck, cast);
         Self { life, population, churner, player, sample_interval }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::History;
 use super::script::{self, Action, Cue, Who};
 use crate::error::{Invalid, require};
 use crate::id::{Id, PlainId};
@@ -66,6 +67,15 @@ impl Setup<'_> {
         script::in_order(self.script).into_iter().fold(start, grow) - start
     }
 
+    pub(in crate::sim) fn history(&self) -> Option<&History> {
+        self.churn?.history.as_deref()
+    }
+
+    /// The ids that come or go by a trace.
+    pub(in crate::sim) fn traced_ids(&self) -> impl Iterator<Item = PlainId> {
+        self.history().filter(|_| self.ring.members.is_some()).into_iter().flat_map(History::ids)
+    }
+
     fn validate_who(&self, who: Who<'_>, action: &Action, path: &str) -> Result<(), Invalid> {
         let ways = [who.is_by_name(), who.count.is_some(), who.fraction.is_some()];
         let ways = ways.into_iter().filter(|&is_used| is_used).count();
@@ -100,7 +110,8 @@ impl Setup<'_> {
     /// Checks that each node that the script names can be there, or can be absent if it joins.
     pub(in crate::sim) fn rehearse<I: Id>(&self, start: &Start<'_, I>) -> Result<(), Invalid> {
         let is_certain = self.churn.is_none() && self.ring.ids_per_machine() == 1;
-        let mut stage = Stage { setup: self, start, changed: BTreeMap::new(), is_certain };
+        let changed = self.traced_ids().map(|id| (id, true)).collect();
+        let mut stage = Stage { setup: self, start, changed, is_certain };
         let base = self.maintenance.iter().flat_map(|upkeep| upkeep.base_slots(self.ring));
         let base: BTreeSet<_> =
             base.map(|slot| self.ring.space().plain(start.placement.ids[slot])).collect();

@@ -1,7 +1,10 @@
 //! A scenario's `maintenance` and `churn` sections.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
+use super::History;
 use crate::error::{Invalid, require};
 use crate::node::upkeep::{self, Chore, FingerUpkeep, Protocol, Safeguard};
 use crate::sim::{Distribution, Ring};
@@ -46,6 +49,12 @@ pub(crate) struct Churn {
     /// Without it a machine never returns, and a new one takes its place at once.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub offline: Option<Distribution>,
+    /// A file of time, node and event.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace: Option<String>,
+    /// What that file holds, once it has been read.
+    #[serde(skip)]
+    pub history: Option<Arc<History>>,
     /// The share of departures that are leaves and not crashes.
     pub graceful: Fraction,
 }
@@ -165,19 +174,15 @@ impl Churn {
             "a rate cannot be negative"
         );
         require!(
-            self.per_second.is_none() || self.session.is_none(),
-            "churn.session",
-            "give `per_second` or `session`, not both"
-        );
-        require!(
             self.offline.is_none() || self.session.is_some(),
             "churn.offline",
             "`offline` needs a `session` to go with it"
         );
+        let ways = [self.per_second.is_some(), self.session.is_some(), self.trace.is_some()];
         require!(
-            self.per_second.is_some() || self.session.is_some(),
+            ways.into_iter().filter(|&is_used| is_used).count() == 1,
             "churn",
-            "churn needs `per_second` or `session`"
+            "churn needs exactly one of `per_second`, `session` and `trace`"
         );
         validate_period(self.session, "churn.session")?;
         self.offline.map_or(Ok(()), |offline| offline.validate("churn.offline"))
