@@ -6,6 +6,7 @@ mod commands;
 mod compare;
 mod explorer;
 mod input;
+mod living;
 mod networks;
 mod output;
 mod pages;
