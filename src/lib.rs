@@ -18,6 +18,7 @@
 //! # Ok::<(), chordsim::Error>(())
 //! ```
 
+mod cache;
 mod cli;
 mod delimited;
 mod error;

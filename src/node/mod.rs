@@ -15,6 +15,7 @@ pub(crate) use kind::MessageKind;
 pub(crate) use peer::{Address, Peer};
 pub(crate) use table::Table;
 
+use crate::cache::prefetch;
 use crate::id::Id;
 use crate::time::Time;
 use upkeep::{Upkeep, View};
@@ -39,7 +40,7 @@ impl<I: Id> Node<I> {
     }
 
     /// Reacts to one input. Everything that a node ever does, it does in here.
-    #[inline]
+    #[inline(always)]
     pub fn step(
         &mut self,
         rules: &Rules,
@@ -51,6 +52,19 @@ impl<I: Id> Node<I> {
             self.step_with_layers(rules, now, input, effects);
         } else {
             Turn { node: self, rules, now, effects }.take(input);
+        }
+    }
+
+    /// Brings what a step will read into the cache.
+    #[inline]
+    pub fn prefetch(&self) {
+        if I::WIDTH <= u64::BITS {
+            prefetch::<6, _>(self.table.entries());
+        } else {
+            prefetch::<10, _>(self.table.entries());
+        }
+        if let Some(upkeep) = &self.upkeep {
+            prefetch::<2, _>(std::slice::from_ref(&**upkeep));
         }
     }
 
@@ -80,7 +94,7 @@ struct Turn<'a, I, E> {
 }
 
 impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, input: Input<I>) {
         match input {
             Input::Message { from, message } => self.on_message(from, message),
@@ -97,7 +111,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn on_message(&mut self, from: Address, message: Message<I>) {
         match message {
             Message::Lookup(message) => self.on_lookup_message(from, message),

@@ -9,6 +9,7 @@ use super::oracle::Oracle;
 use super::queue::{Due, Queue};
 use super::rings::{Planned, Switchboard};
 use crate::id::Id;
+use crate::node::lookup::Decision;
 use crate::node::upkeep::{self, News};
 use crate::node::{Address, Effects, Message, Peer, Report, Timer, Token, rings};
 use crate::time::Time;
@@ -26,6 +27,17 @@ pub(super) enum Event<I> {
     /// A joiner is handed another member.
     JoinRetry(Address),
     Layer(Planned),
+}
+
+impl<I> Event<I> {
+    /// The node that will take a step, where that is known beforehand.
+    #[inline]
+    pub fn node(&self) -> Option<Address> {
+        match *self {
+            Self::Delivery(Delivery { to: node, .. }) | Self::Tick { node, .. } => Some(node),
+            _ => None,
+        }
+    }
 }
 
 pub(super) struct Delivery<I> {
@@ -72,7 +84,7 @@ pub(super) struct Host<I> {
 }
 
 impl<I: Id> Effects<I> for Host<I> {
-    #[inline]
+    #[inline(always)]
     fn send(&mut self, to: Address, message: Message<I>) {
         let from = self.acting.address();
         let ends = || (self.machines[from.slot()], self.machines[to.slot()]);
@@ -85,13 +97,13 @@ impl<I: Id> Effects<I> for Host<I> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_timer(&mut self, after: Time, timer: Timer<I>) -> Token {
         self.queue
             .set_timer(after, Wait { owner: self.acting.address(), traffic: self.traffic, timer })
     }
 
-    #[inline]
+    #[inline(always)]
     fn cancel_timer(&mut self, token: Token) -> Option<Timer<I>> {
         let Wait { owner, timer, .. } = self.queue.cancel_timer(token)?;
         debug_assert_eq!(owner, self.acting.address(), "a token only comes back to its owner");
@@ -104,10 +116,13 @@ impl<I: Id> Effects<I> for Host<I> {
         self.links.round_trip(|| (machine_of(self.acting), machine_of(peer)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn report(&mut self, report: Report<'_, I>) {
         match report {
             Report::Routed { ticket, hops, decision } => {
+                if let Decision::Answer(owner) = decision {
+                    self.oracle.prefetch(*owner);
+                }
                 if self.ledger.is_tracing() {
                     self.ledger.note_step(ticket, self.acting.id(), hops, decision);
                 }

@@ -1,5 +1,6 @@
 //! The simulated world: clock and queue, network, workload, oracle and measurements.
 
+mod arrivals;
 mod digest;
 mod distribution;
 mod forecast;
@@ -11,6 +12,7 @@ mod monitor;
 mod network;
 mod nodes;
 mod oracle;
+mod poisson;
 mod portrait;
 mod probe;
 mod queue;

@@ -26,6 +26,13 @@ impl<I: Id> Nodes<I> {
         (node.peer().address() == address).then_some(node)
     }
 
+    #[inline]
+    pub fn prefetch(&self, address: Address) {
+        if let Some(Some(node)) = self.slots.get(address.slot()) {
+            node.prefetch();
+        }
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Node<I>> {
         self.slots.iter().flatten()
     }

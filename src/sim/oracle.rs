@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::cache::prefetch;
 use crate::id::Id;
 use crate::node::{Address, Peer};
 
@@ -65,6 +66,12 @@ impl<I: Id> Oracle<I> {
     pub fn is_owner(&self, node: Peer<I>, key: I) -> bool {
         let arc = self.arcs[node.address().slot()];
         arc.address() == node.address() && key.is_in_arc(arc.id(), node.id())
+    }
+
+    /// Makes ready to judge `answer`.
+    #[inline]
+    pub fn prefetch(&self, answer: Peer<I>) {
+        prefetch::<2, _>(self.arcs.get(answer.address().slot()).map_or(&[], std::slice::from_ref));
     }
 
     fn set_arc(&mut self, predecessor: Peer<I>, member: Peer<I>) {

@@ -56,7 +56,12 @@ pub(crate) fn stream_of<const N: usize>(words: [u64; N]) -> Stream {
 /// An index below `len`, always from exactly one word: a stream stays in step whatever `len` is.
 #[inline]
 pub(crate) fn index(rng: &mut impl Rng, len: usize) -> usize {
-    ((u128::from(rng.next_u64()) * len as u128) >> 64) as usize
+    index_from(rng.next_u64(), len)
+}
+
+#[inline]
+pub(crate) fn index_from(word: u64, len: usize) -> usize {
+    ((u128::from(word) * len as u128) >> 64) as usize
 }
 
 /// Moves a random `count` of `items` to the front. A larger count extends the same choice.

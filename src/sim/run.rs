@@ -2,13 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::arrivals::Arrivals;
 use super::host::{Appointment, Event, Next};
 use super::living::Director;
 use super::measure::{Tally, Timeline, census};
 use super::queue::Due;
 use super::random::{Concern, Luck};
 use super::search::Searcher;
-use super::workload::Arrivals;
 use super::world::World;
 use super::{Digest, Finding, Setup, Trace};
 use crate::id::{Id, with_id_type};
@@ -56,7 +56,7 @@ pub(super) struct Run<'a, I> {
     pub world: World<I>,
     /// `None` on a frozen ring, and after the end, while the last lookups finish.
     pub director: Option<Director<'a, I>>,
-    arrivals: Arrivals,
+    arrivals: Arrivals<I>,
     /// How many more random lookups are to be measured.
     quota: u64,
     tally: Tally,
@@ -98,7 +98,7 @@ impl<'a, I: Id> Run<'a, I> {
 
     fn finish(mut self) -> Outputs {
         let mut events = 0u64;
-        while let Some(due) = self.world.host.queue.pop() {
+        while let Some(due) = self.pop() {
             self.apply(due);
             if !self.world.host.news.is_empty() {
                 self.pass_on_news();
@@ -113,7 +113,15 @@ impl<'a, I: Id> Run<'a, I> {
         self.measure()
     }
 
-    #[inline]
+    /// Takes what is next, and has the nodes of later events on their way from memory meanwhile.
+    #[inline(always)]
+    fn pop(&mut self) -> Option<Next<I>> {
+        let World { host, nodes, .. } = &mut self.world;
+        host.queue
+            .pop_foreseeing(|event| event.node().into_iter().for_each(|node| nodes.prefetch(node)))
+    }
+
+    #[inline(always)]
     pub fn apply(&mut self, due: Next<I>) {
         let world = &mut self.world;
         match (due, &mut self.director) {
@@ -159,8 +167,8 @@ impl<'a, I: Id> Run<'a, I> {
 
     fn start_random_lookup(&mut self) {
         let (origins, nodes) = (&self.world.origins, &self.world.nodes);
-        let origin = origins[self.arrivals.origin(origins.len())];
-        let key = self.arrivals.key(|| nodes.get(origin).map_or(I::ZERO, |node| node.peer().id()));
+        let origin = self.arrivals.origin(origins, |node| nodes.prefetch(node));
+        let key = self.arrivals.take(|| nodes.get(origin).map_or(I::ZERO, |node| node.peer().id()));
         self.quota -= u64::from(self.world.is_measuring());
         self.world.start_lookup(origin, key);
         self.plan_arrival(Time::ZERO);

@@ -25,7 +25,7 @@ impl<T> Slab<T> {
         self.free.len() == self.places.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, value: T) -> Token {
         let index = self.free.pop().unwrap_or_else(|| {
             self.places.push(Place { generation: NonZeroU32::MIN, value: None });
@@ -36,7 +36,7 @@ impl<T> Slab<T> {
         Token { index, generation: place.generation }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, token: Token) -> Option<T> {
         let place = self.place(token)?;
         let value = place.value.take()?;
@@ -51,9 +51,13 @@ impl<T> Slab<T> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Token, &T)> {
-        (0..).zip(&self.places).filter_map(|(index, Place { generation, value })| {
-            Some((Token { index, generation: *generation }, value.as_ref()?))
-        })
+        (0..self.places.len() as u32).filter_map(|index| self.at(index))
+    }
+
+    /// What is held at `index`, whatever its generation.
+    pub fn at(&self, index: u32) -> Option<(Token, &T)> {
+        let Place { generation, value } = self.places.get(index as usize)?;
+        Some((Token { index, generation: *generation }, value.as_ref()?))
     }
 
     #[inline]

@@ -1,12 +1,9 @@
-//! A scenario's `lookups` section, and the stream of lookups that it describes.
+//! A scenario's `lookups` section.
 
-use rand::{Rng, RngExt};
-use rand_distr::{Exp1, Zipf};
 use serde::{Deserialize, Serialize};
 
-use super::random::{self, Stream};
 use crate::error::{Invalid, require};
-use crate::id::{Id, PlainId, Space};
+use crate::id::PlainId;
 use crate::time::Time;
 use crate::value::{Count, Positive};
 
@@ -82,56 +79,5 @@ impl Lookups {
             require!(keys.0 > 0, "lookups.keys.keys", "`Zipf` needs at least one key");
         }
         Ok(())
-    }
-}
-
-/// Poisson arrivals, each with an origin and a key.
-pub(super) struct Arrivals {
-    rng: Stream,
-    space: Space,
-    keys: KeyChoice,
-    ranks: Option<Zipf<f64>>,
-    /// With a rank, this fixes a popular key's place on the ring.
-    rank_seed: u64,
-    mean_gap_us: f64,
-    /// What rounding to microseconds has left over, so that high rates stay exact.
-    carry_us: f64,
-}
-
-impl Arrivals {
-    pub fn new(lookups: &Lookups, space: Space, mut rng: Stream) -> Self {
-        let ranks = match lookups.keys {
-            KeyChoice::Zipf { keys, exponent } => Zipf::new(keys.0 as f64, exponent.0).ok(),
-            _ => None,
-        };
-        let (rank_seed, mean_gap_us) = (rng.next_u64(), 1e6 / lookups.per_second.0);
-        Self { rng, space, keys: lookups.keys, ranks, rank_seed, mean_gap_us, carry_us: 0.0 }
-    }
-
-    /// The time until the next lookup.
-    #[inline]
-    pub fn gap(&mut self) -> Time {
-        let exact_us = self.carry_us + self.mean_gap_us * self.rng.sample::<f64, _>(Exp1);
-        let gap = Time::from_micros(exact_us as u64);
-        self.carry_us = exact_us - gap.micros() as f64;
-        gap.min(Time::LIMIT)
-    }
-
-    /// Which of `candidates` nodes starts it.
-    #[inline]
-    pub fn origin(&mut self, candidates: usize) -> usize {
-        random::index(&mut self.rng, candidates)
-    }
-
-    #[inline]
-    pub fn key<I: Id>(&mut self, origin: impl FnOnce() -> I) -> I {
-        match (self.keys, self.ranks) {
-            (KeyChoice::Farthest, _) => origin().minus(self.space.reach(0)),
-            (_, Some(ranks)) => {
-                let rank = self.rng.sample(ranks) as u64;
-                self.space.random(&mut random::stream_of([self.rank_seed, rank]))
-            }
-            _ => self.space.random(&mut self.rng),
-        }
     }
 }

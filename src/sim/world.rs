@@ -48,11 +48,12 @@ impl<I: Id> World<I> {
             (setup.routing_in_force(), Switchboard::new(setup, &start.placement.ids));
         let original_ids =
             (setup.lookups.judge == Judge::OriginalOwner).then_some(start.placement.ids);
+        let links = Links::new(setup.network, setup.ring.machines(), luck);
         let host = Host {
             acting: Peer::new(I::ZERO, Address::NOWHERE),
             traffic: Traffic::Lookup,
-            queue: Queue::new([routing.timeout, routing.deadline]),
-            links: Links::new(setup.network, setup.ring.machines(), luck),
+            queue: Queue::new(links.common_delay(), [routing.timeout, routing.deadline]),
+            links,
             machines: start.placement.machines,
             oracle,
             ledger: Ledger::new(space, tracing, original_ids),
@@ -81,7 +82,7 @@ impl<I: Id> World<I> {
         self.now() >= self.warmup
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn deliver(&mut self, Delivery { from, to, traffic, message }: Delivery<I>) {
         if self.is_cut(from, to) {
             return;
@@ -160,7 +161,7 @@ impl<I: Id> World<I> {
     }
 
     /// Gives `input` to the node at `address`, if one is running there.
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, address: Address, traffic: Traffic, input: Input<I>) -> bool {
         let now = self.now();
         self.steps += 1;

@@ -28,7 +28,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         self.ask(Asking { lookup, asked, namer: self.me().address(), hops, trail });
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn on_ask(
         &mut self,
         origin: Address,

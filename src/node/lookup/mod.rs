@@ -136,7 +136,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn on_lookup_message(&mut self, from: Address, message: Message<I>) {
         match message {
             Message::Ask { token, query, silent } => {
@@ -173,7 +173,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     }
 
     /// Every hop of every lookup is decided here.
-    #[inline]
+    #[inline(always)]
     fn decide(&mut self, query: Query<I>, silent: &[Address]) -> Decision<I> {
         let decision = if self.rules.routing.proximity {
             self.decide_nearby(query, silent)
@@ -230,6 +230,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         self.give_up_on(peer, namer);
     }
 
+    #[inline(always)]
     fn send_lookup(&mut self, to: Address, message: Message<I>) {
         self.effects.send(to, super::Message::Lookup(message));
     }

@@ -52,6 +52,14 @@ impl Links {
         Some(self.delay(ends))
     }
 
+    /// The delay that is likeliest to recur. Where delays vary, it is that of a node to itself.
+    pub fn common_delay(&self) -> Time {
+        match self.delays {
+            Delays::PerMessage(Distribution::Constant(delay)) => delay,
+            _ => Time::ZERO,
+        }
+    }
+
     /// There and back between two machines, where that is the same every time.
     #[inline]
     pub fn round_trip(&self, ends: impl FnOnce() -> (u32, u32)) -> Option<Time> {

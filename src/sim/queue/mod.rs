@@ -1,8 +1,10 @@
 //! The virtual clock and the event queue.
 //!
 //! Everything comes out in the order of (time, sequence number), as from one priority queue. Inside
-//! there are three stores, because messages, timeouts and appointments have such different lives.
+//! there are four stores, because messages, timeouts and appointments have such different lives.
 
+mod entry;
+mod line;
 #[cfg(test)]
 mod tests;
 mod timers;
@@ -16,6 +18,8 @@ use rustc_hash::FxBuildHasher;
 
 use crate::node::Token;
 use crate::time::Time;
+use entry::{Entry, Stamp};
+use line::Line;
 use timers::{LANES, Timers};
 use wheel::Wheel;
 
@@ -24,6 +28,11 @@ use wheel::Wheel;
 pub(crate) struct Queue<E, T, A> {
     now: Time,
     sequence: u64,
+    /// Events that all wait `common_delay`, and so are posted in the order in which they are due.
+    line: Line<E>,
+    common_delay: Time,
+    /// Nothing outside the line is earlier than this.
+    rest_from: Stamp,
     wheel: Wheel<E>,
     timers: Timers<T>,
     /// Whatever gets re-armed: appointments, the front of each lane, and timers of odd lengths.
@@ -40,14 +49,6 @@ pub(crate) enum Due<E, T, A> {
     Appointment(A),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Stamp {
-    time: Time,
-    sequence: u64,
-}
-
-const NEVER: Stamp = Stamp { time: Time::NEVER, sequence: u64::MAX };
-
 #[derive(PartialEq, Eq, Hash)]
 enum Alarm<A> {
     /// Set for the lane's first timer, and left alone when that is cancelled.
@@ -57,15 +58,18 @@ enum Alarm<A> {
 }
 
 impl<E, T, A: Hash + Eq> Queue<E, T, A> {
-    /// Timers of the `common_lengths` are the cheapest to set and to cancel.
-    pub fn new(common_lengths: [Time; LANES]) -> Self {
+    /// Events of the `common_delay` and timers of the `common_lengths` are the cheapest.
+    pub fn new(common_delay: Time, common_lengths: [Time; LANES]) -> Self {
         Self {
             now: Time::ZERO,
             sequence: 0,
+            line: Line::new(),
+            common_delay,
+            rest_from: Stamp::NEVER,
             wheel: Wheel::new(),
             timers: Timers::new(common_lengths),
             alarms: PriorityQueue::with_default_hasher(),
-            quiet_until: NEVER,
+            quiet_until: Stamp::NEVER,
             lane_has_alarm: [false; LANES],
         }
     }
@@ -74,13 +78,18 @@ impl<E, T, A: Hash + Eq> Queue<E, T, A> {
         self.now
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn post(&mut self, after: Time, event: E) {
         let stamp = self.stamp(after);
-        self.wheel.push(stamp, event);
+        if after == self.common_delay {
+            self.line.push(Entry { stamp, event });
+        } else {
+            self.rest_from = self.rest_from.min(stamp);
+            self.wheel.push(Entry { stamp, event });
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_timer(&mut self, after: Time, timer: T) -> Token {
         let (due, lane) = (self.stamp(after), self.timers.lane_for(after));
         let token = self.timers.insert(lane, due, timer);
@@ -92,7 +101,7 @@ impl<E, T, A: Hash + Eq> Queue<E, T, A> {
         token
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cancel_timer(&mut self, token: Token) -> Option<T> {
         let (timer, was_in_lane) = self.timers.remove(token)?;
         if !was_in_lane {
@@ -103,7 +112,10 @@ impl<E, T, A: Hash + Eq> Queue<E, T, A> {
 
     /// Takes the first event out ahead of its time, with how long it had left. The clock stays.
     pub fn take_event(&mut self) -> Option<(Time, E)> {
-        self.wheel.pop_before(NEVER).map(|(stamp, event)| (stamp.time - self.now, event))
+        let is_in_line = self.line.first() < self.wheel.first();
+        let Entry { stamp, event } =
+            if is_in_line { self.line.pop(|_| {}) } else { self.wheel.pop(|_| {}) }?;
+        Some((stamp.time() - self.now, event))
     }
 
     /// The timers that are set, in an order that is the same in every run.
@@ -116,7 +128,7 @@ impl<E, T, A: Hash + Eq> Queue<E, T, A> {
         let due = self.stamp(after);
         let was_due = self.timers.take_out_of_lane(token, due)?;
         self.set_alarm(Alarm::Timer(token), due);
-        Some(was_due.time - self.now)
+        Some(was_due.time() - self.now)
     }
 
     /// Makes the appointment, or moves it.
@@ -125,21 +137,35 @@ impl<E, T, A: Hash + Eq> Queue<E, T, A> {
         self.set_alarm(Alarm::Appointment(appointment), due);
     }
 
-    /// Advances the clock to whatever is next.
-    #[inline]
     pub fn pop(&mut self) -> Option<Due<E, T, A>> {
-        loop {
-            if let Some((stamp, event)) = self.wheel.pop_before(self.quiet_until) {
-                self.now = stamp.time;
-                return Some(Due::Event(event));
+        self.pop_foreseeing(|_| {})
+    }
+
+    /// Advances the clock to whatever is next. Most events are shown to `foresee` a little before
+    /// their turn, in batches.
+    #[inline(always)]
+    pub fn pop_foreseeing(&mut self, mut foresee: impl FnMut(&E)) -> Option<Due<E, T, A>> {
+        let Entry { stamp, event } = loop {
+            let in_line = self.line.first();
+            if in_line < self.rest_from {
+                break self.line.pop(&mut foresee)?;
             }
-            if self.quiet_until == NEVER {
-                return None;
+            let in_wheel = self.wheel.first();
+            if in_wheel < self.quiet_until.min(in_line) {
+                break self.wheel.pop(&mut foresee)?;
             }
-            if let Some(due) = self.ring_alarm() {
-                return Some(due);
+            self.rest_from = self.quiet_until.min(in_wheel);
+            if self.rest_from <= in_line {
+                if self.rest_from == Stamp::NEVER {
+                    return None;
+                }
+                if let Some(due) = self.ring_alarm() {
+                    return Some(due);
+                }
             }
-        }
+        };
+        self.now = stamp.time();
+        Some(Due::Event(event))
     }
 
     /// Takes the alarm set for `quiet_until`, unless it has since been moved or cancelled.
@@ -147,7 +173,7 @@ impl<E, T, A: Hash + Eq> Queue<E, T, A> {
     fn ring_alarm(&mut self) -> Option<Due<E, T, A>> {
         let stamp = self.quiet_until;
         let alarm = self.alarms.pop_if(|_, due| due.0 == stamp);
-        self.quiet_until = self.alarms.peek().map_or(NEVER, |(_, due)| due.0);
+        self.quiet_until = self.alarms.peek().map_or(Stamp::NEVER, |(_, due)| due.0);
         let due = match alarm?.0 {
             Alarm::Appointment(appointment) => Due::Appointment(appointment),
             Alarm::Timer(token) => Due::Timer(self.timers.remove(token)?.0),
@@ -158,7 +184,7 @@ impl<E, T, A: Hash + Eq> Queue<E, T, A> {
                 Due::Timer(timer?.0)
             }
         };
-        self.now = stamp.time;
+        self.now = stamp.time();
         Some(due)
     }
 
@@ -173,11 +199,12 @@ impl<E, T, A: Hash + Eq> Queue<E, T, A> {
     fn set_alarm(&mut self, alarm: Alarm<A>, due: Stamp) {
         self.alarms.push(alarm, Reverse(due));
         self.quiet_until = self.quiet_until.min(due);
+        self.rest_from = self.rest_from.min(due);
     }
 
     #[inline]
     fn stamp(&mut self, after: Time) -> Stamp {
         self.sequence += 1;
-        Stamp { time: self.now + after, sequence: self.sequence }
+        Stamp::new(self.now + after, self.sequence)
     }
 }

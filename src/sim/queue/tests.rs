@@ -12,17 +12,19 @@ enum Item {
     Appointment(u64),
 }
 
+const COMMON_DELAY: Time = Time::from_millis(2);
 const LANE_LENGTHS: [Time; 2] = [Time::from_millis(500), Time::from_secs(300)];
 
 /// Ties, the edges of buckets and turns, the lanes' lengths, and every scale up to years.
 fn delay(rng: &mut Pcg64Mcg, now: Time, largest_scale: u32) -> Time {
     let to_edge = |span: u64| Time::from_micros(span - now.micros() % span);
-    match rng.random_range(0..8u32) {
+    match rng.random_range(0..10u32) {
         0 => Time::ZERO,
         1 => to_edge(1 << 10),
         2 => to_edge(1 << 20),
         3 => LANE_LENGTHS[0],
         4 => LANE_LENGTHS[1],
+        5 | 6 => COMMON_DELAY,
         _ => {
             let scale = rng.random_range(0..=largest_scale);
             Time::from_micros(rng.random_range(0..1u64 << scale))
@@ -35,7 +37,7 @@ fn any_mix_of_operations_comes_out_as_from_a_priority_queue() {
     for seed in 0..200 {
         let mut rng = Pcg64Mcg::seed_from_u64(seed);
         let largest_scale = [4, 12, 22, 48][seed as usize % 4];
-        let mut queue = Queue::new(LANE_LENGTHS);
+        let mut queue = Queue::new(COMMON_DELAY, LANE_LENGTHS);
         let mut plain = PriorityQueue::new();
         let mut tokens = Vec::new();
 
@@ -79,7 +81,7 @@ fn any_mix_of_operations_comes_out_as_from_a_priority_queue() {
 
 #[test]
 fn taking_an_event_and_moving_a_timer_leave_the_clock_and_the_order_alone() {
-    let (mut queue, secs) = (Queue::<_, _, ()>::new(LANE_LENGTHS), Time::from_secs);
+    let (mut queue, secs) = (Queue::<_, _, ()>::new(COMMON_DELAY, LANE_LENGTHS), Time::from_secs);
     let [moved, kept] = ["moved", "kept"].map(|name| queue.set_timer(LANE_LENGTHS[0], name));
     queue.post(secs(7), "taken");
     assert_eq!(queue.take_event(), Some((secs(7), "taken")));

@@ -11,88 +11,84 @@ use crate::time::Time;
 pub(super) const LANES: usize = 2;
 
 pub(super) struct Timers<T> {
-    slab: Slab<Link<T>>,
-    lanes: [Lane; LANES],
+    lengths: [Time; LANES],
+    slab: Slab<(Stamp, T)>,
+    /// Circular lists: the head of each lane, and then a link for each place of the slab.
+    links: Vec<Link>,
 }
 
-struct Lane {
-    length: Time,
-    first: Option<Token>,
-    last: Option<Token>,
-}
-
-struct Link<T> {
-    due: Stamp,
-    lane: Option<u8>,
-    before: Option<Token>,
-    after: Option<Token>,
-    timer: T,
+#[derive(Clone, Copy)]
+struct Link {
+    before: u32,
+    after: u32,
 }
 
 impl<T> Timers<T> {
     pub fn new(lengths: [Time; LANES]) -> Self {
-        let lanes = lengths.map(|length| Lane { length, first: None, last: None });
-        Self { slab: Slab::new(), lanes }
+        Self { lengths, slab: Slab::new(), links: (0..LANES as u32).map(Link::alone).collect() }
     }
 
     #[inline]
     pub fn lane_for(&self, length: Time) -> Option<u8> {
-        self.lanes.iter().position(|lane| lane.length == length).map(|lane| lane as u8)
+        self.lengths.iter().position(|&common| common == length).map(|lane| lane as u8)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, lane: Option<u8>, due: Stamp, timer: T) -> Token {
-        let before = lane.and_then(|lane| self.lanes[usize::from(lane)].last);
-        let token = self.slab.insert(Link { due, lane, before, after: None, timer });
+        let token = self.slab.insert((due, timer));
+        let own = token.index + LANES as u32;
+        if own as usize == self.links.len() {
+            self.links.push(Link::alone(own));
+        }
         if let Some(lane) = lane {
-            self.join(lane, before, Some(token));
-            self.lanes[usize::from(lane)].last = Some(token);
+            self.join(self.links[usize::from(lane)].before, own);
+            self.join(own, lane.into());
         }
         token
     }
 
     /// The timer, and whether it was in a lane.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, token: Token) -> Option<(T, bool)> {
-        let Link { lane, before, after, timer, .. } = self.slab.remove(token)?;
-        self.close_gap(lane, before, after);
-        Some((timer, lane.is_some()))
+        let (_, timer) = self.slab.remove(token)?;
+        Some((timer, self.unlink(token)))
     }
 
     /// Returns when the timer was due before.
     pub fn take_out_of_lane(&mut self, token: Token, due: Stamp) -> Option<Stamp> {
-        let link = self.slab.get_mut(token)?;
-        let was_due = std::mem::replace(&mut link.due, due);
-        let (lane, before, after) = (link.lane.take(), link.before, link.after);
-        self.close_gap(lane, before, after);
+        let was_due = std::mem::replace(&mut self.slab.get_mut(token)?.0, due);
+        self.unlink(token);
         Some(was_due)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Token, &T)> {
-        self.slab.iter().map(|(token, link)| (token, &link.timer))
+        self.slab.iter().map(|(token, (_, timer))| (token, timer))
     }
 
-    pub fn first(&mut self, lane: u8) -> Option<(Token, Stamp)> {
-        let token = self.lanes[usize::from(lane)].first?;
-        Some((token, self.slab.get_mut(token)?.due))
+    pub fn first(&self, lane: u8) -> Option<(Token, Stamp)> {
+        let index = self.links[usize::from(lane)].after.checked_sub(LANES as u32)?;
+        self.slab.at(index).map(|(token, (due, _))| (token, *due))
+    }
+
+    /// Returns whether the timer was in a lane.
+    #[inline]
+    fn unlink(&mut self, token: Token) -> bool {
+        let own = token.index + LANES as u32;
+        let Link { before, after } = self.links[own as usize];
+        self.join(before, after);
+        self.join(own, own);
+        after != own
     }
 
     #[inline]
-    fn close_gap(&mut self, lane: Option<u8>, before: Option<Token>, after: Option<Token>) {
-        let Some(lane) = lane else { return };
-        self.join(lane, before, after);
-        match after.and_then(|after| self.slab.get_mut(after)) {
-            Some(link) => link.before = before,
-            None => self.lanes[usize::from(lane)].last = before,
-        }
+    fn join(&mut self, before: u32, after: u32) {
+        self.links[before as usize].after = after;
+        self.links[after as usize].before = before;
     }
+}
 
-    /// Makes `after` follow `before`, or head the lane.
-    #[inline]
-    fn join(&mut self, lane: u8, before: Option<Token>, after: Option<Token>) {
-        match before.and_then(|before| self.slab.get_mut(before)) {
-            Some(link) => link.after = after,
-            None => self.lanes[usize::from(lane)].first = after,
-        }
+impl Link {
+    fn alone(own: u32) -> Self {
+        Self { before: own, after: own }
     }
 }

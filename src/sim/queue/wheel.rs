@@ -3,110 +3,125 @@
 //! An event is appended to the bucket of its millisecond, and a bucket is sorted only when its
 //! turn comes. The wheel spans one turn of about a second; later events wait in a list per turn.
 
-use std::cmp::Ordering;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::mem;
 
-use super::Stamp;
+use super::line::{BATCH, Line};
+use super::{Entry, Stamp};
 
 const BUCKET_BITS: u32 = 10;
 const TURN_BITS: u32 = 10;
 const BUCKETS: usize = 1 << TURN_BITS;
 
+/// A place is emptied when its event moves on.
+type Bucket<E> = Vec<Option<Entry<E>>>;
+
 pub(super) struct Wheel<E> {
-    /// The number of the bucket that is being drained, counted from the start of time.
+    /// The number of the last bucket that was sorted, counted from the start of time.
     cursor: u64,
-    current: Vec<Entry<E>>,
-    /// The rest of `current`, soonest last: a time within the bucket, and then a position.
-    order: Vec<u64>,
+    /// What is left of the sorted buckets.
+    ready: Line<E>,
     /// Events that were pushed after their bucket was sorted.
     late: BinaryHeap<Entry<E>>,
-    buckets: Box<[Vec<Entry<E>>; BUCKETS]>,
+    buckets: Box<[Bucket<E>; BUCKETS]>,
     occupied: [u64; BUCKETS / 64],
     later_turns: BTreeMap<u64, Vec<Entry<E>>>,
+    /// How many events the buckets and the later turns hold.
+    unsorted: usize,
     /// Drained buckets, kept for their memory.
-    spare: Vec<Vec<Entry<E>>>,
-}
-
-struct Entry<E> {
-    stamp: Stamp,
-    event: Option<E>,
+    spare: Vec<Bucket<E>>,
+    sort_keys: Vec<u64>,
 }
 
 impl<E> Wheel<E> {
     pub fn new() -> Self {
         Self {
             cursor: 0,
-            current: Vec::new(),
-            order: Vec::new(),
+            ready: Line::new(),
             late: BinaryHeap::new(),
             buckets: Box::new([const { Vec::new() }; BUCKETS]),
             occupied: [0; BUCKETS / 64],
             later_turns: BTreeMap::new(),
+            unsorted: 0,
             spare: Vec::new(),
+            sort_keys: Vec::new(),
         }
     }
 
     /// Sequence numbers must rise from one push to the next.
-    #[inline]
-    pub fn push(&mut self, stamp: Stamp, event: E) {
-        let (bucket, entry) = (bucket_of(stamp), Entry { stamp, event: Some(event) });
+    #[inline(never)]
+    pub fn push(&mut self, entry: Entry<E>) {
+        let bucket = bucket_of(entry.stamp);
+        if self.unsorted == 0 && self.sorted() == 0 {
+            self.cursor = bucket;
+            return self.ready.push(entry);
+        }
         if bucket <= self.cursor {
-            self.late.push(entry);
-        } else if bucket >> TURN_BITS == self.cursor >> TURN_BITS {
-            self.file(bucket, entry);
+            return self.late.push(entry);
+        }
+        self.unsorted += 1;
+        if bucket >> TURN_BITS == self.cursor >> TURN_BITS {
+            self.file(entry);
         } else {
             self.later_turns.entry(bucket >> TURN_BITS).or_default().push(entry);
         }
     }
 
-    /// Removes the first event, if it comes before `limit`.
+    /// When the first event is due.
     #[inline]
-    pub fn pop_before(&mut self, limit: Stamp) -> Option<(Stamp, E)> {
-        if self.order.is_empty() && self.late.is_empty() {
-            self.advance(bucket_of(limit));
+    pub fn first(&self) -> Stamp {
+        self.ready.first().min(Stamp::of(self.late.peek()))
+    }
+
+    /// Removes the first event. It leaves the next one sorted, for [`Wheel::first`] to find.
+    #[inline(always)]
+    pub fn pop(&mut self, foresee: impl FnMut(&E)) -> Option<Entry<E>> {
+        while self.unsorted > 0 && self.sorted() <= BATCH {
+            self.sort_next_bucket();
         }
-        let sorted = self.order.last().map(|&key| &mut self.current[key as u32 as usize]);
-        let limit_for_late = sorted.as_ref().map_or(limit, |entry| entry.stamp.min(limit));
-        if self.late.peek().is_some_and(|entry| entry.stamp < limit_for_late) {
-            return self.late.pop().and_then(|entry| Some((entry.stamp, entry.event?)));
+        if Stamp::of(self.late.peek()) < self.ready.first() {
+            self.late.pop()
+        } else {
+            self.ready.pop(foresee)
         }
-        let entry = sorted.filter(|entry| entry.stamp < limit)?;
-        self.order.pop();
-        Some((entry.stamp, entry.event.take()?))
     }
 
     #[inline]
-    fn file(&mut self, bucket: u64, entry: Entry<E>) {
-        let index = bucket as usize % BUCKETS;
+    fn sorted(&self) -> usize {
+        self.ready.len() + self.late.len()
+    }
+
+    #[inline]
+    fn file(&mut self, entry: Entry<E>) {
+        let index = bucket_of(entry.stamp) as usize % BUCKETS;
         if self.buckets[index].is_empty() {
             self.buckets[index] = self.spare.pop().unwrap_or_default();
             self.occupied[index / 64] |= 1 << (index % 64);
         }
-        self.buckets[index].push(entry);
+        self.buckets[index].push(Some(entry));
     }
 
-    /// Moves on to the next bucket that holds anything, unless that is past `last_bucket`.
-    fn advance(&mut self, last_bucket: u64) {
-        let Some(index) = self.next_occupied().or_else(|| self.start_next_turn(last_bucket)) else {
-            return;
-        };
-        let bucket = (self.cursor >> TURN_BITS << TURN_BITS) + index as u64;
-        if bucket > last_bucket {
-            return;
-        }
-        self.cursor = bucket;
+    #[inline(never)]
+    fn sort_next_bucket(&mut self) {
+        let Some(index) = self.next_occupied() else { return self.start_next_turn() };
+        self.cursor = (self.cursor >> TURN_BITS << TURN_BITS) + index as u64;
         self.occupied[index / 64] &= !(1 << (index % 64));
-        let mut drained = mem::replace(&mut self.current, mem::take(&mut self.buckets[index]));
-        drained.clear();
-        self.spare.push(drained);
+        let mut bucket = mem::take(&mut self.buckets[index]);
+        self.unsorted -= bucket.len();
 
         // A bucket was filled in sequence order, so positions break ties.
-        let keys = self.current.iter().enumerate().rev().map(|(position, entry)| {
-            (entry.stamp.time.micros() % (1 << BUCKET_BITS)) << 32 | position as u64
+        let keys = bucket.iter().enumerate().map(|(position, entry)| {
+            (Stamp::of(entry.as_ref()).time().micros() % (1 << BUCKET_BITS)) << 32 | position as u64
         });
-        self.order.extend(keys);
-        self.order.sort_unstable_by(|a, b| b.cmp(a));
+        self.sort_keys.extend(keys);
+        self.sort_keys.sort_unstable();
+        for key in self.sort_keys.drain(..) {
+            if let Some(entry) = bucket[key as u32 as usize].take() {
+                self.ready.push(entry);
+            }
+        }
+        bucket.clear();
+        self.spare.push(bucket);
     }
 
     fn next_occupied(&self) -> Option<usize> {
@@ -115,40 +130,14 @@ impl<E> Wheel<E> {
         Some(word * 64 + self.occupied[word].trailing_zeros() as usize)
     }
 
-    /// Spreads the next turn's events over the buckets, and returns the first that it filled.
-    fn start_next_turn(&mut self, last_bucket: u64) -> Option<usize> {
-        let next = self.later_turns.first_entry();
-        let (turn, entries) =
-            next.filter(|next| *next.key() <= last_bucket >> TURN_BITS)?.remove_entry();
+    /// Spreads the next turn's events over the buckets.
+    fn start_next_turn(&mut self) {
+        let (turn, entries) = self.later_turns.pop_first().expect("some events are unsorted");
         self.cursor = turn << TURN_BITS;
-        for entry in entries {
-            self.file(bucket_of(entry.stamp), entry);
-        }
-        self.next_occupied()
+        entries.into_iter().for_each(|entry| self.file(entry));
     }
 }
 
 fn bucket_of(stamp: Stamp) -> u64 {
-    stamp.time.micros() >> BUCKET_BITS
+    stamp.time().micros() >> BUCKET_BITS
 }
-
-/// Reversed, so that the heap of late events yields the soonest.
-impl<E> Ord for Entry<E> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        other.stamp.cmp(&self.stamp)
-    }
-}
-
-impl<E> PartialOrd for Entry<E> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl<E> PartialEq for Entry<E> {
-    fn eq(&self, other: &Self) -> bool {
-        self.stamp == other.stamp
-    }
-}
-
-impl<E> Eq for Entry<E> {}

@@ -50,7 +50,7 @@ struct Route<I> {
 
 impl<I: Id> DeliveryLayer<I> {
     pub fn new(setup: &Setup<'_>, luck: Luck) -> Self {
-        let workload = setup.rings.delivery.as_ref().map(|it| Workload::new(it, setup, luck));
+        let workload = setup.rings.delivery.as_ref().map(|it| Workload::new(it, luck));
         let (routes, stats) = (BTreeMap::new(), Stats::new());
         Self { workload, routes, started: 0, stopped: 0, epoch: 0, convergence: None, stats }
     }
@@ -168,7 +168,7 @@ impl<I: Id> DeliveryLayer<I> {
 
     fn plan_message(&mut self, scene: &mut Scene<'_, I>) {
         if let Some(workload) = &mut self.workload {
-            scene.plan(workload.arrivals.gap(), 0, Address::NOWHERE);
+            scene.plan(workload.gap(), 0, Address::NOWHERE);
         }
     }
 }

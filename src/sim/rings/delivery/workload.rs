@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Invalid, require};
 use crate::id::Id;
 use crate::node::{Address, Node, Peer};
+use crate::sim::Setup;
+use crate::sim::poisson::Poisson;
 use crate::sim::random::{self, Concern, Luck, Stream};
-use crate::sim::workload::Arrivals;
 use crate::sim::world::World;
-use crate::sim::{Lookups, Setup};
 use crate::time::Time;
 use crate::value::{Fraction, Positive};
 
@@ -29,7 +29,8 @@ pub(crate) struct Delivery {
 
 /// Poisson arrivals, each from a random member to another node.
 pub(super) struct Workload<I> {
-    pub arrivals: Arrivals,
+    poisson: Poisson,
+    senders: Stream,
     gone: f64,
     departed: VecDeque<Peer<I>>,
     rng: Stream,
@@ -64,14 +65,19 @@ impl Delivery {
 }
 
 impl<I: Id> Workload<I> {
-    pub fn new(settings: &Delivery, setup: &Setup<'_>, luck: Luck) -> Self {
-        let pace = Lookups { per_second: settings.per_second, ..Lookups::default() };
+    pub fn new(settings: &Delivery, luck: Luck) -> Self {
         Self {
-            arrivals: Arrivals::new(&pace, setup.ring.space(), luck.stream(Concern::Senders)),
+            poisson: Poisson::new(settings.per_second),
+            senders: luck.stream(Concern::Senders),
             gone: settings.gone.0,
             departed: VecDeque::new(),
             rng: luck.stream(Concern::Destinations),
         }
+    }
+
+    /// The time until the next message.
+    pub fn gap(&mut self) -> Time {
+        self.poisson.gap(&mut self.senders)
     }
 
     pub fn on_departed(&mut self, node: Peer<I>) {
@@ -84,7 +90,7 @@ impl<I: Id> Workload<I> {
     /// A sender and a destination, unless the sender is all alone.
     pub fn draw(&mut self, world: &World<I>) -> Option<(Address, Peer<I>)> {
         let members = &world.origins;
-        let from = self.arrivals.origin(members.len());
+        let from = random::index(&mut self.senders, members.len());
         if self.rng.random_bool(self.gone) && !self.departed.is_empty() {
             let to = self.departed[random::index(&mut self.rng, self.departed.len())];
             return Some((members[from], to));

@@ -1,0 +1,32 @@
+//! Asks the processor to fetch memory before it is needed. This is the crate's only `unsafe`.
+//!
+//! A hop reads one node out of millions, so waiting for memory would be most of a run's time.
+
+#![allow(unsafe_code)]
+
+const LINE_BYTES: usize = 64;
+
+/// Fetches the first `LINES` cache lines of `items`.
+#[inline]
+pub(crate) fn prefetch<const LINES: usize, T>(items: &[T]) {
+    let (start, last) = (items.as_ptr().cast::<u8>(), size_of_val(items).saturating_sub(1));
+    // A fixed count, because the end of a loop over the lines would be mispredicted.
+    for line in 0..LINES {
+        prefetch_line(start.wrapping_add(last.min(line * LINE_BYTES)));
+    }
+}
+
+#[inline]
+fn prefetch_line(address: *const u8) {
+    // SAFETY: a prefetch is a hint. It reads nothing that the program can see, cannot fault
+    // whatever the address, and is part of the baseline of both instruction sets.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+    #[cfg(target_arch = "aarch64")]
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly));
+    }
+    let _ = address;
+}

@@ -1,0 +1,27 @@
+//! The gaps of a Poisson process.
+
+use rand::{Rng, RngExt};
+use rand_distr::Exp1;
+
+use crate::time::Time;
+use crate::value::Positive;
+
+pub(super) struct Poisson {
+    mean_gap_us: f64,
+    /// What rounding to microseconds has left over, so that high rates stay exact.
+    carry_us: f64,
+}
+
+impl Poisson {
+    pub fn new(per_second: Positive) -> Self {
+        Self { mean_gap_us: 1e6 / per_second.0, carry_us: 0.0 }
+    }
+
+    #[inline]
+    pub fn gap(&mut self, rng: &mut impl Rng) -> Time {
+        let exact_us = self.carry_us + self.mean_gap_us * rng.sample::<f64, _>(Exp1);
+        let gap = Time::from_micros(exact_us as u64);
+        self.carry_us = exact_us - gap.micros() as f64;
+        gap.min(Time::LIMIT)
+    }
+}
