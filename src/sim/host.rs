@@ -7,7 +7,7 @@ use super::measure::Traffic;
 use super::network::Links;
 use super::oracle::Oracle;
 use super::queue::{Due, Queue};
-use super::rings::{Planned, Switchboard};
+use super::rings::{Planned, Switchboard, traffic_of};
 use crate::id::Id;
 use crate::node::lookup::Decision;
 use crate::node::upkeep::{self, News};
@@ -90,8 +90,11 @@ impl<I: Id> Effects<I> for Host<I> {
         let ends = || (self.machines[from.slot()], self.machines[to.slot()]);
         // What a node says to itself does not cross the network.
         let delay = if from == to { Some(Time::ZERO) } else { self.links.transit(ends) };
-        let is_eviction = matches!(message, Message::Upkeep(upkeep::Message::Evict(_)));
-        let traffic = if is_eviction { Traffic::Evict } else { self.traffic };
+        let traffic = match &message {
+            Message::Upkeep(upkeep::Message::Evict(_)) => Traffic::Evict,
+            Message::Rings(message) => traffic_of(message).unwrap_or(self.traffic),
+            _ => self.traffic,
+        };
         if let Some(delay) = delay {
             self.queue.post(delay, Event::Delivery(Delivery { from, to, traffic, message }));
         }

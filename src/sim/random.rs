@@ -30,6 +30,9 @@ pub(crate) enum Concern {
     Lifecycles = 44,
     TopicClients = 50,
     TopicRepair = 51,
+    Mail = 60,
+    InboxTimers = 61,
+    RelayStores = 62,
 }
 
 /// All the chance in one run.

@@ -1,5 +1,6 @@
 //! The Rings Network's layers over `Zave2017`. This file only dispatches.
 
+pub(crate) mod inbox;
 pub(crate) mod links;
 pub(crate) mod ranges;
 mod step;
@@ -18,6 +19,7 @@ pub(crate) struct Rules {
     pub links: Option<links::Rules>,
     pub ranges: Option<ranges::Rules>,
     pub topics: Option<topics::Rules>,
+    pub inbox: Option<inbox::Rules>,
 }
 
 /// What a node keeps for each layer that is on.
@@ -29,11 +31,13 @@ pub(crate) struct State<I> {
     pub links: Option<links::State<I>>,
     pub ranges: Option<ranges::State<I>>,
     pub topics: Option<topics::State<I>>,
+    pub inbox: Option<inbox::State<I>>,
 }
 
 pub(crate) enum Message<I> {
     Links(links::Message<I>),
     Topics(topics::Message<I>),
+    Inbox(inbox::Message<I>),
 }
 
 pub(crate) enum Timer<I> {
@@ -44,24 +48,29 @@ pub(crate) enum Timer<I> {
     Links(links::Timer<I>),
     Ranges(ranges::Timer),
     Topics(topics::Reading<I>),
+    Inbox(inbox::Timer),
 }
 
 pub(crate) enum Command<I> {
     Suspend(Time),
     Links(links::Command<I>),
     Topics(topics::Command<I>),
+    Inbox(inbox::Command<I>),
 }
 
 pub(crate) enum Report<I> {
     Links(links::Report<I>),
     Ranges(ranges::Report),
     Topics(topics::Report<I>),
+    Inbox(inbox::Report),
 }
 
 /// What a layer will do once [`Turn::find_storer`] has an answer.
 pub(crate) enum Errand<I> {
     Ranges(ranges::Request),
     Topics(topics::Errand<I>),
+    /// The inbox hands off the carrier at this key.
+    Carrier(I),
 }
 
 /// What one step did to a node's place in the ring. The nodes that a run starts with never join.
@@ -75,7 +84,15 @@ struct Change {
 impl<I: Id> State<I> {
     /// With no layer's state yet: each layer equips the node with its own.
     pub fn new(skew: Time) -> Self {
-        Self { skew, found: Vec::new(), suspension: None, links: None, ranges: None, topics: None }
+        Self {
+            skew,
+            found: Vec::new(),
+            suspension: None,
+            links: None,
+            ranges: None,
+            topics: None,
+            inbox: None,
+        }
     }
 }
 
@@ -98,6 +115,7 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
         match message {
             Message::Links(message) => self.on_links_message(from, message),
             Message::Topics(message) => self.on_topics_message(from, message),
+            Message::Inbox(message) => self.on_inbox_message(from, message),
         }
     }
 
@@ -109,6 +127,7 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
             Timer::Links(timer) => self.on_links_timer(timer),
             Timer::Ranges(timer) => self.on_ranges_timer(timer),
             Timer::Topics(reading) => self.read_next_replica(reading),
+            Timer::Inbox(timer) => self.on_fetch_failed(timer),
         }
     }
 
@@ -117,6 +136,7 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
             Command::Suspend(lasting) => self.suspend(lasting),
             Command::Links(command) => self.on_links_command(command),
             Command::Topics(command) => self.on_topics_command(command),
+            Command::Inbox(command) => self.on_inbox_command(command),
         }
     }
 
@@ -126,6 +146,7 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
         match errand {
             Errand::Ranges(request) => self.on_range_found(request, owner),
             Errand::Topics(errand) => self.on_replica_found(errand, storer),
+            Errand::Carrier(key) => self.on_carrier_owner_found(key, storer),
         }
     }
 
@@ -133,6 +154,9 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
     fn on_ring_changed(&mut self, change: Change) {
         if change.successors {
             self.take_head_as_hint();
+        }
+        if self.rings_rules().inbox.is_some() {
+            self.on_inbox_ring_changed(change.successors);
         }
     }
 

@@ -95,6 +95,10 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
             }) if self.rings().ranges.is_some() => {
                 self.do_ranges_chore(chore);
             }
+            leave @ Input::Command(Command::Leave) if self.rings().inbox.is_some() => {
+                self.close_chain();
+                self.screen(leave);
+            }
             plain => self.screen(plain).into_iter().for_each(|plain| self.take(plain)),
         }
     }

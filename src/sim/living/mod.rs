@@ -45,6 +45,8 @@ pub(super) enum Plan {
         arrived: u64,
     },
     Churn(Turnover),
+    /// The churn stops, and the nodes that a layer has asked for come back.
+    Recall,
     Sample,
 }
 
@@ -86,6 +88,11 @@ impl<'a, I: Id> Director<'a, I> {
             }
             Plan::Churn(turnover) => {
                 self.churner.iter_mut().for_each(|churner| churner.handle(cast, turnover));
+            }
+            Plan::Recall => {
+                self.churner = None;
+                let ids = std::mem::take(&mut cast.world.host.switchboard.recalled);
+                self.player.recall(cast, ids);
             }
             Plan::Sample => {
                 cast.life.observer.sample(cast.world);

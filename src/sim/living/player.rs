@@ -84,6 +84,7 @@ impl<'a, I: Id> Player<'a, I> {
             | Action::FixFingers(_)
             | Action::Links(_)
             | Action::Topics(_)
+            | Action::Inbox(_)
             | Action::StrongStabilize(_)
             | Action::Sample(_) => perform(cast, action),
             Action::HoldMessages => self.holding.is_on = true,
@@ -99,6 +100,15 @@ impl<'a, I: Id> Player<'a, I> {
         cast.life.take_news(cast.world);
         if self.holding.is_on {
             self.holding.collect(cast.world);
+        }
+    }
+
+    /// Has each of `ids` join, unless it is there already.
+    pub fn recall(&mut self, cast: &mut Cast<'_, I>, ids: Vec<I>) {
+        for id in ids {
+            if cast.life.address_of(cast.world, id).is_none() {
+                cast.join(Arrival { id: Some(id), ..Arrival::NEW }, &mut self.rng);
+            }
         }
     }
 

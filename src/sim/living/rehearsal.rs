@@ -41,6 +41,9 @@ impl Setup<'_> {
             if let Action::Topics(action) = action {
                 action.validate(self, &path)?;
             }
+            if let Action::Inbox(action) = action {
+                action.validate(self, &path)?;
+            }
             if let Some(who) = action.who() {
                 self.validate_who(who, action, &path)?;
             }

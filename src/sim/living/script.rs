@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::id::PlainId;
 use crate::node::MessageKind;
 use crate::node::upkeep::Chore;
-use crate::sim::rings::links;
-use crate::sim::rings::topics;
+use crate::sim::rings::{inbox, links, topics};
 use crate::time::Time;
 use crate::value::{Count, Fraction, is_default};
 
@@ -90,6 +89,7 @@ actions! {
     FixFingers(PlainId),
     Links(links::Action),
     Topics(topics::Action),
+    Inbox(inbox::Action),
     StrongStabilize(PlainId),
     Sample(PlainId),
     /// From here on, no message arrives and no timer fires until the script says so.
@@ -174,6 +174,7 @@ impl Action {
         match self {
             Self::Links(action) => Some(action.ends().0),
             Self::Topics(action) => Some(action.actor()),
+            Self::Inbox(action) => action.actor(),
             _ => self.chore().map(|(node, _)| node),
         }
     }

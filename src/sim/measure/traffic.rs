@@ -19,6 +19,10 @@ pub(in crate::sim) enum Traffic {
     TopicWrite,
     TopicRead,
     TopicRepair,
+    InboxMail,
+    InboxRepair,
+    InboxViews,
+    InboxProbes,
 }
 
 /// Room for every kind. Those of the Rings layers come last, and are not upkeep.

@@ -167,6 +167,11 @@ impl<I: Id> Monitor<I> {
         }
     }
 
+    /// Whether the faults have gone beyond what the protocol assumes.
+    pub fn is_excused(&self) -> bool {
+        self.has_found(None)
+    }
+
     pub fn check_if_due(&mut self, world: &World<I>) {
         let wait = STEPS_PER_NODE_BETWEEN_CHECKS * world.origins.len() as u64;
         if world.steps >= self.checked_at_step + wait {

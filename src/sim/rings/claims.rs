@@ -29,4 +29,14 @@ pub(crate) enum Claim {
     OwnWritesInOrder,
     /// No topic is over its caps, and no store over its budget or its shares.
     TopicCaps,
+    /// An acknowledged hold was on every member of its chain.
+    HeldByEveryMember,
+    /// Mail is lost only with every member that held it.
+    NoLossWithSurvivor,
+    /// A node sends at most two digest messages in a periodic pass.
+    TwoDigestsAPass,
+    /// A member notices the loss of a chain neighbour within a probe period and its patience.
+    LossIsNoticed,
+    /// The lists of previous holders settle within r(L + 1) passes.
+    HolderListsSettle,
 }

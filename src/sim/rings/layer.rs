@@ -3,8 +3,8 @@
 use super::Claim;
 use crate::id::Id;
 use crate::node::{Address, Command, Peer, rings};
-use crate::sim::host::Event;
-use crate::sim::living::Action;
+use crate::sim::host::{Appointment, Event};
+use crate::sim::living::{Action, Plan};
 use crate::sim::measure::{Tally, Traffic};
 use crate::sim::monitor::Monitor;
 use crate::sim::world::World;
@@ -75,6 +75,12 @@ impl<I: Id> Scene<'_, I> {
     /// What the node reports in turn is heard once the caller has returned.
     pub fn command(&mut self, node: Address, traffic: Traffic, command: rings::Command<I>) {
         self.world.command(node, traffic, Command::Rings(Box::new(command)));
+    }
+
+    /// Stops the churn, and has each of `ids` join that is not there.
+    pub fn recall(&mut self, ids: Vec<I>) {
+        self.world.host.switchboard.recalled = ids;
+        self.world.host.queue.appoint(Time::ZERO, Appointment::Living(Plan::Recall));
     }
 
     /// Of a node that is running.

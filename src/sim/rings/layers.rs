@@ -26,6 +26,8 @@ pub(in crate::sim) struct Switchboard<I> {
     pub reports: Vec<(Peer<I>, rings::Report<I>)>,
     /// The id behind every address that has been handed out.
     pub ids: BTreeMap<Address, I>,
+    /// The ids that are about to be brought back.
+    pub recalled: Vec<I>,
 }
 
 /// The parts of a living ring that the layers see, and whether it is ideal.
@@ -36,7 +38,7 @@ impl<I: Id> Switchboard<I> {
     pub fn new(setup: &Setup<'_>, ids: &[I]) -> Self {
         let ids = if setup.has_layers() { ids } else { &[] };
         let ids = ids.iter().enumerate().map(|(slot, &id)| (Address::first(slot), id)).collect();
-        Self { reports: Vec::new(), ids }
+        Self { reports: Vec::new(), ids, recalled: Vec::new() }
     }
 }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::delivery::Delivery;
+use super::inbox::Inbox;
 use super::links::Links;
 use super::ranges::Ranges;
 use super::topics::Topics;
@@ -31,6 +32,8 @@ pub(crate) struct Rings {
     pub ranges: Option<Ranges>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub topics: Option<Topics>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inbox: Option<Inbox>,
 }
 
 impl Setup<'_> {
@@ -55,12 +58,13 @@ impl Setup<'_> {
     }
 
     pub(in crate::sim) fn rings_rules(&self) -> Option<rings::Rules> {
-        self.maintenance.filter(|_| self.has_layers())?;
+        let maintenance = self.maintenance.filter(|_| self.has_layers())?;
         Some(rings::Rules {
             has_ended: false,
             links: self.rings.links.as_ref().map(Links::rules),
             ranges: self.ranges().map(|ranges| ranges.rules(self.ring.space())),
             topics: self.rings.topics.as_ref().map(|topics| topics.rules(self.ring.space())),
+            inbox: self.rings.inbox.as_ref().map(|inbox| inbox.rules(maintenance)),
         })
     }
 
@@ -75,6 +79,7 @@ impl Setup<'_> {
         self.rings.delivery.iter().try_for_each(|delivery| delivery.validate(self))?;
         self.ranges().iter().try_for_each(|ranges| ranges.validate(self))?;
         self.rings.topics.iter().try_for_each(|topics| topics.validate(self))?;
+        self.rings.inbox.iter().try_for_each(|inbox| inbox.validate(self))?;
         Ok(())
     }
 }

@@ -63,6 +63,12 @@ pub(crate) enum Failure {
     NoLink,
 }
 
+impl<I> Parcel<I> {
+    pub fn message(&self) -> Option<&node::Message<I>> {
+        if let Payload::Message(message) = &self.payload { Some(message) } else { None }
+    }
+}
+
 impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     pub(super) fn deliver(&mut self, to: Peer<I>, payload: Payload<I>) {
         let (serial, is_probe) = (self.links().next_serial(), matches!(payload, Payload::Probe));

@@ -1,0 +1,84 @@
+//! Chain replication: a hold goes down the chain, and its acknowledgement comes back from the end.
+
+use super::store::Entry;
+use super::view::Standing;
+use super::{Hold, Message, Refusal, Report, Safeguard};
+use crate::id::Id;
+use crate::node::{Address, Effects, Peer, Turn};
+
+/// A hold on its way down a chain.
+pub(crate) struct Leg<I> {
+    key: I,
+    hold: Hold,
+    /// The writer, and then each member that has the hold.
+    path: Vec<Address>,
+}
+
+impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
+    pub(super) fn on_hold(&mut self, writer: Peer<I>, recipient: I, hold: Hold) {
+        let (me, key, number) = (self.me(), self.inbox_key(recipient), hold.number);
+        let is_resend = self.relay_store().knows(key, number);
+        let view = &self.inbox().view;
+        if view.holder(key) != Some(me) || !(is_resend || view.may_write(writer.id(), recipient)) {
+            self.report_inbox(Report::Refused(Refusal::NotHeldHere));
+            return self.send_inbox(writer.address(), Message::Refuse { number });
+        }
+        if !self.inbox_rules().keeps(Safeguard::TailAcknowledgement) {
+            self.acknowledge_hold(number, vec![writer.address()]);
+        }
+        self.take_hold(Leg { key, hold, path: vec![writer.address()] });
+    }
+
+    /// A member that refuses leaves the writer to send again.
+    pub(super) fn on_replica(&mut self, from: Address, leg: Leg<I>, is_whole: bool) {
+        if !(self.inbox().is_previous(from) && self.inbox().admits(from, leg.key)) {
+            self.report_inbox(Report::Refused(Refusal::NotHeldHere));
+        } else if is_whole || self.relay_store().knows(leg.key, leg.hold.number) {
+            self.take_hold(leg);
+        } else {
+            self.send_inbox(from, Message::Lack(leg));
+        }
+    }
+
+    pub(super) fn replicate(&mut self, member: Address, leg: Leg<I>, is_whole: bool) {
+        self.note_shipped(member, is_whole.then_some(leg.hold));
+        self.send_inbox(member, Message::Replicate { leg, is_whole });
+    }
+
+    pub(super) fn acknowledge_hold(&mut self, number: u32, mut rest: Vec<Address>) {
+        if let Some(before) = rest.pop() {
+            self.send_inbox(before, Message::Acknowledge { number, rest });
+        }
+    }
+
+    /// The chain ends by the count of members that have the hold. A rank would not do, since the
+    /// list that gives it may still name a node that is gone.
+    fn take_hold(&mut self, mut leg: Leg<I>) {
+        let is_new = self.keep_mail(leg.key, [Entry { hold: leg.hold, is_removed: false }]);
+        let (me, inbox) = (self.me().address(), self.inbox());
+        if leg.path.len() >= inbox.view.chain_length() {
+            return self.acknowledge_hold(leg.hold.number, leg.path);
+        }
+        leg.path.push(me);
+        let next = inbox.neighbours[1].map(Peer::address);
+        if let Some(next) = next.filter(|next| !leg.path[1..].contains(next)) {
+            self.replicate(next, leg, is_new);
+        }
+    }
+}
+
+impl<I: Id> super::State<I> {
+    /// A copy is admitted only from a chain neighbour. For a key that this node cannot place yet,
+    /// it takes its previous member's word.
+    pub(super) fn admits(&self, from: Address, key: I) -> bool {
+        match self.view.standing(key) {
+            Standing::Member { .. } => self.is_neighbour(from),
+            Standing::Unplaced => self.is_previous(from),
+            Standing::Outside => false,
+        }
+    }
+
+    fn is_previous(&self, node: Address) -> bool {
+        self.neighbours[0].is_some_and(|previous| previous.address() == node)
+    }
+}
