@@ -24,11 +24,23 @@ pub(super) fn describe(error: &ron::Error) -> Error {
             Error::new(format!("the field `{field}` is missing"))
         }
         Ron::InvalidValueForType { expected, found } => {
-            Error::new(format!("expected {expected}, found {found}"))
+            Error::new(format!("expected {expected}, found {}", plainly(found)))
         }
-        Ron::ExpectedNamedStructLike(_) => {
+        Ron::ExpectedNamedStructLike(_) | Ron::ExpectedDifferentStructName { .. } => {
             Error::new("expected `(`, and then `field: value` pairs")
         }
+        Ron::SuggestRawIdentifier(found) if found.starts_with(|c: char| c.is_ascii_digit()) => {
+            Error::new(format!("expected a name, found `{found}`"))
+                .help("a number has no commas: write 1000, 1_000 or 0.5".to_owned())
+        }
+        Ron::SuggestRawIdentifier(found) => Error::new(format!("`{found}` is not a name"))
+            .help("write `ring: (nodes: 8)` for `ring.nodes`, and `_` between words".to_owned()),
+        Ron::ExpectedAttribute => Error::new("a comment starts with `//`, not `#`"),
+        Ron::ExpectedComma => Error::new("expected a comma, or a closing bracket"),
+        Ron::ExpectedBoolean => Error::new("expected `true` or `false`"),
+        Ron::ExpectedString => Error::new("expected text in straight double quotes"),
+        Ron::Eof => Error::new("the text ends too soon"),
+        Ron::TrailingCharacters => Error::new("there is more text after the end"),
         Ron::ExpectedIdentifier => Error::new("expected a name, without quotes"),
         Ron::ExpectedFloat => Error::new("expected a number"),
         Ron::ExceededRecursionLimit => Error::new("brackets are nested too deeply"),
@@ -41,6 +53,16 @@ pub(super) fn describe(error: &ron::Error) -> Error {
             }
             Error::new(message)
         }
+    }
+}
+
+/// What the parser `found`, without the names of Rust's types.
+fn plainly(found: &str) -> &str {
+    match found {
+        "a unit value" => "a word",
+        "a sequence" => "a list",
+        _ if found.starts_with("the string") => found,
+        _ => found.find('`').map_or(found, |value| &found[value..]),
     }
 }
 

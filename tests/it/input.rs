@@ -102,6 +102,25 @@ fn a_value_that_cannot_be_meant_is_pointed_at() {
 }
 
 #[test]
+fn habits_from_other_formats_get_plain_words() {
+    for (text, words) in [
+        ("# A comment.\n()", "starts with `//`"),
+        ("ring: (nodes: 5)", "expected `(`"),
+        ("(ring.nodes: 5)", "write `ring: (nodes: 8)`"),
+        ("(ring: (nodes: 1,000))", "a number has no commas"),
+        ("(ring: (nodes: many))", "found a word"),
+        ("(ring: (nodes: -1))", "found `-1`"),
+        ("(ring: (nodes: 5)", "a closing bracket"),
+        ("(seed: 1))", "more text after the end"),
+        ("(about: “Why?”)", "straight double quotes"),
+        ("(routing: (via_successors: True))", "`true` or `false`"),
+    ] {
+        let said = refusal(text);
+        assert!(said.contains(words), "{said}");
+    }
+}
+
+#[test]
 fn nothing_repeated_silently_wins() {
     refuses(&[
         ("(ring: (members: [1, 5, «1»]))", "the id 1 is repeated"),
