@@ -198,11 +198,11 @@ fn joiners_get_a_place_in_every_network() {
     let sandbox = Sandbox::new();
     sandbox.write("rtt.csv", GRID).write(
         "s.ron",
-        r#"(ring: (nodes: 2, successors: 3), routing: (timeout: "2s"), maintenance: (),
-            script: [(at: "1s", action: Join(count: 10))], warmup: "1h", lookups: (count: 200),
+        r#"(ring: (nodes: 3, successors: 2), routing: (timeout: "2s"), maintenance: (),
+            script: [(at: "1s", action: Join(count: 20))], warmup: "20min", lookups: (count: 200),
             sweep: {"network.latency": [PerLink(Uniform(min: "1ms", max: "99ms")), Euclidean,
                                         Euclidean(sites: 5), TransitStub, Matrix(file: "rtt.csv")]},
-            expect: [(metric: "population.mean", near: 12, within: 0.001),
+            expect: [(metric: "population.mean", near: 23, within: 0.001),
                      (metric: "failure_rate", max: 0),
                      // Joiners that all sat in one place would answer most lookups at once.
                      (metric: "latency_ms.p50", min: 10)])"#,
