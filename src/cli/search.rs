@@ -8,7 +8,7 @@ use clap::Args;
 use super::folder::Folder;
 use super::progress::Progress;
 use super::select::{self, Overrides};
-use super::{Status, terminal};
+use super::{Status, shelf, terminal};
 use crate::error::Result;
 use crate::experiment::{capacity, search};
 use crate::report;
@@ -55,6 +55,7 @@ impl Search {
         let searched = search::search(&plan, jobs, |share| progress.advance(share))?;
         let took = progress.finish();
         replacement.commit(report::search::files(&searched))?;
+        shelf::write_index(&self.out)?;
         let (schedules, path) = (counted(searched.reach.schedules(), "schedule"), folder.path());
         terminal::note(format_args!("wrote {} ({schedules} in {took:.1?})", path.display()));
 

@@ -7,8 +7,9 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{folder, terminal};
 use crate::error::{Error, Result};
-use crate::experiment::Saved;
+use crate::experiment::{Saved, SavedSearch};
 use crate::report::index::{self, Entry};
+use crate::report::search::SUMMARY;
 use crate::report::{INDEX, REPORT, RESULT, page};
 
 /// A result is at most two folders down, and a folder of such folders adds one or two.
@@ -48,14 +49,18 @@ pub(super) fn write_index(out: &Path) -> Result<()> {
         ));
         return Ok(());
     }
-    let entry = |Found { place, path }| {
-        let result = Saved::read(&path).ok()?;
-        let file = if path.with_file_name(REPORT).exists() { REPORT } else { RESULT };
-        Some(match place.is_empty() {
-            true => Entry::of_run(result.name.clone(), file.to_owned(), result),
-            false => Entry::of_run(place.clone(), format!("{place}/{file}"), result),
-        })
-    };
-    let entries: Vec<_> = find(out, |name| name == RESULT)?.into_iter().filter_map(entry).collect();
+    let found = find(out, |name| name == RESULT || name == SUMMARY)?;
+    let entries: Vec<_> = found.into_iter().filter_map(entry).collect();
     folder::replace_file(&path, index::page(&entries).as_bytes())
+}
+
+/// `None` for a file that only has the name of one of ours.
+fn entry(Found { place, path }: Found) -> Option<Entry> {
+    let link = |file| if place.is_empty() { String::from(file) } else { format!("{place}/{file}") };
+    if path.ends_with(SUMMARY) {
+        return Some(Entry::of_search(place.clone(), link(SUMMARY), &SavedSearch::read(&path)?));
+    }
+    let result = Saved::read(&path).ok()?;
+    let link = link(if path.with_file_name(REPORT).exists() { REPORT } else { RESULT });
+    Some(Entry::of_run(if place.is_empty() { result.name.clone() } else { place }, link, result))
 }

@@ -14,7 +14,7 @@ mod verdict;
 
 pub use point::Point;
 pub(crate) use runner::{Archive, RunId, Runner};
-pub(crate) use saved::{RESULT_FORMAT, Saved};
+pub(crate) use saved::{RESULT_FORMAT, Saved, SavedSearch};
 pub(crate) use shard::Shard;
 pub(crate) use verdict::Verdict;
 

@@ -1,9 +1,10 @@
-//! A `result.json`, read back.
+//! What `run` and `search` wrote, read back.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
@@ -49,5 +50,18 @@ impl Saved {
             }
             Err(cause) => Err(refusal(format!("it is not a result.json of `run`: {cause}"))),
         }
+    }
+}
+
+#[derive(Deserialize)]
+pub(crate) struct SavedSearch {
+    pub schedules: u64,
+    pub violations: Vec<IgnoredAny>,
+}
+
+impl SavedSearch {
+    /// `None` unless the file is the summary of a search.
+    pub fn read(path: &Path) -> Option<Self> {
+        serde_json::from_str(&text::read(path, MAX_FILE_MIB).ok()?).ok()
     }
 }

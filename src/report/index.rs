@@ -5,7 +5,7 @@ use super::number::counted;
 use super::page::{Page, class, href};
 use super::summary::Score;
 use super::table::{Cell, Tone};
-use crate::experiment::Saved;
+use crate::experiment::{Saved, SavedSearch};
 
 pub(crate) struct Entry {
     pub name: String,
@@ -21,6 +21,15 @@ impl Entry {
         let mut score = Score::default();
         result.expectations.iter().for_each(|verdict| score.count(verdict.held, verdict.skipped));
         Self { name, link, about: result.about, outcome: score.cell() }
+    }
+
+    pub fn of_search(name: String, link: String, search: &SavedSearch) -> Self {
+        let outcome = match search.violations.len() {
+            0 => Tone::Good.cell("nothing broke"),
+            broken => Tone::Bad.cell(format!("{} broke", counted(broken, "invariant"))),
+        };
+        let about = format!("A search of {}.", counted(search.schedules, "schedule"));
+        Self { name, link, about, outcome }
     }
 }
 

@@ -61,6 +61,17 @@ fn the_index_lists_what_earlier_commands_wrote_too() {
 }
 
 #[test]
+fn the_index_lists_searches() {
+    let sandbox = Sandbox::new();
+    sandbox.run("search zave/search-corrected --schedules 5").exits(0);
+    sandbox.run("search zave/search-original --schedules 300").exits(1);
+    let index = sandbox.read("results/index.html");
+    for part in [r#"href="zave/search-corrected/search/search.json""#, "1 of 2 results FAILED"] {
+        assert!(index.contains(part), "{part} in {index}");
+    }
+}
+
+#[test]
 fn somebody_elses_index_is_left_alone() {
     let sandbox = Sandbox::new();
     sandbox.write("a.ron", SCENARIO).write("results/index.html", "mine");
