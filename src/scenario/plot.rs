@@ -15,8 +15,8 @@ use crate::value::Entries;
 pub(crate) struct Plot {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub metrics: Vec<String>,
-    /// The swept field along the x axis, or `time`. Each value of the other swept fields gets a
-    /// line.
+    /// The swept field along the x axis, or `time`, or a metric. Each value of the other swept
+    /// fields gets a line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub against: Option<String>,
     /// The metrics at the two ends of each point's bar, such as `("hops.p1", "hops.p99")`.
@@ -33,6 +33,11 @@ impl Plot {
 
     pub fn over_time(metric: &str) -> Self {
         Self { metrics: vec![metric.into()], against: Some(Self::TIME.into()), ..Self::default() }
+    }
+
+    /// The metric along the x axis, if it is one.
+    pub fn against_metric(&self) -> Option<&str> {
+        self.against.as_deref().filter(|name| Metric::behind(name).is_some())
     }
 
     pub fn is_over_time(&self) -> bool {
@@ -74,7 +79,7 @@ impl Plot {
         }
         let swept = || document.sweep.iter().map(|(path, _)| path);
         match &self.against {
-            Some(field) if !swept().any(|path| path == field) => {
+            Some(field) if self.against_metric().is_none() && !swept().any(|path| path == field) => {
                 Err(Invalid::new(format!("{place}.against"), format!("`{field}` is not swept"))
                     .help(suggest(field, swept().map(String::as_str).chain([Self::TIME]))))
             }

@@ -1,4 +1,4 @@
-//! Metrics against a swept field.
+//! Metrics against a swept field, or against another metric.
 
 use std::collections::BTreeMap;
 
@@ -67,7 +67,8 @@ pub(super) fn chart(results: &Results, plot: &Plot, picked: &[usize]) -> Option<
     let marks = series.iter().flat_map(|series| &series.marks);
     let heights = marks.flat_map(|mark| mark.bar.into_iter().flatten().chain([mark.y]));
     let y = Axis { label: y_label(&plot.metrics), scale: Scale::for_measurements(heights) };
-    let against = across.field.map(|axis| format!(" against {}", first.params[axis].path));
+    let against = across.metric.or(across.field.map(|axis| first.params[axis].path.as_str()));
+    let against = against.map(|name| format!(" against {name}"));
     let title = plot.metrics.join(", ") + &against.unwrap_or_default();
     let bars = plot.bars.as_ref().map(|(low, high)| format!("{low} to {high}"));
     Some(Chart { title, x: across.axis, y, series, bars, notes })
@@ -85,17 +86,19 @@ pub(super) fn y_label(metrics: &[String]) -> String {
 }
 
 /// The x axis.
-struct Across {
+struct Across<'a> {
     /// Which swept field runs along it. Without a sweep there is none.
     field: Option<usize>,
+    /// With one, this places each point, and the field only strings the points together.
+    metric: Option<&'a str>,
     axis: Axis,
     /// Where each of that field's values goes, by its position in the sweep.
     places: BTreeMap<usize, f64>,
 }
 
-impl Across {
+impl<'a> Across<'a> {
     /// Unless the plot names a field: a numeric one, with the most values, and the last of those.
-    fn choose(plot: &Plot, points: &[&Point]) -> Self {
+    fn choose(plot: &'a Plot, points: &[&Point]) -> Self {
         let values_of = |axis: usize| -> BTreeMap<usize, &Param> {
             points.iter().map(|point| (point.params[axis].position, &point.params[axis])).collect()
         };
@@ -104,9 +107,16 @@ impl Across {
             let is_numeric = values.values().all(|param| param.number().is_some());
             (plot.against.as_ref() == Some(path), is_numeric && values.len() > 1, values.len())
         };
-        let Some(field) = (0..points[0].params.len()).max_by_key(merit) else {
+        let fields = 0..points[0].params.len();
+        if let metric @ Some(name) = plot.against_metric() {
+            let field = fields.rev().find(|&axis| values_of(axis).len() > 1);
+            let scale = Scale::for_measurements(points.iter().filter_map(|it| it.metric(name)));
+            let axis = Axis { label: y_label(&[name.to_owned()]), scale };
+            return Self { field, metric, axis, places: BTreeMap::new() };
+        }
+        let Some(field) = fields.max_by_key(merit) else {
             let axis = Axis { label: String::new(), scale: Scale::Categories(vec![String::new()]) };
-            return Self { field: None, axis, places: BTreeMap::new() };
+            return Self { field: None, metric: None, axis, places: BTreeMap::new() };
         };
 
         let (values, path) = (values_of(field), &points[0].params[field].path);
@@ -131,11 +141,14 @@ impl Across {
             ),
         };
         let places = values.into_keys().zip(places).collect();
-        Self { field: Some(field), axis: Axis { label, scale }, places }
+        Self { field: Some(field), metric: None, axis: Axis { label, scale }, places }
     }
 
-    fn place(&self, point: &Point) -> f64 {
-        self.field.map_or(0.0, |field| self.places[&point.params[field].position])
+    fn place(&self, point: &Point) -> Option<f64> {
+        match self.metric {
+            Some(name) => point.metric(name),
+            None => Some(self.field.map_or(0.0, |field| self.places[&point.params[field].position])),
+        }
     }
 
     /// The papers' estimate of the mean path length, where that is plotted against the ring's size.
@@ -161,7 +174,7 @@ impl Across {
 struct Curve<'a> {
     results: &'a Results,
     plot: &'a Plot,
-    across: &'a Across,
+    across: &'a Across<'a>,
     metric: &'a str,
     /// The positions of its points, rising.
     line: &'a [usize],
@@ -188,7 +201,7 @@ impl Curve<'_> {
         let mut reading = self.reading(point, self.metric, y);
         reading.extend(interval.map(|[low, high]| format!(" ±{}", brief((high - low) / 2.0))));
         reading.extend(bar.map(|[low, high]| format!(", bar {} to {}", brief(low), brief(high))));
-        Some(Mark { x: self.across.place(point), y, bar, interval, reading })
+        Some(Mark { x: self.across.place(point)?, y, bar, interval, reading })
     }
 
     /// The bars belong to the plot's first metric.
@@ -216,13 +229,9 @@ impl Curve<'_> {
                 _ => continue,
             };
             let reading = format!("{} ({source})", self.reading(point, name, near));
-            add_published(
-                all,
-                label,
-                style,
-                self.pen,
-                Mark::new(self.across.place(point), near, reading),
-            );
+            if let Some(x) = self.across.place(point) {
+                add_published(all, label, style, self.pen, Mark::new(x, near, reading));
+            }
         }
     }
 }

@@ -58,6 +58,17 @@ fn the_timeline_adds_up_to_the_metrics_and_does_not_grow_with_the_run() {
 }
 
 #[test]
+fn one_metric_can_be_plotted_against_another() {
+    let scenario = r#"(ring: (nodes: 9), maintenance: (), lookups: (count: 99), duration: "1min",
+        sweep: {"ring.successors": [1, 2], "maintenance.stabilize": [Constant("1s"), Constant("9s")]},
+        plots: [(metrics: ["hops.mean"], against: "maintenance.messages_per_node_s")])"#;
+    let sandbox = Sandbox::new();
+    sandbox.write("s.ron", scenario).run("run s.ron").exits(0);
+    let plot = sandbox.read("results/s/hops.mean.svg");
+    assert!(plot.contains("Upkeep (messages") && plot.contains("ring.successors = 2"), "{plot}");
+}
+
+#[test]
 fn a_frozen_ring_has_no_timeline() {
     let sandbox = Sandbox::new();
     sandbox.write("s.ron", "(lookups: (count: 9))").run("run s.ron").exits(0);
