@@ -35,7 +35,20 @@ pub(super) struct Mix {
     holds_from: Option<usize>,
     /// The chance that the newest message arrives next, so that older ones come very late.
     haste: f64,
+    turnover: Turnover,
     rng: Stream,
+}
+
+/// How nodes come and go. Flaws live in small rings that newcomers take over, and even odds would
+/// spend the joiners all at once, or kill each before anyone has heard of it.
+struct Turnover {
+    /// Nobody else joins while this many nodes run.
+    room: usize,
+    /// Nobody departs until then.
+    waits_until_full: bool,
+    takes_oldest: bool,
+    /// The ids that have run, by when each last started.
+    seniority: Vec<PlainId>,
 }
 
 impl Move {
@@ -70,7 +83,16 @@ impl Mix {
         let lead_in = pick(&mut rng, &[1, search.steps.0 as usize / 3 + 1]);
         let holds_from = (grain == Grain::Messages).then(|| random::index(&mut rng, lead_in));
         let haste = pick(&mut rng, &[0.0, 0.5, 0.9]);
-        Self { weights, open: Vec::new(), holds_from, haste, rng }
+        let mut seniority = searcher.members().to_vec();
+        random::choose(&mut rng, &mut seniority, searcher.members().len());
+        let extra = pick(&mut rng, &[1, 2, 2, 3, 4, search.joiners.len()]);
+        let turnover = Turnover {
+            room: seniority.len() + extra.min(search.joiners.len()),
+            waits_until_full: rng.random_bool(0.5),
+            takes_oldest: rng.random_bool(0.6),
+            seniority,
+        };
+        Self { weights, open: Vec::new(), holds_from, haste, turnover, rng }
     }
 
     /// `None` when the schedule is over.
@@ -103,18 +125,11 @@ impl Mix {
 
     /// A random step of this kind, if any can be taken.
     fn step_of<I: Id>(&mut self, kind: Move, stage: &mut Stage<'_, I>) -> Option<Action> {
-        let (searcher, holding) = (stage.searcher, stage.holding());
-        let (members, joiners) = (searcher.members(), &searcher.search.joiners);
-        let ids = self.turns(members.len() + joiners.len());
-        let mut ids =
-            ids.map(|at| *members.get(at).unwrap_or_else(|| &joiners[at - members.len()]));
+        let holding = stage.holding();
         match kind {
-            Move::Join => {
-                let via = self.member(stage);
-                ids.find_map(|id| stage.admit(Action::join(id, via)))
-            }
-            Move::Crash => ids.find_map(|id| stage.admit(Action::crash(id))),
-            Move::Leave => ids.find_map(|id| stage.admit(Action::leave(id))),
+            Move::Join => self.join(stage),
+            Move::Crash => self.departure(stage, Action::crash),
+            Move::Leave => self.departure(stage, Action::leave),
             Move::Chore(chore) => {
                 let step = Action::of_chore(self.member(stage), chore)?;
                 stage.admit(step)
@@ -135,6 +150,34 @@ impl Mix {
                 stage.admit(offered.get(random::index(&mut self.rng, offered.len()))?.clone())
             }
         }
+    }
+
+    fn join<I: Id>(&mut self, stage: &mut Stage<'_, I>) -> Option<Action> {
+        let (members, joiners) = (stage.searcher.members(), &stage.searcher.search.joiners);
+        let (has_room, via) = (stage.running() < self.turnover.room, self.member(stage));
+        self.turns(members.len() + joiners.len()).find_map(|at| {
+            let id = *members.get(at).unwrap_or_else(|| &joiners[at - members.len()]);
+            let is_wanted = has_room || stage.node(id).is_some();
+            let step = is_wanted.then(|| stage.admit(Action::join(id, via)))??;
+            self.turnover.seniority.retain(|&other| other != id);
+            self.turnover.seniority.push(id);
+            Some(step)
+        })
+    }
+
+    fn departure<I: Id>(
+        &mut self,
+        stage: &mut Stage<'_, I>,
+        action: fn(PlainId) -> Action,
+    ) -> Option<Action> {
+        let Turnover { room, waits_until_full, takes_oldest, seniority } = &mut self.turnover;
+        if *waits_until_full && stage.running() < *room {
+            return None;
+        }
+        seniority.retain(|&id| stage.node(id).is_some());
+        let first = if *takes_oldest { 0 } else { random::index(&mut self.rng, seniority.len()) };
+        let (passed, rest) = seniority.split_at(first);
+        rest.iter().chain(passed).find_map(|&id| stage.admit(action(id)))
     }
 
     /// Each place below `count`, from a random one on.

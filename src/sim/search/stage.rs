@@ -18,8 +18,8 @@ const TIME_FOR_A_MESSAGE: Time = Time::from_secs(1);
 /// Every timer of every node fires within this, and its operation ends.
 const ROUND: Time = Time::from_secs(31);
 /// News travels a node a round, and there is a list, a predecessor and a join to put right.
-const ROUNDS_PER_NODE: u64 = 5;
-const SPARE_ROUNDS: u64 = 10;
+const ROUNDS_PER_NODE: usize = 5;
+const SPARE_ROUNDS: usize = 10;
 
 pub(super) struct Stage<'a, I> {
     pub searcher: &'a Searcher<'a>,
@@ -59,6 +59,11 @@ impl<'a, I: Id> Stage<'a, I> {
     pub fn node(&self, id: PlainId) -> Option<&Node<I>> {
         let world = self.world();
         world.nodes.get(self.director().life.address_of(world, world.space.place(id))?)
+    }
+
+    /// How many nodes run.
+    pub fn running(&self) -> usize {
+        self.director().life.ids_taken(self.world())
     }
 
     pub fn id_of(&self, node: &Node<I>) -> PlainId {
@@ -176,8 +181,7 @@ impl<'a, I: Id> Stage<'a, I> {
     /// Runs on the nodes' own timers, until the ring has been ideal for a whole round or has had
     /// all the rounds that it could need.
     fn heal(&mut self) -> bool {
-        let nodes = self.world().nodes.iter().count() as u64;
-        for _ in 0..SPARE_ROUNDS + ROUNDS_PER_NODE * nodes {
+        for _ in 0..SPARE_ROUNDS + ROUNDS_PER_NODE * self.running() {
             let start = self.world().now();
             self.run.advance(ROUND);
             if self.director().life.ideal_since().is_some_and(|since| since <= start) {
