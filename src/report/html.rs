@@ -23,21 +23,34 @@ pub(super) fn report(results: &Results, figures: &[Figure], files: &[&str]) -> S
     plan.facts.iter().for_each(|fact| page.paragraph(fact));
     plan.warnings.iter().for_each(|warning| page.paragraph(format!("Warning: {warning}.")));
 
+    let further = plots::further_charts(results);
+    let has_plots = !figures.is_empty() || !further.is_empty();
+    let sections = [
+        ("Plots", has_plots),
+        ("Verdicts", !results.verdicts.is_empty()),
+        ("Points", true),
+        ("Scenario", true),
+    ];
+    let jump = |(name, is_there): (&str, bool)| {
+        is_there.then(|| format!(r##"<a href="#{name}">{name}</a>"##))
+    };
+    let jumps: Vec<_> = sections.into_iter().filter_map(jump).collect();
+    put!(page.body, "<nav>{}</nav>", jumps.join(" · "));
+
     findings::add_to(&mut page, results);
 
-    let further = plots::further_charts(results);
-    if !figures.is_empty() || !further.is_empty() {
-        page.heading("Plots");
+    if has_plots {
+        section(&mut page, "Plots");
         let hint =
             "For a plot's values, point at it, or tab to it and press the left and right keys.";
         page.paragraph(Tone::Faint.cell(hint));
         page.charts(figures.iter().map(|figure| &figure.chart).chain(&further));
     }
     if !results.verdicts.is_empty() {
-        page.heading("Verdicts");
+        section(&mut page, "Verdicts");
         page.table("Verdicts", &summary::verdicts(results));
     }
-    page.heading("Points");
+    section(&mut page, "Points");
     page.table("Points", &summary::points(results));
     if results.points.iter().any(|point| point.repeats > 1) {
         page.paragraph(Tone::Faint.cell("± gives the 95% confidence interval over the repeats."));
@@ -46,10 +59,15 @@ pub(super) fn report(results: &Results, figures: &[Figure], files: &[&str]) -> S
     let links: Vec<_> = files.iter().map(link).collect();
     put!(page.body, "<p>Beside this page: {}.</p>", links.join(", "));
 
-    page.heading("Scenario");
+    section(&mut page, "Scenario");
     page.paragraph("To run it again, in the folder of this page:");
     page.code(&format!("chordsim run {RESULT}"));
     page.paragraph("Or save this text as a .ron file, and run that:");
     page.code(&plan.resolved);
     page.finish()
+}
+
+/// A heading that the links at the top lead to.
+fn section(page: &mut Page, name: &'static str) {
+    put!(page.body, r#"<h2 id="{name}">{name}</h2>"#);
 }

@@ -41,10 +41,10 @@ fn add_rows(table: &mut Table, number: String, step: String, changes: Vec<String
     changes.for_each(|change| table.row([String::new(), String::new(), change]));
 }
 
-struct Teller(Space);
+pub(super) struct Teller(pub Space);
 
 impl Teller {
-    fn step(&self, action: &Action) -> String {
+    pub fn step(&self, action: &Action) -> String {
         let name = |id: PlainId| self.0.spell(id);
         let which =
             |skip| if skip > 0 { format!(", ahead of {skip} older") } else { String::new() };

@@ -94,15 +94,18 @@ impl<I: Id> World<I> {
     fn portray(&self, node: &Node<I>) -> Portrait {
         let (me, oracle) = (node.peer(), &self.host.oracle);
         let next = oracle.owner(me.id().plus(self.space.reach(0)));
+        let list = node.table().successors();
+        // The first entry that is not dead stands in for the head, and is judged as the head is.
+        let best = list.iter().position(|&entry| self.is_member(entry));
         let successor = |(position, &entry): (usize, &Peer<I>)| {
-            self.pointer(Some(entry), (position == 0).then_some(next))
+            self.pointer(Some(entry), (Some(position) == best).then_some(next))
         };
         let predecessor = |known| self.pointer(Some(known), Some(oracle.predecessor(me.id())));
         Portrait {
             id: self.name(me),
             standing: if self.is_member(me) { Standing::Member } else { Standing::Joining },
             is_cut_off: self.side_of(me.address()).is_some(),
-            successors: node.table().successors().iter().enumerate().map(successor).collect(),
+            successors: list.iter().enumerate().map(successor).collect(),
             predecessor: node.predecessor().map(predecessor),
             fingers: self.finger_rows(node),
         }

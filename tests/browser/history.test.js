@@ -59,6 +59,7 @@ test("the slider is dragged to the end, and keyed back", async () => {
   for (let presses = 0; presses < 3; presses++) await page.keyboard.press("ArrowLeft");
   assert.deepEqual(await arrows(page, "dead"), ["0>5", "18>21", "40>49"]);
   assert.deepEqual(await nodes(page, "gone"), [5, 21, 49]);
+  await shows(page, "#overview", "0 5 (dead), 40 (wrong)");
 });
 
 test("the other view has the starting ring's lookups, and each keeps its place", async () => {
@@ -71,6 +72,36 @@ test("the other view has the starting ring's lookups, and each keeps its place",
   await shows(page, "#verdict", "Correct: the owner is 18");
   await page.tap("#show-history");
   await shows(page, "#frame", "5 joins");
+});
+
+test("a message that a script delivers is drawn, with the list that its answer promises", async () => {
+  write(
+    "held.ron",
+    `(
+    ring: (bits: 6, members: [0, 20, 40], successors: 2), lookups: (count: 0), duration: "17s",
+    maintenance: (without: [JoinRecheck], timers: false),
+    script: [
+      (at: "1s", action: Join(id: 7, via: 40)),
+      (at: "5s", action: Stabilize(7)),
+      (at: "10s", action: HoldMessages),
+      (at: "11s", action: Join(id: 14, via: 0)),
+      (at: "12s", action: Deliver(message: Ask, from: 14, to: 0)),
+      (at: "13s", action: Stabilize(0)),
+      (at: "14s", action: Deliver(message: AskView, from: 0, to: 20)),
+      (at: "14s", action: Deliver(message: View, from: 20, to: 0)),
+      (at: "15s", action: Deliver(message: AskView, from: 0, to: 7)),
+      (at: "15s", action: Deliver(message: View, from: 7, to: 0)),
+      (at: "16s", action: Deliver(message: Decided, from: 0, to: 14)),
+      (at: "16s", action: Deliver(message: AskView, from: 14, to: 0)),
+    ],
+  )`,
+  );
+  const page = await explore(["held.ron"]);
+  await page.getByRole("button", { name: "at step 12" }).first().click();
+  await shows(page, "#frame", "0 gets AskView from 14");
+  await shows(page, "#frame", "14's list is judged as 7, 20");
+  assert.deepEqual(await arrows(page, "message"), ["14>0"]);
+  assert.deepEqual(await nodes(page, "joining"), [14]);
 });
 
 test("timers, churn and a partition make frames too", async () => {

@@ -44,6 +44,8 @@ test("the index leads to each report, with its verdicts and its scenario", async
   await page.goBack();
   await tabTo(page, 'a[href^="full/"]');
   await page.keyboard.press("Enter");
+  await page.getByRole("link", { name: "Verdicts" }).click();
+  await shows(page, ":target", "Verdicts");
   const verdict = await page
     .locator('[aria-label="Verdicts"] tr', { hasText: "Arithmetic" })
     .innerText();
@@ -73,6 +75,8 @@ test("a plot gives its values to the pointer and to the keyboard", async () => {
   await reading(4, 2);
   await page.keyboard.press("End");
   await page.keyboard.press("ArrowRight");
+  await shows(page, "output", "hops.max = 4 (Arithmetic)");
+  await page.keyboard.press("ArrowLeft");
   await reading(16, 3);
 });
 

@@ -78,7 +78,7 @@ export async function explore(words, options = WIDE) {
 
 /** Asserts that what `selector` finds shows `text`, however it is spaced. */
 export async function shows(page, selector, text) {
-  const shown = (await page.locator(selector).innerText()).replace(/\s+/g, " ");
+  const shown = (await page.locator(selector).first().innerText()).replace(/\s+/g, " ");
   assert.ok(shown.includes(text), `no \`${text}\` in \`${shown}\``);
 }
 

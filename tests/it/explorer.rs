@@ -104,16 +104,33 @@ fn each_step_of_a_script_is_a_frame() {
     let data = explored(STRANDED);
     let frames = list(&data["history"]);
     let titles: Vec<_> = frames.iter().map(|frame| frame["title"].as_str().unwrap()).collect();
-    let update = "5 checks that its successor lives";
+    let update = "5 checks its head";
     assert_eq!(
         titles,
-        ["The starting ring", "22 stabilizes", "9 crashes", "7 joins via 5", update]
+        ["The starting ring", "22 stabilizes", "9 crashes", "7 joins through 5", update]
     );
     assert_eq!(frames[1]["nodes"], json!([]));
     assert_eq!(frames[4]["changes"], json!([["5", "5's successors: 22 (before: 9, 22)"]]));
     let findings: Vec<_> = frames.iter().map(|frame| list(&frame["findings"]).len()).collect();
     assert_eq!(findings, [0, 0, 0, 1, 0]);
     assert_eq!(frames[3]["findings"][0]["invariant"], "ConnectedAppendages");
+}
+
+#[test]
+fn a_counterexample_breaks_in_its_history() {
+    let sandbox = Sandbox::new();
+    let found = sandbox.run("search zave/search-original --schedules 200 --json").exits(1).json();
+    assert!(!list(&found["violations"]).is_empty());
+    for violation in
+        list(&found["violations"]).iter().filter(|it| it["invariant"] != "EventuallyIdeal")
+    {
+        let text = sandbox.read(violation["scenario"].as_str().unwrap());
+        let data = explored(&text);
+        let frames = list(&data["history"]);
+        assert!(frames.len() > text.matches("action:").count());
+        let mut findings = frames.iter().flat_map(|frame| list(&frame["findings"]));
+        assert!(findings.any(|finding| finding["invariant"] == violation["invariant"]), "{text}");
+    }
 }
 
 #[test]

@@ -16,7 +16,7 @@ import { svg } from "./dom.js";
 
 /** What the legend calls each kind. Later arrows are drawn over earlier ones. */
 export const ARROWS = {
-  finger: "finger",
+  finger: "finger, by number",
   "bad-finger": "stale or dead finger",
   former: "former successor",
   later: "later successor",
@@ -26,6 +26,7 @@ export const ARROWS = {
   dead: "dead successor",
   untaken: "hop not made",
   silent: "no reply",
+  message: "message",
   hop: "hop",
   answer: "answer",
   "wrong-answer": "wrong answer",

@@ -4,8 +4,9 @@ import { RING_SIZE, brief, wrapped } from "./data.js";
 
 /** @typedef {{x: number, y: number}} Point */
 
-const DISC = { largest: 17, smallest: 11, longestLabel: 3, margin: 64 };
-const DOT = { largest: 6, smallest: 2.5, margin: 46 };
+const DISC = { largest: 17, smallest: 11, longestLabel: 3, margin: 30 };
+const DOT = { largest: 6, smallest: 2.5, margin: 14 };
+const KEY_MARGIN = 34;
 /** The width of a character of a label that stands outside the ring. */
 const CHARACTER = 7.5;
 const LONGEST_LABEL = 9;
@@ -16,19 +17,20 @@ export class Circle {
    * @param {string[]} ids In ring order.
    * @param {boolean} isEven Whether the nodes are evenly spaced, and not to scale.
    * @param {number} size The width of the drawing.
+   * @param {boolean} hasKey
    */
-  constructor(ids, isEven, size) {
+  constructor(ids, isEven, size, hasKey) {
+    const outer = size / 2 - (hasKey ? KEY_MARGIN : 0);
     this.size = size;
     this.positions = ids.map(BigInt);
     this.isEven = isEven;
     const turns = this.positions.map((id) => this.turn(id));
     const gaps = turns.map((turn, at) => (turns[at + 1] ?? turns[0] + 1) - turn);
-    const room = Math.min(...gaps) * Math.PI * (size / 2 - DISC.margin) - 1;
+    const room = Math.min(...gaps) * Math.PI * (outer - DISC.margin) - 1;
     const longest = Math.min(Math.max(...ids.map((id) => brief(id).length)), LONGEST_LABEL);
     /** Whether each node is a disc with its id inside, or a dot with its id beside it. */
     this.hasDiscs = room >= DISC.smallest && longest <= DISC.longestLabel;
-    this.labelWidth = this.hasDiscs ? 0 : longest * CHARACTER;
-    this.radius = size / 2 - (this.hasDiscs ? DISC.margin : DOT.margin + this.labelWidth);
+    this.radius = outer - (this.hasDiscs ? DISC.margin : DOT.margin + longest * CHARACTER);
     this.nodeRadius = this.hasDiscs
       ? Math.min(room, DISC.largest)
       : Math.max(DOT.smallest, Math.min(DOT.largest, (2 * this.radius) / ids.length));
@@ -81,8 +83,11 @@ export class Circle {
     if (clockwise === 0) {
       pulls = [0.03, -0.03].map((aside) => this.point(from + aside, -reach - 24));
     } else {
-      const bow = Math.max(reach, 0.2 * Math.hypot(end.x - start.x, end.y - start.y));
-      const chord = this.radius * (Math.cos(Math.PI * clockwise) - 1);
+      // One that passes near the centre is nearly straight, so that a node's chords do not cross.
+      const offCentre = Math.cos(Math.PI * clockwise);
+      const length = Math.hypot(end.x - start.x, end.y - start.y);
+      const bow = Math.max(reach, 0.3 * length) * Math.max(Math.abs(offCentre), 0.2);
+      const chord = this.radius * (offCentre - 1);
       const apex = this.point(from + clockwise / 2, chord + (clockwise > 0.5 ? 1.7 * bow : -bow));
       pulls = [start, end].map((tip) => between(tip, apex, 2 / 3));
     }

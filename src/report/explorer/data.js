@@ -37,11 +37,12 @@
  * @typedef {object} Finding
  * @property {string | null} invariant
  * @property {string} what
- * @property {{id: string}[]} nodes
+ * @property {{id: string, successors: string[]}[]} nodes
  *
  * @typedef {object} Scene
  * @property {string} at
  * @property {string} title
+ * @property {[from: string, to: string] | null} message
  * @property {[node: string, what: string][]} changes
  * @property {Portrait[]} nodes Those that differ from the scene before.
  * @property {Finding[]} findings
@@ -87,6 +88,14 @@ export function brief(text) {
     const hex = inHex(id);
     return hex.length > digitsShown ? `${hex.slice(0, digitsShown)}…` : `0x${hex}`;
   });
+}
+
+/**
+ * Makes a clause brief, and gives it a capital unless it starts with an id.
+ * @param {string} clause
+ */
+export function sentence(clause) {
+  return brief(clause.replace(/^[a-z]/, (first) => first.toUpperCase()));
 }
 
 /** @param {bigint} position */

@@ -11,7 +11,13 @@ import { NODES, drawMarks, nodeShape } from "./marks.js";
  * @import { Arrow } from "./arrows.js"
  * @import { Mark } from "./marks.js"
  * @typedef {{after: bigint, upTo: bigint, kind: keyof typeof BANDS}} Band
- * @typedef {{marks: Mark[], arrows: Arrow[], bands: Band[], key?: bigint}} Picture
+ *
+ * @typedef {object} Picture
+ * @property {string[]} ids All that have a place kept for them, in ring order.
+ * @property {Mark[]} marks
+ * @property {Arrow[]} arrows
+ * @property {Band[]} bands
+ * @property {bigint} [key]
  */
 
 const BANDS = {
@@ -27,23 +33,21 @@ export class Drawing {
   /** @type {Circle | undefined} */
   #circle;
 
-  /**
-   * @param {string[]} ids All that the view can show, so that nodes keep their places.
-   * @param {boolean} isEven
-   */
-  layOut(ids, isEven) {
-    // A narrow screen gets a smaller ring, so that its text stays legible.
-    const size = Math.max(SIZES.least, Math.min(SIZES.most, this.#root.clientWidth));
-    return new Circle(ids, isEven, size);
+  /** Whether the last picture had room to write each node's id inside it. */
+  get isRoomy() {
+    return this.#circle?.hasDiscs;
   }
 
   /**
-   * @param {Circle} circle
    * @param {Picture} picture
+   * @param {boolean} isEven
    */
-  draw(circle, picture) {
-    const { size, radius } = (this.#circle = circle);
-    const { marks, arrows, bands, key } = picture;
+  draw(picture, isEven) {
+    const { ids, marks, arrows, bands, key } = picture;
+    // A narrow screen gets a smaller ring, so that its text stays legible.
+    const size = Math.max(SIZES.least, Math.min(SIZES.most, this.#root.clientWidth));
+    const circle = (this.#circle = new Circle(ids, isEven, size, key !== undefined));
+    const { radius } = circle;
     this.#root.setAttribute("viewBox", `${-size / 2} ${-size / 2} ${size} ${size}`);
     this.#root.classList.toggle("dots", !circle.hasDiscs);
     find("picture", SVGGElement).replaceChildren(

@@ -1,7 +1,8 @@
 // The view of a living ring, a frame at a time.
 
-import { allIds, brief, data } from "./data.js";
+import { allIds, brief, data, sentence } from "./data.js";
 import { button, find, html, refill } from "./dom.js";
+import { overview } from "./inspector.js";
 
 /**
  * @import { Finding, Portrait, Scene } from "./data.js"
@@ -12,10 +13,13 @@ import { button, find, html, refill } from "./dom.js";
 
 const scenes = data.history;
 const MOST_CHANGES_LISTED = 12;
+const MOST_NODES_LISTED = 12;
+/** In a longer history, evenly spaced nodes move up to make room for a newcomer. */
+const MOST_PLACES_KEPT = 32;
 
 export class HistoryView {
   name = "history";
-  ids = allIds;
+  isEven = false;
   showsChords = false;
   position = 0;
   last = scenes.length - 1;
@@ -46,7 +50,7 @@ export class HistoryView {
     const [before, ring] = [ringAt(this.position - 1), ringAt(this.position)];
     const isBreach = scene.findings.some((finding) => finding.invariant);
     find("frame", HTMLElement).className = `card ${isBreach ? "wrong" : ""}`;
-    refill("frame", ...this.#story(scene));
+    refill("frame", ...this.#story(scene, ring));
     refill(
       "findings",
       ...scenes.flatMap(({ findings }, at) => findings.map((it) => this.#finding(it, at))),
@@ -55,32 +59,45 @@ export class HistoryView {
     const changed = new Set(scene.changes.map(([id]) => id));
     const breaches = scene.findings.filter((finding) => finding.invariant);
     const culprits = new Set(breaches.flatMap((finding) => finding.nodes.map((node) => node.id)));
-    const all = this.ids.flatMap((id) => ring.get(id) ?? []);
+    const all = allIds.flatMap((id) => ring.get(id) ?? []);
     const arrows = all.flatMap((node) => this.#arrows(node, before.get(node.id)));
+    if (scene.message)
+      arrows.push({ from: scene.message[0], to: scene.message[1], kind: "message" });
     // A node that is gone is drawn for as long as anyone remembers it.
     const pointers = all.flatMap((node) => [...node.successors, node.predecessor, ...node.fingers]);
-    const named = new Set([...changed, ...[...pointers, ...arrows].map((pointer) => pointer?.to)]);
+    const named = new Set([
+      ...changed,
+      scene.message?.[0],
+      ...[...pointers, ...arrows].map((pointer) => pointer?.to),
+    ]);
     const marks = all
       .filter((node) => node.standing !== "gone" || named.has(node.id))
       .map((node) => {
         /** @type {Mark["roles"]} */
         const roles = node.standing === "member" ? [] : [node.standing];
-        if (changed.has(node.id)) roles.push("changed");
+        if (changed.has(node.id) && node.standing === "member") roles.push("changed");
         if (culprits.has(node.id)) roles.push("culprit");
         if (node.isCutOff) roles.push("cut-off");
         return { node, roles };
       });
-    return { marks, arrows, bands: [] };
+    const running = all.filter((node) => node.fingers.length > 0);
+    refill("overview", running.length <= MOST_NODES_LISTED ? overview(running) : "");
+    const ids = allIds.length <= MOST_PLACES_KEPT ? allIds : marks.map(({ node }) => node.id);
+    return { ids, marks, arrows, bands: [] };
   }
 
-  /** @param {Scene} scene */
-  #story({ at, title, changes, findings }) {
+  /**
+   * @param {Scene} scene
+   * @param {Map<string, Portrait>} ring
+   */
+  #story({ at, title, changes, findings }, ring) {
     const listed = changes.slice(0, MOST_CHANGES_LISTED).map(([, what]) => brief(what));
     if (changes.length > listed.length) listed.push(`and ${changes.length - listed.length} more`);
-    if (changes.length === 0 && this.position > 0) listed.push("No pointer moves.");
+    if (changes.length === 0 && this.position > 0) listed.push("No pointer moves");
+    listed.push(...promises(findings, ring));
     return [
       html("p", { class: "faint" }, `${this.positionName}, at ${at}`),
-      html("h2", {}, brief(title)),
+      html("h2", {}, sentence(title)),
       html(
         "ul",
         {},
@@ -105,9 +122,7 @@ export class HistoryView {
       this.#onChange();
       find("position", HTMLInputElement).focus();
     });
-    const lines = hasHappened
-      ? [brief(finding.what).replace(/^./, (first) => first.toUpperCase())]
-      : [];
+    const lines = hasHappened ? [sentence(finding.what)] : [];
     if (hasHappened && !finding.invariant)
       lines.push("From there on, the protocol is not held to its invariants");
     const tone = !hasHappened ? "coming" : finding.invariant ? "wrong" : "unknown";
@@ -153,6 +168,25 @@ function ringAt(position) {
       .slice(0, position + 1)
       .flatMap((scene) => scene.nodes)
       .map((node) => [node.id, node]),
+  );
+}
+
+/**
+ * The lists that were judged and are not those drawn. The monitors count a list as changed once
+ * the reply that will change it is on its way.
+ * @param {Finding[]} findings
+ * @param {Map<string, Portrait>} ring
+ */
+function promises(findings, ring) {
+  const judged = findings.flatMap((finding) => finding.nodes);
+  const unseen = judged.filter(({ id, successors }) => {
+    return successors.some((entry, at) => {
+      const held = ring.get(id)?.successors[at];
+      return held?.to !== entry && held?.fault !== "placeholder";
+    });
+  });
+  return new Set(
+    unseen.map(({ id, successors }) => brief(`${id}'s list is judged as ${successors.join(", ")}`)),
   );
 }
 

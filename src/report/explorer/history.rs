@@ -4,15 +4,20 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::report::number::counted;
+use crate::id::Space;
+use crate::report::number::{counted, significant};
+use crate::report::story::Teller;
 use crate::sim::recorder::{Frame, Limit, Occasion, Recording};
 use crate::sim::{Action, Finding, Pointer, Portrait, Standing};
+use crate::time::Time;
 
 /// A frame, as the page shows it.
 #[derive(Serialize)]
 pub(super) struct Scene<'a> {
     at: String,
     title: String,
+    /// The sender and the receiver of a message that the script delivers.
+    message: Option<[String; 2]>,
     /// What happened, each with the node that it happened to.
     changes: Vec<(&'a str, String)>,
     /// Only those that differ from the scene before.
@@ -20,9 +25,9 @@ pub(super) struct Scene<'a> {
     findings: &'a [Finding],
 }
 
-pub(super) fn scenes(recording: &Recording) -> Vec<Scene<'_>> {
+pub(super) fn scenes(recording: &Recording, space: Space) -> Vec<Scene<'_>> {
     let mut ring = BTreeMap::new();
-    recording.frames.iter().map(|frame| scene(frame, &mut ring)).collect()
+    recording.frames.iter().map(|frame| scene(frame, space, &mut ring)).collect()
 }
 
 /// Why the history stops before the run does, if it does.
@@ -35,15 +40,19 @@ pub(crate) fn early_end(recording: &Recording) -> Option<String> {
         Limit::Events => "simulated event",
     };
     Some(format!(
-        "the history stops at {} s, at the limit of {}, and the run goes on; a smaller or a \
+        "the history stops at {}, at the limit of {}, and the run goes on; a smaller or a \
          shorter run would fit",
-        last.at.secs(),
+        seconds(last.at),
         counted(limit.most(), unit)
     ))
 }
 
 /// `ring` holds each node as it was last seen.
-fn scene<'a>(frame: &'a Frame, ring: &mut BTreeMap<&'a str, &'a Portrait>) -> Scene<'a> {
+fn scene<'a>(
+    frame: &'a Frame,
+    space: Space,
+    ring: &mut BTreeMap<&'a str, &'a Portrait>,
+) -> Scene<'a> {
     let (mut changes, mut headline) = (Vec::new(), None);
     for node in &frame.nodes {
         let before = ring.insert(&node.id, node).filter(|was| was.standing != Standing::Gone);
@@ -56,12 +65,22 @@ fn scene<'a>(frame: &'a Frame, ring: &mut BTreeMap<&'a str, &'a Portrait>) -> Sc
     }
     let title = match &frame.occasion {
         Occasion::Start => "The starting ring".to_owned(),
-        Occasion::Cue(action) => cue(action),
+        Occasion::Cue(action) => cue(action, space),
         Occasion::Unscripted => headline.unwrap_or("Upkeep".to_owned()),
         Occasion::End => "The end of the run".to_owned(),
     };
+    let message = match frame.occasion {
+        Occasion::Cue(Action::Deliver { from, to, .. }) => {
+            Some([from, to].map(|id| space.spell(id)))
+        }
+        _ => None,
+    };
     let (nodes, findings) = (&frame.nodes, &frame.findings);
-    Scene { at: format!("{} s", frame.at.secs()), title, changes, nodes, findings }
+    Scene { at: seconds(frame.at), title, message, changes, nodes, findings }
+}
+
+fn seconds(time: Time) -> String {
+    format!("{} s", significant(time.secs(), 6))
 }
 
 fn turnover(before: Option<&Portrait>, now: &Portrait) -> Option<String> {
@@ -103,27 +122,25 @@ fn targets(node: &Portrait) -> [String; 3] {
         .map(|ids: Vec<_>| if ids.is_empty() { "none".to_owned() } else { ids.join(", ") })
 }
 
-fn cue(action: &Action) -> String {
-    let named: Vec<_> = action.who().into_iter().flat_map(|who| who.named()).collect();
+/// In the words of `search`, where it has any.
+fn cue(action: &Action, space: Space) -> String {
+    let named = action.who().into_iter().flat_map(|who| who.named());
+    let named: Vec<_> = named.map(|id| space.spell(id)).collect();
     let they = |one: &str, several: &str| match &named[..] {
-        [] => format!("Nodes {several}"),
+        [] => format!("nodes {several}"),
         [id] => format!("{id} {one}"),
         [a, b] => format!("{a} and {b} {several}"),
         all => format!("{} nodes {several}", all.len()),
     };
     match action {
-        Action::Join { via: Some(via), .. } => format!("{} via {via}", they("joins", "join")),
-        Action::Join { .. } => they("joins", "join"),
+        Action::Join { id, via, .. } if id.and(*via).is_none() => they("joins", "join"),
         Action::Leave { .. } => they("leaves", "leave"),
         Action::Crash { .. } => they("crashes", "crash"),
         Action::Partition { .. } => they("is cut off", "are cut off"),
-        Action::Stabilize(id) => format!("{id} stabilizes"),
-        Action::Reconcile(id) => format!("{id} reconciles its list with its successor's"),
-        Action::Update(id) => format!("{id} checks that its successor lives"),
-        Action::Flush(id) => format!("{id} checks that its predecessor lives"),
-        Action::FixFingers(id) => format!("{id} fixes its fingers"),
-        Action::FlashCrowd { count, over } => format!("A crowd of {} joins over {over}", count.0),
-        // The rest read well enough as the script has them.
-        other => ron::to_string(other).expect("an action is plain data"),
+        Action::FlashCrowd { count, over } => format!("a crowd of {} joins over {over}", count.0),
+        Action::Heal => "the partition heals".to_owned(),
+        Action::StopChurn => "the churn stops".to_owned(),
+        Action::StartLookups => "the lookups start".to_owned(),
+        _ => Teller(space).step(action),
     }
 }

@@ -56,18 +56,43 @@ export function chords({ id, fingers }) {
 }
 
 /**
+ * The list and the predecessor of each node.
+ * @param {Portrait[]} nodes
+ */
+export function overview(nodes) {
+  const word = (/** @type {Pointer} */ { fault }) => (fault === "stale" ? "wrong" : (fault ?? ""));
+  const rows = nodes.map(({ id, successors, predecessor }) => {
+    const lists = [successors, predecessor ? [predecessor] : []];
+    const cells = lists.map((pointers) => html("td", {}, ...listed(pointers, word)));
+    return html("tr", {}, html("td", { class: "strong" }, brief(id)), ...cells);
+  });
+  const headings = ["node", "successors", "predecessor"].map((name) => html("th", {}, name));
+  return html(
+    "table",
+    {},
+    html("thead", {}, html("tr", {}, ...headings)),
+    html("tbody", {}, ...rows),
+  );
+}
+
+/**
  * @param {string} name
  * @param {Pointer[]} pointers
  */
 function listing(name, pointers) {
+  return html("p", {}, `${name}: `, ...listed(pointers, (pointer) => flaw(pointer, "wrong")));
+}
+
+/**
+ * @param {Pointer[]} pointers
+ * @param {(pointer: Pointer) => string} describe Says what is amiss with one.
+ */
+function listed(pointers, describe) {
   const entries = pointers.map((pointer) => {
-    const fault = pointer.fault
-      ? [" ", html("span", { class: "bad" }, `(${flaw(pointer, "wrong")})`)]
-      : [];
-    return [html("b", {}, brief(pointer.to ?? "–")), ...fault];
+    const name = brief(pointer.to ?? "–");
+    return pointer.fault ? html("span", { class: "bad" }, `${name} (${describe(pointer)})`) : name;
   });
-  const all = entries.flatMap((entry, at) => (at > 0 ? [", ", ...entry] : entry));
-  return html("p", {}, `${name}: `, ...(all.length > 0 ? all : ["none"]));
+  return entries.length > 0 ? entries.flatMap((entry) => [", ", entry]).slice(1) : ["none"];
 }
 
 /** @param {Portrait} node */

@@ -1,6 +1,6 @@
 // The view of one lookup on the starting ring. It picks among those that the simulator ran.
 
-import { RING_SIZE, brief, counted, data, spell, wrapped } from "./data.js";
+import { RING_SIZE, brief, counted, data, sentence, spell, wrapped } from "./data.js";
 import { button, find, html, refill } from "./dom.js";
 
 /**
@@ -19,6 +19,7 @@ const MOST_KEYS_COUNTED = 4096n;
 export class LookupView {
   name = "lookups";
   ids = nodes.map((node) => node.id);
+  isEven = false;
   showsChords = true;
   position = 0;
   selected = "";
@@ -108,7 +109,8 @@ export class LookupView {
     refill("tally", this.#tally(failures));
     find("next-failure", HTMLButtonElement).hidden = failures.length === 0;
 
-    const reached = new Set(steps.slice(0, this.position + 1).map((step) => step.node));
+    const taken = steps.slice(0, this.position + 1).filter(({ hop }) => hop?.[1] === "taken");
+    const reached = new Set(taken.map(({ hop }) => hop?.[0]));
     const marks = nodes.map((node, at) => {
       /** @type {Mark["roles"]} */
       const roles = [];
@@ -122,6 +124,7 @@ export class LookupView {
       return { node, roles };
     });
     return {
+      ids: this.ids,
       marks,
       arrows: this.#arrows(),
       bands: [this.#owned(ending), ...failures],
@@ -252,7 +255,9 @@ export class LookupView {
 
   /** @param {Step} step */
   #reason(step) {
-    return brief(step.reason.replaceAll("{key}", spell(this.#key))).replace(/^i/, "I");
+    const reason = sentence(step.reason.replaceAll("{key}", spell(this.#key)));
+    // An interval stays on one line.
+    return reason.replace(/(\(\S+,) /g, "$1\u00a0");
   }
 
   /** @param {Step} step */
@@ -273,8 +278,11 @@ export class LookupView {
    */
   #item(step, at) {
     const when = at < this.position ? "past" : at === this.position ? "current" : "coming";
+    // While one step has its reason in the card, the list is an outline.
+    const outline = step.hop ? `chooses ${nameOf(step.hop[0])}` : "the last choice";
+    const words = this.position === this.last ? this.#reason(step) : outline;
     const place = html("b", {}, `At ${nameOf(step.node)}: `);
-    return html("li", { class: when, "data-step": at }, place, this.#reason(step));
+    return html("li", { class: when, "data-step": at }, place, words);
   }
 }
 

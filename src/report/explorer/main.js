@@ -8,8 +8,6 @@ import { chords, inspect } from "./inspector.js";
 import { LookupView } from "./lookups.js";
 import { Stepper } from "./stepper.js";
 
-const MOST_NODES_SPREAD_AT_FIRST = 32;
-
 const ringElement = find("ring", SVGSVGElement);
 const [chordsBox, evenBox] = ["chords", "even"].map((id) => find(id, HTMLInputElement));
 const drawing = new Drawing();
@@ -29,11 +27,12 @@ function render() {
   const picture = view.show();
   const selected = picture.marks.find(({ node }) => node.id === view.selected) ?? picture.marks[0];
   selected.roles.push("selected");
+  evenBox.checked = view.isEven;
   chordsBox.checked = view.showsChords;
   if (view.showsChords) picture.arrows.push(...chords(selected.node));
   inspect(picture.marks, selected);
   stepper.show();
-  drawing.draw(drawing.layOut(view.ids, evenBox.checked), picture);
+  drawing.draw(picture, view.isEven);
 }
 
 function interrupt() {
@@ -76,7 +75,10 @@ chordsBox.addEventListener("change", () => {
   view.showsChords = chordsBox.checked;
   render();
 });
-evenBox.addEventListener("change", render);
+evenBox.addEventListener("change", () => {
+  view.isEven = evenBox.checked;
+  render();
+});
 for (const other of views) {
   find(`show-${other.name}`, HTMLElement).addEventListener("click", () => {
     view = other;
@@ -87,9 +89,7 @@ addEventListener("resize", render);
 
 find("views", HTMLElement).hidden = views.length === 1;
 find("cut-short", HTMLElement).hidden = allIds.every((id) => brief(id) === id);
+render();
 // Arrows between nodes that overlap cannot be followed, and a history is all arrows.
-evenBox.checked =
-  view !== lookupView &&
-  allIds.length <= MOST_NODES_SPREAD_AT_FIRST &&
-  !drawing.layOut(allIds, false).hasDiscs;
+view.isEven = view !== lookupView && !drawing.isRoomy;
 render();

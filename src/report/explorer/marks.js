@@ -87,11 +87,14 @@ export function nodeShape(r, roles) {
       ? svg("rect", { class: "body", x: -r, y: -r, width: 2 * r, height: 2 * r, rx: r / 5 })
       : svg("circle", { class: "body", r }),
   );
-  if (roles.includes("crashed") || roles.includes("gone")) {
-    parts.push(svg("path", { class: "cross", d: `M${-r} ${-r}L${r} ${r}M${r} ${-r}L${-r} ${r}` }));
-  }
-  if (roles.includes("unreachable")) {
-    parts.push(svg("path", { class: "cross", d: `M${r} ${-r}L${-r} ${r}` }));
+  const isDead = roles.includes("crashed") || roles.includes("gone");
+  if (isDead || roles.includes("unreachable")) {
+    // A disc is struck through only at its rim, so that its id can still be read.
+    const inner = r > 10 ? 0.8 * r : 0;
+    const strokes = (isDead ? [45, 135, 225, 315] : [135, 315]).map((angle) => {
+      return svg("path", { d: `M0 ${inner}V${1.4 * r}`, transform: `rotate(${angle})` });
+    });
+    parts.push(svg("g", { class: "cross" }, ...strokes));
   }
   if (roles.includes("faulty")) {
     const transform = `translate(${0.85 * r} ${-0.85 * r}) scale(${Math.min(1, r / 11)})`;

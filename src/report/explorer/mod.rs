@@ -50,7 +50,7 @@ pub(crate) fn page(
     let (point, bits) = (&plan.points[0], probe.space().bits());
     let setup = point.settings.setup();
     let lookups = Lookups::run(&setup, &starting_ids(&setup), probe)?;
-    let history = recording.map(history::scenes).unwrap_or_default();
+    let history = recording.map(|all| history::scenes(all, probe.space())).unwrap_or_default();
 
     // A ring that was given on the command line has no name of its own.
     let mut page = Page::new(if plan.name == "scenario" { "A Chord ring" } else { &plan.name });
