@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Message, Token, lookup, upkeep};
+use super::{Message, Token, lookup, rings, upkeep};
 
 /// A message's name in a script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -20,7 +20,8 @@ pub(crate) enum MessageKind {
     Newcomer,
     TakePredecessor,
     TakeLastEntry,
-    /// Any message of the Rings layers.
+    Topics(rings::topics::MessageKind),
+    /// Any other message of the Rings layers.
     Rings,
 }
 
@@ -50,7 +51,7 @@ impl<I> Message<I> {
             Self::Upkeep(Upkeep::Notify(_)) => (Notify, None),
             Self::Upkeep(Upkeep::Evict(_)) => (Evict, None),
             Self::Upkeep(Upkeep::Chord2003(ref message)) => (message.kind(), None),
-            Self::Rings(_) => (Rings, None),
+            Self::Rings(ref message) => (message.kind(), None),
         }
     }
 }

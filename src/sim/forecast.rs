@@ -56,6 +56,7 @@ impl Setup<'_> {
         let away = self.churn.map_or(0.0, |churn| churn.machines_away(self.ring.machines()));
         (nodes * PEERS_PER_LIVING_NODE + self.keys.count.0 as f64) * peer
             + away * BYTES_PER_MACHINE_AWAY
+            + self.rings.topics.as_ref().map_or(0.0, |topics| topics.memory(self))
     }
 
     fn lone_successor(&self) -> Option<String> {

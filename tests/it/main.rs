@@ -17,4 +17,5 @@ mod search;
 mod shards;
 mod support;
 mod timing;
+mod topics;
 mod worked;

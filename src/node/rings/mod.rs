@@ -8,7 +8,7 @@ mod storer;
 mod suspension;
 pub(crate) mod topics;
 
-use super::{Address, Effects, Node, Peer, Token, Turn};
+use super::{Address, Effects, MessageKind, Node, Peer, Token, Turn};
 use crate::id::Id;
 use crate::time::Time;
 
@@ -26,6 +26,8 @@ pub(crate) struct Rules {
 pub(crate) struct State<I> {
     /// How far this node's clock is ahead of the simulation's.
     pub skew: Time,
+    /// The peer that delivered the latest message, whoever first sent it.
+    last_link: Address,
     found: Vec<storer::Found<I>>,
     suspension: Option<suspension::Suspension<I>>,
     pub links: Option<links::State<I>>,
@@ -81,11 +83,21 @@ struct Change {
     successors: bool,
 }
 
+impl<I> Message<I> {
+    pub(super) fn kind(&self) -> MessageKind {
+        match self {
+            Self::Topics(message) => MessageKind::Topics(message.kind()),
+            _ => MessageKind::Rings,
+        }
+    }
+}
+
 impl<I: Id> State<I> {
     /// With no layer's state yet: each layer equips the node with its own.
     pub fn new(skew: Time) -> Self {
         Self {
             skew,
+            last_link: Address::NOWHERE,
             found: Vec::new(),
             suspension: None,
             links: None,

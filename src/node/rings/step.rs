@@ -44,6 +44,9 @@ impl<I: Id> Node<I> {
 impl<I: Id> Turn<'_, I, Layered<'_, I>> {
     /// Takes `input`, and tells the layers what that did until they have no more to do about it.
     fn take_whole(&mut self, input: Input<I>) {
+        if let Input::Message { from, .. } = input {
+            self.rings().last_link = from;
+        }
         self.take_with_layers(input);
         while self.hand_back_change()
             || self.hand_back_storers()

@@ -41,6 +41,11 @@ pub(super) trait Layer<I> {
         Vec::new()
     }
 
+    /// Whether all that it promises of a quiet ring has been judged. A search waits for that.
+    fn is_settled(&self) -> bool {
+        true
+    }
+
     /// Judges the claims that are about a state and not about a report. A search calls this after
     /// every step, and a timed run at every sample and at its end.
     fn check(&mut self, _scene: &mut Scene<'_, I>) {}

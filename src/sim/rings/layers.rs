@@ -103,6 +103,10 @@ impl<I: Id> Layers<I> {
         self.all.iter().flat_map(|layer| layer.moves(world)).collect()
     }
 
+    pub fn are_settled(&self) -> bool {
+        self.all.iter().all(|layer| layer.is_settled())
+    }
+
     pub fn check(&mut self, parts: Parts<'_, I>) {
         self.each(parts, |layer, scene| layer.check(scene));
     }

@@ -99,7 +99,9 @@ impl Search {
         validate_surroundings(setup)?;
         let searcher = Searcher::new(setup, self);
         self.validate_ids(setup, searcher.members())?;
-        if self.joiners.is_empty() && !self.allows(Fault::FalseSuspicion) && !searcher.can_fail() {
+        let has_moves =
+            !self.joiners.is_empty() || self.allows(Fault::FalseSuspicion) || setup.has_layers();
+        if !has_moves && !searcher.can_fail() {
             let reason = match self.allows(Fault::Crash) || self.allows(Fault::Leave) {
                 true => "the stable base and the protocol's assumptions let no member fail",
                 false => "`search.faults` lets no member fail",

@@ -184,7 +184,8 @@ impl<'a, I: Id> Stage<'a, I> {
         for _ in 0..SPARE_ROUNDS + ROUNDS_PER_NODE * self.running() {
             let start = self.world().now();
             self.run.advance(ROUND);
-            if self.director().life.ideal_since().is_some_and(|since| since <= start) {
+            let life = &self.director().life;
+            if life.ideal_since().is_some_and(|since| since <= start) && life.layers.are_settled() {
                 return true;
             }
         }

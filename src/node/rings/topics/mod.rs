@@ -2,6 +2,7 @@
 
 mod carrier;
 mod dot;
+mod message;
 mod quota;
 mod reader;
 mod repair;
@@ -13,9 +14,11 @@ mod tests;
 mod writer;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 pub(crate) use carrier::{Carrier, Refusal, Value};
 pub(crate) use dot::Dot;
+pub(crate) use message::{Message, MessageKind};
 pub(crate) use quota::Account;
 pub(crate) use reader::Reading;
 pub(crate) use rules::{Rules, Safeguard, Shares};
@@ -23,12 +26,12 @@ pub(crate) use store::Store;
 pub(crate) use writer::Write;
 
 use crate::id::Id;
-use crate::node::{Address, Effects, Peer, Token, Turn, rings};
+use crate::node::{Address, Effects, Peer, Turn, rings};
 
 pub(crate) struct State<I> {
     pub store: Store<I>,
     /// All that the node has read or written itself.
-    pub cache: BTreeMap<I, Carrier>,
+    pub cache: BTreeMap<I, Rc<Carrier>>,
     last_stamp: Option<Dot>,
     /// The replicas whose owners this repair round has yet to find.
     unfound: BTreeSet<Replica<I>>,
@@ -59,26 +62,6 @@ pub(crate) enum Command<I> {
     Repair,
 }
 
-pub(crate) enum Message<I> {
-    Write(Replica<I>, Carrier),
-    /// It has no dot: each owner removes the one that it holds.
-    Remove(Replica<I>, Value),
-    Fetch(Token, I),
-    /// `None` for a topic that is absent.
-    Fetched(Token, I, Option<Carrier>),
-    ReadRepair(Replica<I>, Carrier),
-    Republish(Replica<I>, Carrier),
-    HandOff {
-        replica: Replica<I>,
-        carrier: Carrier,
-        revision: u64,
-    },
-    TakenOver {
-        replica: Replica<I>,
-        revision: u64,
-    },
-}
-
 /// What follows once the owner of a replica is known.
 pub(crate) enum Errand<I> {
     Send(Message<I>),
@@ -90,6 +73,8 @@ pub(crate) enum Errand<I> {
 pub(crate) struct Report<I> {
     pub topic: I,
     pub news: News,
+    /// The node's cached copy at that moment. A node that wakes does many things in one step.
+    pub cached: Option<Rc<Carrier>>,
 }
 
 pub(crate) enum News {
@@ -126,7 +111,7 @@ impl<I: Id> State<I> {
     pub fn copy(&self, place: Place, topic: I) -> Option<&Carrier> {
         match place {
             Place::Store => self.store.get(topic),
-            Place::Cache => self.cache.get(&topic),
+            Place::Cache => self.cache.get(&topic).map(Rc::as_ref),
         }
     }
 }
@@ -144,7 +129,8 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
     pub(super) fn on_topics_message(&mut self, from: Address, message: Message<I>) {
         match message {
             Message::Write(replica, change) | Message::ReadRepair(replica, change) => {
-                self.on_topic_change(from, replica, change);
+                let change = self.aged(change);
+                self.on_topic_change(from, replica, &change);
             }
             Message::Remove(replica, value) => self.on_topic_removal(from, replica, value),
             Message::Fetch(token, topic) => self.on_topic_fetch(from, token, topic),
@@ -186,8 +172,14 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
         }
     }
 
+    /// What arrives is judged by this node's clock, whatever the sender's made of it.
+    fn aged(&mut self, carrier: Carrier) -> Carrier {
+        carrier.aged(self.clock(), self.topics_rules())
+    }
+
     fn report_topic(&mut self, topic: I, news: News) {
-        self.report_rings(rings::Report::Topics(Report { topic, news }));
+        let cached = self.topics().cache.get(&topic).cloned();
+        self.report_rings(rings::Report::Topics(Report { topic, news, cached }));
     }
 
     fn topics(&mut self) -> &mut State<I> {

@@ -11,7 +11,7 @@ pub(crate) enum Account {
     Own,
     /// Hand-offs from the previous owner of its range.
     Custody,
-    /// Whatever else this peer delivers.
+    /// Whatever else comes over the connection to this peer.
     Slot(Address),
 }
 

@@ -1,5 +1,7 @@
 //! Reading a topic: each replica in turn until one has it, through a cache that merges.
 
+use std::rc::Rc;
+
 use super::{Carrier, Errand, Message, News, Place, Replica, Safeguard};
 use crate::id::Id;
 use crate::node::{Address, Effects, Token, Turn, rings};
@@ -35,13 +37,14 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         if !is_absent && !self.topics_rules().keeps(Safeguard::MergingCache) {
             self.topics().cache.remove(&topic);
         }
-        self.join_into_cache(topic, reply.unwrap_or_default());
+        let reply = self.aged(reply.unwrap_or_default());
+        self.join_into_cache(topic, &reply);
         let Some(rings::Timer::Topics(mut reading)) = self.cancel_rings_timer(token) else {
             return;
         };
         if is_absent {
             reading.missed.push((reading.replica, reading.asked));
-        } else if self.topics().cache.get(&topic).is_some_and(Carrier::is_live) {
+        } else if self.topics().cache.get(&topic).is_some_and(|cached| cached.is_live()) {
             return self.end_read(reading);
         }
         self.read_next_replica(reading);
@@ -59,13 +62,13 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     }
 
     /// The cache takes a change as an owner does, under the same caps.
-    pub(super) fn join_into_cache(&mut self, topic: I, change: Carrier) {
+    pub(super) fn join_into_cache(&mut self, topic: I, change: &Carrier) {
         let (rules, clock) = (self.topics_rules(), self.clock());
         let cache = &mut self.topics().cache;
-        let cached = cache.entry(topic).or_default();
+        let cached = Rc::make_mut(cache.entry(topic).or_default());
         cached.age(clock, rules);
         // A cache that is full of tombstones goes without the change, and nobody waits to be told.
-        cached.admit(&change.aged(clock, rules), rules).ok();
+        cached.admit(change, rules).ok();
         if cached.is_empty() {
             cache.remove(&topic);
         }
@@ -73,7 +76,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     }
 
     pub(super) fn age_cached(&mut self, topic: I) {
-        self.join_into_cache(topic, Carrier::default());
+        self.join_into_cache(topic, &Carrier::EMPTY);
     }
 
     fn end_read(&mut self, Reading { ticket, replica, missed, .. }: Reading<I>) {
@@ -83,7 +86,9 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         }
         for (replica, owner) in missed {
             // Even a copy that has expired may have tombstones to spread.
-            let Some(cached) = self.topics().cache.get(&replica.topic).cloned() else { return };
+            let Some(cached) = self.topics().copy(Place::Cache, replica.topic).cloned() else {
+                return;
+            };
             self.report_topic(replica.topic, News::SentReadRepair);
             self.send_topics(owner, Message::ReadRepair(replica, cached));
         }

@@ -33,7 +33,8 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     }
 
     pub(super) fn on_republished(&mut self, from: Address, replica: Replica<I>, carrier: Carrier) {
-        self.join_into_store(replica, carrier, self.account_of(from));
+        let (carrier, account) = (self.aged(carrier), self.account_of(from));
+        self.join_into_store(replica, &carrier, account);
     }
 
     /// Only an owner by its own view takes over, so two views that differ cannot both let go.
@@ -47,7 +48,8 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         // A node takes its range from the node before it.
         let is_custody = self.node.predecessor().map(Peer::address) == Some(from);
         let account = if is_custody { Account::Custody } else { self.account_of(from) };
-        if self.owns_replica(replica) && self.join_into_store(replica, carrier, account) {
+        let carrier = self.aged(carrier);
+        if self.owns_replica(replica) && self.join_into_store(replica, &carrier, account) {
             self.send_topics(from, Message::TakenOver { replica, revision });
         }
     }

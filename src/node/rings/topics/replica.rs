@@ -5,14 +5,15 @@ use crate::id::Id;
 use crate::node::{Address, Effects, Token, Turn};
 
 impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
-    pub(super) fn on_topic_change(&mut self, from: Address, replica: Replica<I>, change: Carrier) {
+    pub(super) fn on_topic_change(&mut self, from: Address, replica: Replica<I>, change: &Carrier) {
         self.report_topic(replica.topic, News::Changed);
-        self.join_into_store(replica, change, self.account_of(from));
+        let account = self.account_of(from);
+        self.join_into_store(replica, change, account);
     }
 
     pub(super) fn on_topic_removal(&mut self, from: Address, replica: Replica<I>, value: Value) {
         let removal = self.aged_stored(replica.topic).map(|stored| stored.removal_of(value));
-        self.on_topic_change(from, replica, removal.unwrap_or_default());
+        self.on_topic_change(from, replica, &removal.unwrap_or_default());
     }
 
     pub(super) fn on_topic_fetch(&mut self, reader: Address, token: Token, topic: I) {
@@ -26,13 +27,13 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     pub(super) fn join_into_store(
         &mut self,
         Replica { topic, number }: Replica<I>,
-        change: Carrier,
+        change: &Carrier,
         account: Account,
     ) -> bool {
         let (rules, clock) = (self.topics_rules(), self.clock());
         let store = &mut self.topics().store;
         store.age(topic, clock, rules);
-        let outcome = store.admit(topic, &change.aged(clock, rules), account, rules);
+        let outcome = store.admit(topic, change, account, rules);
         match &outcome {
             Ok(losses) => {
                 store.stand_for(topic, number);
@@ -56,7 +57,9 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         store.get(topic)
     }
 
-    pub(super) fn account_of(&self, sender: Address) -> Account {
-        if sender == self.me().address() { Account::Own } else { Account::Slot(sender) }
+    /// Over links, the peer that delivers a message may only have passed it on.
+    pub(super) fn account_of(&mut self, sender: Address) -> Account {
+        let link = self.rings().last_link;
+        if sender == self.me().address() { Account::Own } else { Account::Slot(link) }
     }
 }

@@ -18,26 +18,30 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     pub(super) fn write_topic(&mut self, topic: I, write: &Write) {
         let (rules, writer, clock) = (self.topics_rules(), self.me().address(), self.clock());
         let state = self.topics();
-        let read = state.cache.get(&topic).and_then(Carrier::newest_dot);
+        let read = state.cache.get(&topic).and_then(|cached| cached.newest_dot());
         let dot = Dot::stamp(writer, clock, state.last_stamp.into_iter().chain(read), rules);
         state.last_stamp = Some(dot);
         let issue = if write.overwrites { Carrier::overwritten } else { Carrier::written };
         let change = issue(dot, &write.values, write.lifetime);
+        let own = self.aged(change.clone());
+        self.write_through(topic, &own);
         self.report_topic(topic, News::Wrote(change.clone()));
-        self.write_through(topic, change.clone());
         self.send_to_replicas(topic, |replica| Message::Write(replica, change.clone()));
     }
 
     pub(super) fn remove_from_topic(&mut self, topic: I, value: Value) {
         let removal = self.topics().cache.get(&topic).map(|cached| cached.removal_of(value));
-        self.write_through(topic, removal.unwrap_or_default());
+        self.write_through(topic, &removal.unwrap_or_default());
         self.report_topic(topic, News::Removed(value));
         self.send_to_replicas(topic, |replica| Message::Remove(replica, value));
     }
 
-    fn write_through(&mut self, topic: I, change: Carrier) {
-        let is_kept = self.topics_rules().keeps(Safeguard::WriteThrough);
-        self.join_into_cache(topic, if is_kept { change } else { Carrier::default() });
+    fn write_through(&mut self, topic: I, change: &Carrier) {
+        if self.topics_rules().keeps(Safeguard::WriteThrough) {
+            self.join_into_cache(topic, change);
+        } else {
+            self.age_cached(topic);
+        }
     }
 
     fn send_to_replicas(&mut self, topic: I, message: impl Fn(Replica<I>) -> Message<I>) {

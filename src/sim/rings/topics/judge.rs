@@ -5,7 +5,7 @@ use super::metrics::Counts;
 use super::monitors::agreement::Agreement;
 use super::monitors::own_writes::OwnWrites;
 use super::monitors::resurrection::Resurrection;
-use super::monitors::{Sighting, caps};
+use super::monitors::{NOTHING, Sighting, caps};
 use crate::id::Id;
 use crate::node::Address;
 use crate::node::rings::topics::{News, Place, Refusal, Report, Rules};
@@ -36,7 +36,7 @@ impl<I: Id> Judge<I> {
             repair,
             warmup: setup.warmup,
             is_lossy: setup.network.loss.0 > 0.0,
-            agreement: Agreement::new(repair, setup.routing.timeout),
+            agreement: Agreement::new(repair, setup.routing_in_force().timeout),
             resurrection: Resurrection::new(),
             own_writes: OwnWrites::new(),
             counts: Counts::new(),
@@ -45,7 +45,10 @@ impl<I: Id> Judge<I> {
 
     pub fn hear(&mut self, scene: &mut Scene<'_, I>, node: Address, report: &Report<I>) {
         let place = if let News::Touched(place) = report.news { place } else { Place::Cache };
-        let Some(seen) = Sighting::of(scene.world, node, place, report.topic) else { return };
+        let Some(mut seen) = Sighting::of(scene.world, node, place, report.topic) else { return };
+        if place == Place::Cache {
+            seen.copy = report.cached.as_deref().unwrap_or(&NOTHING);
+        }
         let breaches = self.monitor(&seen, &report.news);
         self.measure(&seen, &report.news);
         breaches.into_iter().for_each(|(claim, what)| scene.breach(claim, what));
@@ -102,7 +105,10 @@ impl<I: Id> Judge<I> {
                     missed = self.own_writes.inspect(seen);
                 }
             }
-            News::Wrote(change) => missed.extend(self.own_writes.on_write(seen, change)),
+            News::Wrote(change) => {
+                missed.extend(self.own_writes.on_write(seen, change));
+                missed.extend(self.own_writes.inspect(seen));
+            }
             News::Removed(value) => missed.extend(OwnWrites::on_removal(seen, *value)),
             News::Changed
             | News::RepairFailed

@@ -2,10 +2,12 @@
 //! ask for, and has a judge look on.
 
 mod clients;
+mod forecast;
 mod ideal;
 mod judge;
 mod metrics;
 mod monitors;
+mod moves;
 mod operation;
 mod script;
 mod settings;
@@ -37,6 +39,7 @@ const AUDIT: u8 = 3;
 
 pub(super) struct TopicsLayer<I> {
     settings: Topics,
+    clock_skew: Time,
     /// Repair and the workload run only while the ring's own timers do.
     has_timers: bool,
     is_partitioned: bool,
@@ -50,6 +53,7 @@ impl<I: Id> TopicsLayer<I> {
         let clients = |workload| Clients::new(workload, settings.horizon, setup, luck);
         Self {
             settings: settings.clone(),
+            clock_skew: setup.rings.clock_skew,
             has_timers: setup.maintenance.is_some_and(|maintenance| maintenance.timers),
             is_partitioned: false,
             clients: settings.workload.as_ref().map(clients),
@@ -102,6 +106,9 @@ impl<I: Id> TopicsLayer<I> {
 
     fn audit(&mut self, scene: &mut Scene<'_, I>) {
         self.watch_ring(scene);
+        if scene.world.nodes.iter().any(lacks_link_to_successor) {
+            self.judge.agreement.disturb_ring(scene.world.now());
+        }
         self.judge.compare_replicas(scene);
         self.judge.find_lost_writes(scene.world);
     }
@@ -175,7 +182,10 @@ impl<I: Id> Layer<I> for TopicsLayer<I> {
                 (node, vec![Operation::Repair])
             }
         };
-        operations.into_iter().for_each(|operation| self.perform(scene, node, operation));
+        // What a suspended node's timers and clients miss is not made up for.
+        if !scene.world.is_suspended(node) {
+            operations.into_iter().for_each(|operation| self.perform(scene, node, operation));
+        }
     }
 
     fn play(&mut self, scene: &mut Scene<'_, I>, action: &living::Action) {
@@ -189,6 +199,9 @@ impl<I: Id> Layer<I> for TopicsLayer<I> {
                 }
             }
             living::Action::Partition { .. } => self.is_partitioned = true,
+            living::Action::Suspend { lasting, .. } => {
+                self.judge.agreement.disturb_ring(scene.world.now() + *lasting);
+            }
             living::Action::Heal => self.is_partitioned = false,
             living::Action::StartTimers if !self.has_timers => {
                 self.has_timers = true;
@@ -201,6 +214,14 @@ impl<I: Id> Layer<I> for TopicsLayer<I> {
         }
     }
 
+    fn moves(&self, world: &World<I>) -> Vec<living::Action> {
+        moves::offered(world, &self.settings, self.clock_skew)
+    }
+
+    fn is_settled(&self) -> bool {
+        self.judge.agreement.unsettled() == 0
+    }
+
     fn check(&mut self, scene: &mut Scene<'_, I>) {
         self.watch_ring(scene);
         self.judge.check_stores(scene);
@@ -210,6 +231,11 @@ impl<I: Id> Layer<I> for TopicsLayer<I> {
         self.audit(scene);
         self.judge.add_to(scene.world, tally);
     }
+}
+
+fn lacks_link_to_successor<I: Id>(node: &Node<I>) -> bool {
+    let ends = node.links().zip(node.table().successor());
+    ends.is_some_and(|(links, head)| !links.is_linked(head.address()))
 }
 
 /// What a node keeps of topics, and the time by its clock.

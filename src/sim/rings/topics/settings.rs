@@ -184,6 +184,11 @@ impl Topics {
 impl Workload {
     fn validate(&self, topics: &Topics, setup: &Setup<'_>) -> Result<(), Invalid> {
         let path = |field: &str| format!("rings.topics.workload.{field}");
+        require!(
+            setup.search.is_none(),
+            "rings.topics.workload",
+            "a workload cannot go with `search`, which chooses every write and read itself"
+        );
         for (field, Count(count), least, most) in [
             ("topics", self.topics, u64::from(self.registries.0 == 0), MAX_TOPICS),
             ("registries", self.registries, 0, MAX_TOPICS),

@@ -37,8 +37,8 @@ impl<I: Id> Agreement<I> {
         }
     }
 
-    pub fn disturb_ring(&mut self, now: Time) {
-        self.ring_disturbed = now;
+    pub fn disturb_ring(&mut self, until: Time) {
+        self.ring_disturbed = self.ring_disturbed.max(until);
     }
 
     /// The topic has changed, or has met a cap, or its repair was held up.

@@ -14,7 +14,10 @@ use crate::node::rings::topics::{Carrier, Place, Rules};
 use crate::sim::world::World;
 use crate::time::Time;
 
-/// One node's copy of one topic, as it stands now.
+/// The copy of a node that has none.
+pub(super) static NOTHING: Carrier = Carrier::EMPTY;
+
+/// One node's copy of one topic.
 pub(super) struct Sighting<'w, I> {
     pub world: &'w World<I>,
     pub rules: &'w Rules,
@@ -29,7 +32,6 @@ pub(super) struct Sighting<'w, I> {
 impl<'w, I: Id> Sighting<'w, I> {
     /// `None` if `node` is not running.
     pub fn of(world: &'w World<I>, node: Address, place: Place, topic: I) -> Option<Self> {
-        static NOTHING: Carrier = Carrier::EMPTY;
         let rules = world.rules.rings.as_ref()?.topics.as_ref()?;
         let (clock, state) = state_of(world, world.nodes.get(node)?)?;
         let copy = state.copy(place, topic).unwrap_or(&NOTHING);
