@@ -57,6 +57,7 @@ impl Setup<'_> {
         (nodes * PEERS_PER_LIVING_NODE + self.keys.count.0 as f64) * peer
             + away * BYTES_PER_MACHINE_AWAY
             + self.rings.topics.as_ref().map_or(0.0, |topics| topics.memory(self))
+            + self.rings.inbox.as_ref().map_or(0.0, |inbox| inbox.memory(self))
     }
 
     fn lone_successor(&self) -> Option<String> {

@@ -5,6 +5,7 @@ mod bundled;
 mod commands;
 mod compare;
 mod explorer;
+mod inbox;
 mod input;
 mod living;
 mod networks;

@@ -15,7 +15,7 @@ pub(super) struct Holds<I> {
     records: Vec<Record<I>>,
     /// From this age on, some node's clock may say that a hold has expired.
     lifetime: Time,
-    /// When each node that held mail went.
+    /// When each node went.
     departures: BTreeMap<Address, Time>,
     compared: u64,
     redelivered: u64,

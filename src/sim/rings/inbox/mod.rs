@@ -2,6 +2,7 @@
 //! recipients back, and has the monitors look on.
 
 mod holds;
+mod judge;
 mod lists;
 mod losses;
 mod metrics;
@@ -10,7 +11,7 @@ mod settings;
 mod truth;
 mod workload;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use rand::RngExt;
 
@@ -20,17 +21,14 @@ pub(crate) use settings::Inbox;
 
 use super::{Claim, Layer, Scene};
 use crate::id::Id;
-use crate::node::rings::inbox::{Command, Custody, Report, Rules, State};
+use crate::node::rings::inbox::{Command, Custody, Rules, State};
 use crate::node::{Address, Peer, rings};
-use crate::sim::measure::{Histogram, Tally, Traffic};
+use crate::sim::measure::{Tally, Traffic};
 use crate::sim::random::{self, Concern, Luck, Stream};
 use crate::sim::world::World;
 use crate::sim::{Setup, living};
 use crate::time::Time;
-use holds::{Holds, Standard};
-use lists::Lists;
-use losses::Losses;
-use metrics::Counts;
+use judge::Judge;
 use truth::Holders;
 use workload::Workload;
 
@@ -43,8 +41,6 @@ const AUDIT: u8 = 4;
 const NOTICE: u8 = 5;
 const RECALL: u8 = 6;
 
-const MOST_DIGESTS_A_PASS: u64 = 2;
-
 pub(super) struct InboxLayer<I> {
     settings: Inbox,
     rules: Rules,
@@ -54,21 +50,12 @@ pub(super) struct InboxLayer<I> {
     has_started: bool,
     phases: Stream,
     workload: Option<Workload<I>>,
-    /// Whether churn brings back the machines that it takes, so that they can be written to.
     has_returns: bool,
     settling_start: Option<Time>,
     /// The recipients that were brought back, and have stayed.
     recalled: BTreeSet<I>,
-    /// For each holder, by when every other node must have heard of it.
-    known_by: BTreeMap<Address, Time>,
     time_to_settle: Time,
-    has_shunned_the_living: bool,
-    /// The digest messages of the latest pass, and of all before it.
-    digests: (Option<u64>, Histogram),
-    holds: Holds<I>,
-    lists: Lists,
-    losses: Losses,
-    counts: Counts,
+    judge: Judge<I>,
 }
 
 impl<I: Id> InboxLayer<I> {
@@ -76,7 +63,6 @@ impl<I: Id> InboxLayer<I> {
         let maintenance = setup.maintenance.expect("the layers need a protocol");
         let (rules, settling_start) = (settings.rules(maintenance), settings.settling_start(setup));
         let mail_ends = settings.rate(setup).and(settling_start.or(setup.end()));
-        let pass = settings.repair + setup.routing.timeout;
         Self {
             settings: settings.clone(),
             luck,
@@ -84,17 +70,11 @@ impl<I: Id> InboxLayer<I> {
             has_started: false,
             phases: luck.stream(Concern::InboxTimers),
             workload: mail_ends.map(|end| Workload::new(&settings.mail, setup.warmup..end, luck)),
-            has_returns: setup.churn.is_some_and(|churn| churn.offline.is_some()),
+            has_returns: settings::has_returns(setup),
             settling_start,
             recalled: BTreeSet::new(),
-            known_by: BTreeMap::new(),
             time_to_settle: settings.time_to_settle(maintenance),
-            has_shunned_the_living: false,
-            digests: (None, Histogram::new()),
-            holds: Holds::new(settings.expiry - setup.rings.clock_skew),
-            lists: Lists::new(rules.replicas, pass, setup.network.loss.0 == 0.0),
-            losses: Losses::new(&rules),
-            counts: Counts::new(setup.warmup),
+            judge: Judge::new(settings, &rules, setup),
             rules,
         }
     }
@@ -134,37 +114,22 @@ impl<I: Id> InboxLayer<I> {
     fn write(&mut self, scene: &mut Scene<'_, I>, recipient: I) {
         let writer = scene.world.host.oracle.owner(recipient);
         if writer.id() != recipient {
-            let number = self.holds.open(recipient, scene.world.now());
+            let number = self.judge.holds.open(recipient, scene.world.now());
             let bytes = self.settings.mail.bytes.0 as u32;
             order(scene, writer.address(), Command::Write { recipient, number, bytes });
         }
     }
 
     fn pass(&mut self, scene: &mut Scene<'_, I>, node: Address) {
-        self.close_pass();
-        self.digests.0 = Some(0);
+        self.judge.on_pass();
         order(scene, node, Command::Pass);
     }
 
     /// A suspended node does not make up for the rounds that it misses, and is not blamed for them.
     fn skip(&mut self, scene: &mut Scene<'_, I>, tag: u8, node: Address) {
-        self.lists.disturb();
-        self.losses.excuse(node);
+        self.judge.lists.disturb();
+        self.judge.losses.excuse(node);
         scene.plan(if tag == PASS { self.settings.repair } else { self.rules.probe }, tag, node);
-    }
-
-    fn close_pass(&mut self) {
-        self.digests.0.take().into_iter().for_each(|sent| self.digests.1.record(sent));
-    }
-
-    fn count_digests(&mut self, scene: &mut Scene<'_, I>, node: Address) {
-        let sent = self.digests.0.get_or_insert(0);
-        *sent += 1;
-        if *sent == MOST_DIGESTS_A_PASS + 1 {
-            let what =
-                format!("{} sent a third digest message in one pass", scene.world.spell(node));
-            scene.breach(Claim::TwoDigestsAPass, what);
-        }
     }
 
     fn open_gate(&mut self, scene: &mut Scene<'_, I>, node: Address) {
@@ -172,20 +137,11 @@ impl<I: Id> InboxLayer<I> {
             return;
         }
         order(scene, node, Command::OpenGate);
-        self.lists.disturb();
+        let wait = if self.has_timers { self.time_to_settle } else { Time::NEVER };
+        self.judge.on_new_holder(node, scene.world.now() + wait);
         if self.has_timers {
-            self.known_by.insert(node, scene.world.now() + self.time_to_settle);
             self.plan_first(scene, self.rules.probe, PROBE, node);
         }
-    }
-
-    fn judge_acknowledgement(&mut self, scene: &mut Scene<'_, I>, number: u32) {
-        let (replicas, settled_since) = (self.rules.replicas, self.lists.settled_since);
-        // A node that has cut live ones out of its view may take the ring for a small one.
-        let (now, is_fair) =
-            (scene.world.now(), !self.has_shunned_the_living && !scene.monitor.is_excused());
-        let known = || self.known_by.values().filter(|&&by| is_fair && by <= now).count();
-        self.holds.on_acknowledged(scene, number, Standard { replicas, settled_since }, known);
     }
 }
 
@@ -200,7 +156,7 @@ impl<I: Id> Layer<I> for InboxLayer<I> {
         let state = scene.state_mut(node.address()).expect("it has just started");
         state.inbox = Some(State::new(node, custody));
         if custody == Custody::Holds {
-            self.known_by.insert(node.address(), Time::ZERO);
+            self.judge.on_new_holder(node.address(), Time::ZERO);
         }
     }
 
@@ -216,7 +172,7 @@ impl<I: Id> Layer<I> for InboxLayer<I> {
             order(scene, address, Command::Start { declarations, previous });
         }
         self.has_started = true;
-        self.lists.start(scene.is_ideal);
+        self.judge.lists.start(scene.is_ideal);
         self.workload.iter_mut().for_each(|workload| workload.start(scene.world));
         self.plan_mail(scene);
         self.settling_start.into_iter().for_each(|at| scene.plan(at, RECALL, Address::NOWHERE));
@@ -226,8 +182,7 @@ impl<I: Id> Layer<I> for InboxLayer<I> {
     }
 
     fn on_admitted(&mut self, scene: &mut Scene<'_, I>, node: Peer<I>) {
-        self.lists.disturb();
-        self.counts.take_census(scene.world);
+        self.judge.on_admitted(scene.world);
         if self.has_timers {
             self.start_timers_of(scene, node.address());
         }
@@ -235,17 +190,14 @@ impl<I: Id> Layer<I> for InboxLayer<I> {
 
     fn before_departure(&mut self, scene: &mut Scene<'_, I>, node: Peer<I>) {
         if self.has_timers {
-            for watcher in self.losses.on_departure(scene.world, node.address()) {
-                scene.plan(self.losses.limit + Time::from_micros(1), NOTICE, watcher);
+            for watcher in self.judge.losses.on_departure(scene.world, node.address()) {
+                scene.plan(self.judge.losses.limit + Time::from_micros(1), NOTICE, watcher);
             }
         }
     }
 
     fn after_departure(&mut self, scene: &mut Scene<'_, I>, node: Peer<I>) {
-        self.lists.disturb();
-        self.counts.take_census(scene.world);
-        self.holds.on_departure(node.address(), scene.world.now());
-        self.known_by.remove(&node.address());
+        self.judge.on_departed(scene.world, node.address());
         self.recalled.remove(&node.id());
         if let Some(workload) = self.workload.as_mut().filter(|_| self.has_returns) {
             workload.add(node.id());
@@ -253,30 +205,13 @@ impl<I: Id> Layer<I> for InboxLayer<I> {
     }
 
     fn hear(&mut self, scene: &mut Scene<'_, I>, node: Peer<I>, report: &rings::Report<I>) {
-        let (rings::Report::Inbox(report), node) = (report, node.address()) else { return };
-        self.counts.note(scene.world, report);
-        match *report {
-            Report::Stored(number) => self.holds.on_stored(number, node),
-            Report::Acknowledged(number) => self.judge_acknowledgement(scene, number),
-            Report::Delivered(number) => self.holds.on_delivered(number),
-            Report::HandedOff { ref holds, offered } => {
-                holds.iter().for_each(|&it| self.holds.on_handed_off(scene, node, it, offered));
-            }
-            Report::SentDigests => self.count_digests(scene, node),
-            Report::Parted(neighbour) => self.losses.on_parted(scene.world, node, neighbour),
-            Report::Suspected(peer) | Report::Evicted(peer)
-                if scene.world.nodes.get(peer).is_some() =>
-            {
-                self.has_shunned_the_living = true;
-                self.lists.disturb();
-            }
-            Report::Cleared => self.lists.disturb(),
-            _ => {}
+        if let rings::Report::Inbox(report) = report {
+            self.judge.hear(scene, node.address(), report);
         }
     }
 
     fn carry_out(&mut self, scene: &mut Scene<'_, I>, tag: u8, node: Address) {
-        self.lists.glance(scene);
+        self.judge.lists.glance(scene);
         match tag {
             MAIL => {
                 let recipient = self.workload.as_mut().and_then(|mail| mail.recipient(scene.world));
@@ -284,11 +219,11 @@ impl<I: Id> Layer<I> for InboxLayer<I> {
                 self.plan_mail(scene);
             }
             AUDIT => {
-                self.lists.audit(scene);
+                self.judge.lists.audit(scene);
                 scene.plan(self.settings.repair, AUDIT, node);
             }
             RECALL => {
-                self.recalled = self.holds.recipients();
+                self.recalled = self.judge.holds.recipients();
                 scene.recall(self.recalled.iter().copied().collect());
             }
             _ if scene.world.nodes.get(node).is_none() => {}
@@ -302,7 +237,7 @@ impl<I: Id> Layer<I> for InboxLayer<I> {
                 scene.plan(self.settings.repair, PASS, node);
             }
             GATE => self.open_gate(scene, node),
-            _ => self.losses.judge(scene, node),
+            _ => self.judge.losses.judge(scene, node),
         }
     }
 
@@ -337,18 +272,8 @@ impl<I: Id> Layer<I> for InboxLayer<I> {
         script::moves(world).map(living::Action::Inbox).collect()
     }
 
-    fn finish(mut self: Box<Self>, scene: &mut Scene<'_, I>, tally: &mut Tally) {
-        self.close_pass();
-        self.counts.take_census(scene.world);
-        // On a ring that has come apart, nobody can be expected to find anything.
-        if !scene.is_ideal || scene.monitor.is_excused() {
-            self.recalled.clear();
-        }
-        self.holds.finish(scene, tally, &self.recalled);
-        self.lists.add_to(tally);
-        self.losses.add_to(tally);
-        self.counts.add_to(tally, scene.world);
-        tally.histogram("inbox.digests_per_pass", self.digests.1);
+    fn finish(self: Box<Self>, scene: &mut Scene<'_, I>, tally: &mut Tally) {
+        self.judge.finish(scene, tally, self.recalled);
     }
 }
 

@@ -15,6 +15,11 @@ const MAX_RECIPIENTS: u64 = 1_000_000;
 const MAX_COPIES: f64 = 1e8;
 const MAX_TICKS: f64 = 1e12;
 
+const BYTES_PER_NODE: f64 = 1_500.0;
+const BYTES_PER_PEER: f64 = 80.0;
+const BYTES_PER_HOLD: f64 = 120.0;
+const BYTES_PER_COPY: f64 = 70.0;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Inbox {
@@ -104,19 +109,26 @@ impl Inbox {
     }
 
     fn settling(&self, setup: &Setup<'_>) -> Option<Time> {
-        let maintenance = setup.maintenance.filter(|maintenance| maintenance.timers)?;
+        let maintenance = if_timed(setup)?;
         let settle = self.settle.unwrap_or_else(|| self.time_to_settle(maintenance));
         (settle > Time::ZERO).then_some(settle)
     }
 
     /// Of random mail, a second.
     pub(super) fn rate(&self, setup: &Setup<'_>) -> Option<f64> {
-        let has_timers = setup.maintenance?.timers;
-        Some(self.mail.per_second.0).filter(|&rate| has_timers && rate > 0.0)
+        Some(self.mail.per_second.0).filter(|&rate| rate > 0.0 && if_timed(setup).is_some())
+    }
+
+    /// In bytes, at the end of a run.
+    pub(in crate::sim) fn memory(&self, setup: &Setup<'_>) -> f64 {
+        let (replicas, copies) = (self.replicas.0 as f64, self.expected_copies(setup));
+        let peers = replicas + setup.ring.list_length() as f64;
+        setup.ring.size() as f64 * (BYTES_PER_NODE + peers * BYTES_PER_PEER)
+            + copies * (BYTES_PER_COPY + BYTES_PER_HOLD / replicas)
     }
 
     /// About how many copies of holds a run makes.
-    pub(in crate::sim) fn expected_copies(&self, setup: &Setup<'_>) -> f64 {
+    fn expected_copies(&self, setup: &Setup<'_>) -> f64 {
         let seconds = setup.duration.unwrap_or_default().secs();
         self.rate(setup).unwrap_or(0.0) * seconds * self.replicas.0 as f64
     }
@@ -192,7 +204,7 @@ impl Inbox {
             "random mail needs a `duration`; for none, write `mail: (per_second: 0)`"
         );
         require!(
-            self.mail.recipients.0 > 0 || setup.churn.is_some_and(|churn| churn.offline.is_some()),
+            self.mail.recipients.0 > 0 || has_returns(setup),
             path("mail.recipients"),
             "mail needs someone to be offline: give it recipients, or set `churn.offline`"
         );
@@ -204,6 +216,16 @@ impl Inbox {
         );
         Ok(())
     }
+}
+
+/// Whether churn brings back the machines that it takes, so that they can be written to.
+pub(super) fn has_returns(setup: &Setup<'_>) -> bool {
+    setup.churn.is_some_and(|churn| churn.offline.is_some() || churn.history.is_some())
+}
+
+/// The ring's upkeep, unless a script or a search says when things happen.
+fn if_timed<'a>(setup: &Setup<'a>) -> Option<&'a Maintenance> {
+    setup.maintenance.filter(|maintenance| maintenance.timers && setup.search.is_none())
 }
 
 fn path(field: &str) -> String {
