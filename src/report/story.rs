@@ -2,8 +2,8 @@
 
 use super::table::{Table, Tone};
 use crate::id::{PlainId, Space};
-use crate::sim::Action;
 use crate::sim::search::{Change, Entry, Property, Story};
+use crate::sim::{Action, LinkAction};
 
 pub(super) fn text(story: &Story, property: Property, space: Space) -> String {
     let teller = Teller(space);
@@ -59,6 +59,12 @@ impl Teller {
             Action::Update(id) => format!("{} checks its head", name(id)),
             Action::Flush(id) => format!("{} checks its predecessor", name(id)),
             Action::FixFingers(id) => format!("{} fixes fingers", name(id)),
+            Action::Links(LinkAction::Send { from, to }) => {
+                format!("{} sends a message to {}", name(from), name(to))
+            }
+            Action::Links(LinkAction::Connect { from, to }) => {
+                format!("{} asks for a link to {}", name(from), name(to))
+            }
             Action::HoldMessages => "messages now go one by one".to_owned(),
             Action::ReleaseMessages => "all messages in flight arrive".to_owned(),
             Action::StartTimers => "every node runs on its timers".to_owned(),

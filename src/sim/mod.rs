@@ -40,6 +40,7 @@ pub(crate) use portrait::{Pointer, Portrait, Standing, starting_ids};
 pub(crate) use probe::{Probe, TableView, probe};
 pub(crate) use ring::{Faults, Keys, Layout, Ring};
 pub(crate) use rings::Rings;
+pub(crate) use rings::links::Action as LinkAction;
 pub(crate) use run::{Outputs, Watcher, run};
 pub(crate) use setup::Setup;
 pub(crate) use trace::{Choice, Step};

@@ -95,7 +95,7 @@ impl Setup<'_> {
             require!(seen.insert(id), path, "the id {id} is repeated among the faults");
         }
         named.extend(self.ring.named_nodes());
-        named.extend(self.rings.links.iter().flat_map(|links| links.named_nodes()));
+        named.extend(self.rings.named_nodes());
         named.extend(self.starting_origins());
         if named.is_empty() && !self.script_names_nodes() {
             return Ok(());

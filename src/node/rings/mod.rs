@@ -45,8 +45,8 @@ pub(crate) enum Message<I> {
 pub(crate) enum Timer<I> {
     /// Holds an errand while its lookup is out.
     Seeking(Errand<I>),
-    /// A suspension may be over.
-    Resume,
+    /// Ends a suspension that was to last until this time.
+    Resume(Time),
     Links(links::Timer<I>),
     Ranges(ranges::Timer),
     Topics(topics::Reading<I>),
@@ -135,7 +135,7 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
         match timer {
             Timer::Seeking(errand) => self.on_storer_found(errand, None),
             // A longer suspension has overtaken the one that set it.
-            Timer::Resume => {}
+            Timer::Resume(_) => {}
             Timer::Links(timer) => self.on_links_timer(timer),
             Timer::Ranges(timer) => self.on_ranges_timer(timer),
             Timer::Topics(reading) => self.read_next_replica(reading),

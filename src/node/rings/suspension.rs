@@ -32,7 +32,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         let until = self.now + lasting;
         let suspension = self.rings().suspension.get_or_insert(Suspension { until, held: vec![] });
         suspension.until = suspension.until.max(until);
-        self.set_rings_timer(lasting, Timer::Resume);
+        self.set_rings_timer(lasting, Timer::Resume(until));
     }
 
     /// Gives `input` back if the node is to take it now.
@@ -53,9 +53,8 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
 
     /// What the node has missed, if `input` ends its suspension.
     pub(super) fn wake_if_due(&mut self, input: &Input<I>) -> Option<Vec<Input<I>>> {
-        let is_resume = matches!(input, Input::Timer(node::Timer::Rings(timer))
-            if matches!(**timer, Timer::Resume));
-        let now = self.now;
-        Some(self.rings().suspension.take_if(|it| is_resume && it.until <= now)?.held)
+        let Input::Timer(node::Timer::Rings(timer)) = input else { return None };
+        let Timer::Resume(at) = **timer else { return None };
+        Some(self.rings().suspension.take_if(|suspension| suspension.until == at)?.held)
     }
 }

@@ -8,6 +8,7 @@ use super::links::Links;
 use super::ranges::Ranges;
 use super::topics::Topics;
 use crate::error::{Invalid, require};
+use crate::id::PlainId;
 use crate::node::lookup::{Routing, Style};
 use crate::node::rings;
 use crate::node::upkeep::{FingerUpkeep, Protocol};
@@ -34,6 +35,13 @@ pub(crate) struct Rings {
     pub topics: Option<Topics>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub inbox: Option<Inbox>,
+}
+
+impl Rings {
+    /// Every starting node that is named, with its path.
+    pub fn named_nodes(&self) -> impl Iterator<Item = (String, PlainId)> {
+        self.links.iter().flat_map(Links::named_nodes)
+    }
 }
 
 impl Setup<'_> {

@@ -90,7 +90,7 @@ impl<'a> Searcher<'a> {
         });
         let spread = maintenance.base_slots(ring).map(|slot| members[slot]);
         let base = spread.chain(search.stable_base.iter().copied()).collect();
-        let staging = Staging::new(setup.routing, maintenance, search);
+        let staging = Staging::new(&setup.routing_in_force(), maintenance, search);
         Self { setup, search, staging, members, base }
     }
 

@@ -63,6 +63,7 @@ impl Searcher<'_> {
         let (members, length) = (&schedule.members, schedule.steps.len());
         let without_member = (0..members.len())
             .filter(|&at| members.len() > 1 && !self.base.contains(&members[at]))
+            .filter(|&at| self.setup.rings.named_nodes().all(|(_, id)| id != members[at]))
             .map(|at| schedule.edited(|it| _ = it.members.remove(at)))
             .filter(|it| self.staging.maintenance.validate(&self.ring(&it.members)).is_ok());
         let held_later = schedule.hold().into_iter().flat_map(|hold| {

@@ -20,6 +20,8 @@ const ROUND: Time = Time::from_secs(31);
 /// News travels a node a round, and there is a list, a predecessor and a join to put right.
 const ROUNDS_PER_NODE: usize = 5;
 const SPARE_ROUNDS: usize = 10;
+/// There a timeout outlasts a round, and giving up on a handshake takes six.
+const SLOWER_OVER_LINKS: usize = 6;
 
 pub(super) struct Stage<'a, I> {
     pub searcher: &'a Searcher<'a>,
@@ -181,7 +183,9 @@ impl<'a, I: Id> Stage<'a, I> {
     /// Runs on the nodes' own timers, until the ring has been ideal for a whole round or has had
     /// all the rounds that it could need.
     fn heal(&mut self) -> bool {
-        for _ in 0..SPARE_ROUNDS + ROUNDS_PER_NODE * self.running() {
+        let slowdown =
+            if self.searcher.setup.rings.links.is_some() { SLOWER_OVER_LINKS } else { 1 };
+        for _ in 0..(SPARE_ROUNDS + ROUNDS_PER_NODE * self.running()) * slowdown {
             let start = self.world().now();
             self.run.advance(ROUND);
             let life = &self.director().life;

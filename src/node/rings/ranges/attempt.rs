@@ -43,7 +43,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         request: Request,
         owner: Option<Peer<I>>,
     ) {
-        self.expire_if_due(request);
+        self.expire_if_due(request, self.now);
         let (rules, table) = (self.range_rules(), &self.node.table);
         // An owner between this node and the slot's start comes from a ring that skips this node.
         let reach = rules.space.reach(request.slot);
@@ -86,8 +86,8 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         }
     }
 
-    pub(super) fn expire_if_due(&mut self, request: Request) {
-        if self.open_attempt(request).is_some_and(|attempt| self.now >= attempt.expires) {
+    pub(super) fn expire_if_due(&mut self, request: Request, at: Time) {
+        if self.open_attempt(request).is_some_and(|attempt| at >= attempt.expires) {
             self.fail(request);
         }
     }
@@ -132,8 +132,8 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         outdated: Slots,
         time: Time,
     ) {
-        let (expires, timer) =
-            (self.now + time, self.set_ranges_timer(time, Timer::Expiry(request)));
+        let expires = self.now + time;
+        let timer = self.set_ranges_timer(time, Timer::Expiry(request, expires));
         self.ranges().attempts.push(Attempt { request, proof, outdated, expires, timer });
     }
 

@@ -63,8 +63,8 @@ pub(crate) struct Request {
 pub(crate) enum Timer {
     /// The next attempt is due at this time.
     Due(Time),
-    /// The lookup's time, or the proof's lease, may have run out.
-    Expiry(Request),
+    /// The lookup's time, or the proof's lease, runs out at this time.
+    Expiry(Request, Time),
 }
 
 pub(crate) enum Report {
@@ -136,7 +136,7 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
     pub(super) fn on_ranges_timer(&mut self, timer: Timer) {
         match timer {
             Timer::Due(due) => self.on_attempt_due(due),
-            Timer::Expiry(request) => self.expire_if_due(request),
+            Timer::Expiry(request, at) => self.expire_if_due(request, at),
         }
     }
 

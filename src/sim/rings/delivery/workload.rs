@@ -50,6 +50,11 @@ impl Delivery {
             "delivery goes over links: add a `rings.links` section, even an empty one"
         );
         require!(
+            setup.search.is_none(),
+            "rings.delivery",
+            "a search chooses each message itself, and needs only `rings.links`"
+        );
+        require!(
             setup.duration.is_some(),
             "rings.delivery",
             "messages arrive until the run ends, so it needs a `duration`"

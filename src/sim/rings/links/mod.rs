@@ -40,8 +40,10 @@ pub(super) struct LinksLayer {
     dials: BTreeMap<(Address, Time, u32), transport::Dial>,
     /// The peers of each departed node, which have yet to miss it.
     dangling: BTreeMap<Address, Vec<Address>>,
-    /// For each pair whose offers have crossed, the replies that set out since and have not come.
-    crossings: BTreeMap<(Address, Address), i32>,
+    /// The pairs whose offers have met, and have yet to lead to a handshake.
+    crossings: BTreeSet<(Address, Address)>,
+    /// For each pair, the replies to signals that have set out and not come.
+    replies_out: BTreeMap<(Address, Address), u32>,
     counts: Counts,
     rng: Stream,
 }
@@ -62,7 +64,8 @@ impl LinksLayer {
             unlinked: settings.unlinked.iter().map(|&(one, other)| ends_of(one, other)).collect(),
             dials: BTreeMap::new(),
             dangling: BTreeMap::new(),
-            crossings: BTreeMap::new(),
+            crossings: BTreeSet::new(),
+            replies_out: BTreeMap::new(),
             counts: Counts::default(),
             rng: luck.stream(Concern::Handshakes),
         }
@@ -70,8 +73,8 @@ impl LinksLayer {
 
     /// Simultaneous offers must end in a handshake, unless a reply is lost or late.
     fn on_unanswered<I: Id>(&mut self, scene: &mut Scene<'_, I>, node: Address, peer: Address) {
-        let is_there = scene.world.nodes.get(peer).is_some();
-        if self.crossings.remove(&ends_of(node, peer)) == Some(0) && is_there {
+        let (pair, is_there) = (ends_of(node, peer), scene.world.nodes.get(peer).is_some());
+        if self.crossings.remove(&pair) && !self.replies_out.contains_key(&pair) && is_there {
             let (node, peer) = (scene.world.spell(node), scene.world.spell(peer));
             let what = format!("the offers of {node} and {peer} met, and made no link");
             scene.breach(Claim::OneLink, what);
@@ -97,7 +100,9 @@ impl<I: Id> Layer<I> for LinksLayer {
 
     fn before_departure(&mut self, scene: &mut Scene<'_, I>, node: Peer<I>) {
         self.plan_closing(scene, node.address());
-        self.crossings.retain(|&(one, other), _| ![one, other].contains(&node.address()));
+        let is_apart = |&(one, other): &_| ![one, other].contains(&node.address());
+        self.crossings.retain(is_apart);
+        self.replies_out.retain(|pair, _| is_apart(pair));
     }
 
     fn hear(&mut self, scene: &mut Scene<'_, I>, node: Peer<I>, report: &rings::Report<I>) {
@@ -109,14 +114,15 @@ impl<I: Id> Layer<I> for LinksLayer {
             Report::Crossed { peer, prevails } => {
                 self.counts.crossed += counted;
                 if prevails {
-                    self.crossings.insert(ends_of(node, peer), 0);
+                    self.crossings.insert(ends_of(node, peer));
                 }
             }
-            Report::Replied(peer) => {
-                self.crossings.entry(ends_of(node, peer)).and_modify(|out| *out += 1);
-            }
+            Report::Replied(peer) => *self.replies_out.entry(ends_of(node, peer)).or_default() += 1,
             Report::Heard(peer) => {
-                self.crossings.entry(ends_of(node, peer)).and_modify(|out| *out -= 1);
+                let pair = ends_of(node, peer);
+                if let Some(out @ 2..) = self.replies_out.remove(&pair) {
+                    self.replies_out.insert(pair, out - 1);
+                }
             }
             Report::Unanswered(peer) => {
                 self.counts.unanswered += counted;
@@ -153,6 +159,23 @@ impl<I: Id> Layer<I> for LinksLayer {
             Action::Connect { .. } => (Traffic::Links, Command::Connect(to)),
         };
         scene.command(from, traffic, rings::Command::Links(command));
+    }
+
+    /// Any member may send to any node that there has been, and offer to any that it has no link to.
+    fn moves(&self, world: &World<I>) -> Vec<living::Action> {
+        let mut moves = Vec::new();
+        for member in world.host.oracle.members() {
+            let (from, links) = (world.space.plain(member.id()), world.links_of(member.address()));
+            for (&address, &id) in world.host.switchboard.ids.iter() {
+                let to = world.space.plain(id);
+                let is_unlinked = links.is_some_and(|links| !links.is_linked(address));
+                if from != to {
+                    moves.push(Action::Send { from, to });
+                    moves.extend(is_unlinked.then_some(Action::Connect { from, to }));
+                }
+            }
+        }
+        moves.into_iter().map(living::Action::Links).collect()
     }
 
     fn finish(self: Box<Self>, scene: &mut Scene<'_, I>, tally: &mut Tally) {

@@ -89,6 +89,11 @@ impl Links {
         );
         require!(self.leaves.0 < 1.0, "rings.links.leaves", "some node must be left as a guard");
         require!(
+            self.leaves.0 == 0.0 || setup.search.is_none(),
+            "rings.links.leaves",
+            "a ring with leaves cannot become ideal, which is what a search asks of it"
+        );
+        require!(
             [Routing::default().timeout, self.liveness].contains(&setup.routing.timeout),
             "routing.timeout",
             "with links, a request waits for `rings.links.liveness`: set that instead"
