@@ -98,7 +98,7 @@ impl Shards {
         Err(Error::new(match of - self.0.len() {
             0 => return Ok(()),
             1 => format!("shard {named} of `{name}` is missing"),
-            ..=MOST_NAMED => format!("shards {named} of `{name}` are missing"),
+            2..=MOST_NAMED => format!("shards {named} of `{name}` are missing"),
             count => format!("{count} shards of `{name}` are missing, starting with {named}"),
         }))
     }

@@ -40,7 +40,7 @@ impl<I: Id> Node<I> {
     }
 
     /// Reacts to one input. Everything that a node ever does, it does in here.
-    #[inline(always)]
+    #[inline]
     pub fn step(
         &mut self,
         rules: &Rules,
@@ -94,7 +94,7 @@ struct Turn<'a, I, E> {
 }
 
 impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
-    #[inline(always)]
+    #[inline]
     fn take(&mut self, input: Input<I>) {
         match input {
             Input::Message { from, message } => self.on_message(from, message),
@@ -111,7 +111,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn on_message(&mut self, from: Address, message: Message<I>) {
         match message {
             Message::Lookup(message) => self.on_lookup_message(from, message),

@@ -19,7 +19,7 @@ pub(crate) use document::Document;
 pub(crate) use expect::{Expectation, Figure, Trend};
 pub(crate) use plan::{Picked, Plan};
 pub(crate) use plot::Plot;
-pub(crate) use sweep::{Param, Variant};
+pub(crate) use sweep::Param;
 
 use crate::error::{Error, Result};
 use crate::text;

@@ -79,7 +79,9 @@ impl Plot {
         }
         let swept = || document.sweep.iter().map(|(path, _)| path);
         match &self.against {
-            Some(field) if self.against_metric().is_none() && !swept().any(|path| path == field) => {
+            Some(field)
+                if self.against_metric().is_none() && !swept().any(|path| path == field) =>
+            {
                 Err(Invalid::new(format!("{place}.against"), format!("`{field}` is not swept"))
                     .help(suggest(field, swept().map(String::as_str).chain([Self::TIME]))))
             }

@@ -84,7 +84,7 @@ pub(super) struct Host<I> {
 }
 
 impl<I: Id> Effects<I> for Host<I> {
-    #[inline(always)]
+    #[inline]
     fn send(&mut self, to: Address, message: Message<I>) {
         let from = self.acting.address();
         let ends = || (self.machines[from.slot()], self.machines[to.slot()]);
@@ -100,13 +100,13 @@ impl<I: Id> Effects<I> for Host<I> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn set_timer(&mut self, after: Time, timer: Timer<I>) -> Token {
         self.queue
             .set_timer(after, Wait { owner: self.acting.address(), traffic: self.traffic, timer })
     }
 
-    #[inline(always)]
+    #[inline]
     fn cancel_timer(&mut self, token: Token) -> Option<Timer<I>> {
         let Wait { owner, timer, .. } = self.queue.cancel_timer(token)?;
         debug_assert_eq!(owner, self.acting.address(), "a token only comes back to its owner");
@@ -119,7 +119,7 @@ impl<I: Id> Effects<I> for Host<I> {
         self.links.round_trip(|| (machine_of(self.acting), machine_of(peer)))
     }
 
-    #[inline(always)]
+    #[inline]
     fn report(&mut self, report: Report<'_, I>) {
         match report {
             Report::Routed { ticket, hops, decision } => {

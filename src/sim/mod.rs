@@ -32,7 +32,6 @@ mod world;
 
 pub(crate) use digest::Digest;
 pub(crate) use distribution::Distribution;
-pub(crate) use forecast::Forecast;
 pub(crate) use living::{Action, Churn, Cue, History, Maintenance};
 pub(crate) use monitor::Finding;
 pub(crate) use network::{Matrix, Network};

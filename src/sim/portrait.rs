@@ -116,15 +116,16 @@ impl<I: Id> World<I> {
         let slot = |slot| (slot, self.finger_of(node, slot), self.host.oracle.owner(start(slot)));
         let slots: Vec<_> = (0..self.space.bits()).map(slot).collect();
         let is_wide = self.space.bits() > MOST_BITS_WITH_A_ROW_EACH;
-        let row = |alike: &[(u32, Option<Peer<I>>, Peer<I>)]| {
+        let alike = slots.chunk_by(|a, b| is_wide && (a.1, a.2) == (b.1, b.2));
+        let rows = alike.map(|alike| {
             let (first, finger, truth) = alike[0];
             FingerRow {
                 slots: [first, alike[alike.len() - 1].0],
                 start: self.space.spell(self.space.plain(start(first))),
                 pointer: self.pointer(finger, Some(truth)),
             }
-        };
-        slots.chunk_by(|a, b| is_wide && (a.1, a.2) == (b.1, b.2)).map(row).collect()
+        });
+        rows.collect()
     }
 
     /// `truth` is the node that it should name, where only one will do.

@@ -114,14 +114,14 @@ impl<'a, I: Id> Run<'a, I> {
     }
 
     /// Takes what is next, and has the nodes of later events on their way from memory meanwhile.
-    #[inline(always)]
+    #[inline]
     fn pop(&mut self) -> Option<Next<I>> {
         let World { host, nodes, .. } = &mut self.world;
         host.queue
             .pop_foreseeing(|event| event.node().into_iter().for_each(|node| nodes.prefetch(node)))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn apply(&mut self, due: Next<I>) {
         let world = &mut self.world;
         match (due, &mut self.director) {

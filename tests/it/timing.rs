@@ -34,9 +34,8 @@ fn tally<T: Ord>(values: impl Iterator<Item = T>) -> Vec<f64> {
 
 #[test]
 fn a_constant_delay_makes_a_lookups_time_exact() {
-    let legs: [(_, fn(u64) -> u64); 2] =
-        [("Iterative", |hops| 2 * hops), ("Recursive", |hops| hops + hops.min(1))];
-    for (style, legs) in legs {
+    for style in ["Iterative", "Recursive"] {
+        let legs = |hops: u64| if style == "Iterative" { 2 * hops } else { hops + hops.min(1) };
         let lookups = traced(&format!(
             r#"(network: (latency: Constant("7ms")), routing: (style: {style}), lookups: (count: 500))"#
         ));

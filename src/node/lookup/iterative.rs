@@ -20,6 +20,9 @@ struct Trail<I> {
     silent: Vec<Address>,
 }
 
+/// The nodes that a lookup has found silent. Few lookups meet any, so a message boxes them.
+pub(crate) struct Silent(pub Vec<Address>);
+
 impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     pub(super) fn start_iterative(&mut self, lookup: Lookup<I>, via: Option<Peer<I>>) {
         let new_trail = || Box::new(Trail { passed: Vec::new(), silent: Vec::new() });
@@ -28,7 +31,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         self.ask(Asking { lookup, asked, namer: self.me().address(), hops, trail });
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn on_ask(
         &mut self,
         origin: Address,
@@ -82,7 +85,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
             let decision = self.decide(query, silent);
             return self.on_decision(asking, decision);
         }
-        let silent = (!silent.is_empty()).then(|| Box::new(silent.to_vec()));
+        let silent = (!silent.is_empty()).then(|| Box::new(Silent(silent.to_vec())));
         let asked = asking.asked.address();
         let token = self.await_reply(asking.lookup.expires, Timer::Asking(asking));
         self.send_lookup(asked, Message::Ask { token, query, silent });

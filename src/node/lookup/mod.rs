@@ -18,7 +18,7 @@ use confirm::Confirming;
 
 pub(crate) enum Message<I> {
     /// Iterative: the origin asks a node what to do with a key.
-    Ask { token: Token, query: Query<I>, silent: Option<Box<Vec<Address>>> },
+    Ask { token: Token, query: Query<I>, silent: Option<Box<iterative::Silent>> },
     /// Recursive: the lookup itself moves on. `token` names the origin's deadline.
     Route { token: Token, query: Query<I>, origin: Address, care: Option<Box<recursive::Care>> },
     /// A node's decision, for the origin. A recursive lookup sends only its last.
@@ -136,11 +136,11 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn on_lookup_message(&mut self, from: Address, message: Message<I>) {
         match message {
             Message::Ask { token, query, silent } => {
-                self.on_ask(from, token, query, silent.as_deref().map_or(&[], Vec::as_slice));
+                self.on_ask(from, token, query, silent.as_deref().map_or(&[], |it| &it.0));
             }
             Message::Route { token, query, origin, care } => {
                 self.on_route(from, recursive::Journey { token, query, origin }, care);
@@ -173,7 +173,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     }
 
     /// Every hop of every lookup is decided here.
-    #[inline(always)]
+    #[inline]
     fn decide(&mut self, query: Query<I>, silent: &[Address]) -> Decision<I> {
         let decision = if self.rules.routing.proximity {
             self.decide_nearby(query, silent)
@@ -230,7 +230,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         self.give_up_on(peer, namer);
     }
 
-    #[inline(always)]
+    #[inline]
     fn send_lookup(&mut self, to: Address, message: Message<I>) {
         self.effects.send(to, super::Message::Lookup(message));
     }

@@ -46,7 +46,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn on_route(&mut self, from: Address, journey: Journey<I>, care: Option<Box<Care>>) {
         if let Some(care) = &care {
             self.effects.send(from, node::Message::Ack(care.ack));
@@ -63,7 +63,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn route(&mut self, journey: Journey<I>, detour: Option<Detour>) {
         let Journey { token, query, origin } = journey;
         match self.decide(query, detour.as_ref().map_or(&[], |detour| &detour.silent)) {
@@ -76,7 +76,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn forward(&mut self, journey: Journey<I>, detour: Option<Detour>, next: Peer<I>) {
         let Journey { token, query, origin } = journey;
         let care = detour.map(|detour| {

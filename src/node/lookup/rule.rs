@@ -27,7 +27,7 @@ impl<I: Id> Decision<I> {
 }
 
 /// Applies the rule to `key`, passing over the nodes that this lookup has found `silent`.
-#[inline(always)]
+#[inline]
 pub(super) fn decide<I: Id>(
     table: &Table<I>,
     routing: &Routing,
@@ -51,7 +51,7 @@ pub(super) fn decide<I: Id>(
 }
 
 /// The known node that is farthest on, yet still before the key.
-#[inline(always)]
+#[inline]
 fn closest_preceding<I: Id>(
     table: &Table<I>,
     routing: &Routing,

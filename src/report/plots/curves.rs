@@ -147,7 +147,9 @@ impl<'a> Across<'a> {
     fn place(&self, point: &Point) -> Option<f64> {
         match self.metric {
             Some(name) => point.metric(name),
-            None => Some(self.field.map_or(0.0, |field| self.places[&point.params[field].position])),
+            None => {
+                Some(self.field.map_or(0.0, |field| self.places[&point.params[field].position]))
+            }
         }
     }
 

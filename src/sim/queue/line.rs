@@ -26,7 +26,7 @@ impl<E> Line<E> {
     }
 
     /// `entry` is due after all the others.
-    #[inline(always)]
+    #[inline]
     pub fn push(&mut self, entry: Entry<E>) {
         self.entries.push_back(entry);
     }
@@ -36,7 +36,7 @@ impl<E> Line<E> {
         Stamp::of(self.entries.front())
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn pop(&mut self, foresee: impl FnMut(&E)) -> Option<Entry<E>> {
         if self.foreseen <= LEAD && self.foreseen < self.len() {
             self.foresee_batch(foresee);

@@ -78,7 +78,7 @@ impl<E, T, A: Hash + Eq> Queue<E, T, A> {
         self.now
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn post(&mut self, after: Time, event: E) {
         let stamp = self.stamp(after);
         if after == self.common_delay {
@@ -89,7 +89,7 @@ impl<E, T, A: Hash + Eq> Queue<E, T, A> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn set_timer(&mut self, after: Time, timer: T) -> Token {
         let (due, lane) = (self.stamp(after), self.timers.lane_for(after));
         let token = self.timers.insert(lane, due, timer);
@@ -101,7 +101,7 @@ impl<E, T, A: Hash + Eq> Queue<E, T, A> {
         token
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn cancel_timer(&mut self, token: Token) -> Option<T> {
         let (timer, was_in_lane) = self.timers.remove(token)?;
         if !was_in_lane {
@@ -143,7 +143,7 @@ impl<E, T, A: Hash + Eq> Queue<E, T, A> {
 
     /// Advances the clock to whatever is next. Most events are shown to `foresee` a little before
     /// their turn, in batches.
-    #[inline(always)]
+    #[inline]
     pub fn pop_foreseeing(&mut self, mut foresee: impl FnMut(&E)) -> Option<Due<E, T, A>> {
         let Entry { stamp, event } = loop {
             let in_line = self.line.first();

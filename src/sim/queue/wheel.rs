@@ -74,7 +74,7 @@ impl<E> Wheel<E> {
     }
 
     /// Removes the first event. It leaves the next one sorted, for [`Wheel::first`] to find.
-    #[inline(always)]
+    #[inline]
     pub fn pop(&mut self, foresee: impl FnMut(&E)) -> Option<Entry<E>> {
         while self.unsorted > 0 && self.sorted() <= BATCH {
             self.sort_next_bucket();

@@ -6,7 +6,7 @@ use super::*;
 
 #[track_caller]
 fn refuses(text: &str, cause: &str) {
-    let error = Scenario::parse(text).and_then(|scenario| scenario.run()).err().expect(text);
+    let error = Scenario::parse(text).and_then(|scenario| scenario.run()).expect_err(text);
     assert!(error.to_string().contains(cause), "no `{cause}` in:\n{error}");
 }
 
