@@ -139,7 +139,8 @@ fn no_mail_is_lost_when_several_holders_join_one_long_run() {
     let mut script = vec![MAIL, (2.0, "Join(ids: [35, 60, 80, 100])")];
     script.extend((0..30).map(|nth| (100.0 + 3.0 * f64::from(nth), MAIL.1)));
     let point = play("replicas: 1, storeless_ids: [10, 30, 50, 70, 90, 110]", &script);
-    shows(&point, &[("acknowledged", 31), ("delivered", 31)]);
+    // Until the gates open, at 122 s, the writer has no holder in view and refuses.
+    shows(&point, &[("refused.holder_unavailable", 8), ("acknowledged", 23), ("delivered", 23)]);
 }
 
 #[test]
@@ -208,10 +209,11 @@ fn an_early_acknowledgement_trips_its_monitor() {
 
 #[test]
 fn deleting_the_last_copy_trips_its_monitor() {
-    // 30 hands the carrier to 50, which does not know yet that it is the holder.
+    // 30 hands the carrier to 50, which has just crashed.
     let script = [
         MAIL,
         (2.0, "Join(id: 35)"),
+        (3.0, "Stabilize(35)"),
         (4.0, "Stabilize(30)"),
         (5.0, "Crash(id: 50)"),
         (6.0, "Inbox(Pass(30))"),

@@ -96,7 +96,8 @@ fn the_tombstones_of_an_expired_topic_still_spread() {
 #[test]
 fn a_tombstone_is_collected_the_horizon_and_the_tolerance_after_its_dot() {
     let removed = "1s Write(200, value: 1); 5min Remove(50, value: 1)";
-    let collected = |at| of(&play("", &format!("{removed}; {at} Repair(10)")), "collected");
+    let repaired = |at| play("replicas: 1", &format!("{removed}; {at} Repair(10)"));
+    let collected = |at| of(&repaired(at), "collected");
     assert_eq!([collected("6003999ms"), collected("6004s")], [0.0, 1.0]);
 }
 

@@ -73,14 +73,17 @@ fn a_still_ring_loses_nothing_and_with_no_delay_is_never_stale() {
 }
 
 #[test]
-fn a_registrant_leaves_at_most_thirteen_descriptors_and_no_tombstone() {
+fn a_registrant_leaves_thirteen_old_descriptors_at_most_and_no_tombstone() {
     let point = measure(&format!(
         r#"({RING}, maintenance: (), warmup: "2h", duration: "1h", rings: (topics: (workload: (
             topics: 0, registries: 1, per_second: (reads: 0.05)))))"#
     ));
-    // Six registrants, and a heartbeat every half minute. The one just signed is the fourteenth.
+    // Six registrants, and a heartbeat every half minute.
     assert_eq!(of(&point, "writes"), 6.0 * 120.0);
-    assert_eq!(of(&point, "read_elements.p50"), 6.0 * 13.0);
+    // A descriptor is current for 8 minutes, and lives for 100 after its last heartbeat.
+    let each = |figure| of(&point, &format!("read_elements.{figure}")) / 6.0;
+    assert!((each("mean") - 107.5 / 8.0).abs() < 0.1, "{}", each("mean"));
+    assert!(each("min") >= 13.0 && each("max") <= 14.0);
     assert_eq!([of(&point, "removals"), of(&point, "collected")], [0.0; 2]);
 }
 
