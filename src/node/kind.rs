@@ -20,6 +20,7 @@ pub(crate) enum MessageKind {
     Newcomer,
     TakePredecessor,
     TakeLastEntry,
+    Links(rings::links::MessageKind),
     Topics(rings::topics::MessageKind),
     /// Any other message of the Rings layers.
     Rings,

@@ -139,7 +139,7 @@ impl<'a, I: Id> Run<'a, I> {
                 director.life.retry_join(world, node, None);
             }
             (Due::Event(Event::Layer(planned)), Some(director)) => {
-                director.life.with_layers(world, |layers, ring| layers.carry_out(ring, planned));
+                director.carry_out_for_layer(world, planned);
             }
             (Due::Appointment(Appointment::Living(plan)), Some(director)) => {
                 director.carry_out(world, plan);

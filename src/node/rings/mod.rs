@@ -70,6 +70,8 @@ pub(crate) enum Report<I> {
 /// What a layer will do once [`Turn::find_storer`] has an answer.
 pub(crate) enum Errand<I> {
     Ranges(ranges::Request),
+    /// The connect lookup: a newly linked peer may know of a nearer successor.
+    Successor,
     Topics(topics::Errand<I>),
     /// The inbox hands off the carrier at this key.
     Carrier(I),
@@ -86,8 +88,9 @@ struct Change {
 impl<I> Message<I> {
     pub(super) fn kind(&self) -> MessageKind {
         match self {
+            Self::Links(message) => message.kind(),
             Self::Topics(message) => MessageKind::Topics(message.kind()),
-            _ => MessageKind::Rings,
+            Self::Inbox(_) => MessageKind::Rings,
         }
     }
 }
@@ -157,6 +160,7 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
         let (storer, owner) = gap.unzip();
         match errand {
             Errand::Ranges(request) => self.on_range_found(request, owner),
+            Errand::Successor => owner.into_iter().for_each(|owner| self.try_if_closer(owner)),
             Errand::Topics(errand) => self.on_replica_found(errand, storer),
             Errand::Carrier(key) => self.on_carrier_owner_found(key, storer),
         }

@@ -14,13 +14,17 @@ pub(super) struct Found<I>(Token, Option<(Peer<I>, Peer<I>)>);
 impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     /// Looks `key` up, and hands `errand` to [`Turn::on_storer_found`], though never from in here.
     pub(super) fn find_storer(&mut self, key: I, errand: Errand<I>) {
+        // A node would answer for its own id, which the node before it stores.
+        let via = self.node.table.successor().filter(|_| key == self.me().id());
+        self.find_storer_via(via, key, errand);
+    }
+
+    /// The same, starting at `via` if there is one.
+    pub(super) fn find_storer_via(&mut self, via: Option<Peer<I>>, key: I, errand: Errand<I>) {
         let token = self.set_rings_timer(self.rules.routing.deadline, Timer::Seeking(errand));
-        match self.node.table.successor() {
-            // A node would answer for its own id, which the node before it stores.
-            Some(head) if key == self.me().id() => {
-                self.start_lookup_via(head, key, Purpose::Rings(token));
-            }
-            _ => self.start_lookup(key, Purpose::Rings(token)),
+        match via {
+            Some(via) => self.start_lookup_via(via, key, Purpose::Rings(token)),
+            None => self.start_lookup(key, Purpose::Rings(token)),
         }
     }
 

@@ -25,7 +25,7 @@ use super::host::Appointment;
 use super::measure::{Tally, Timeline};
 use super::monitor::Finding;
 use super::random::{Luck, Stream};
-use super::rings::Layers;
+use super::rings::{Layers, Planned};
 use super::world::World;
 use crate::id::Id;
 use crate::node::Address;
@@ -100,6 +100,16 @@ impl<'a, I: Id> Director<'a, I> {
                 cast.life.with_layers(cast.world, Layers::check);
                 cast.plan(self.sample_interval, Plan::Sample);
             }
+        }
+    }
+
+    /// A handshake ends by the clock even while messages are held, and what it sets off is held.
+    #[cold]
+    pub fn carry_out_for_layer(&mut self, world: &mut World<I>, planned: Planned) {
+        self.life.with_layers(world, |layers, ring| layers.carry_out(ring, planned));
+        if self.player.holding.is_on {
+            self.life.take_news(world);
+            self.player.holding.collect(world);
         }
     }
 

@@ -1,7 +1,7 @@
 //! Delivery toward a node. A lookup may cross its key, but a message must not pass its node.
 
 use super::signalling::Signal;
-use super::{LinkRule, Message, Report};
+use super::{LinkRule, Message, MessageKind, Report};
 use crate::id::Id;
 use crate::node::{self, Address, Effects, Peer, Turn};
 
@@ -66,6 +66,16 @@ pub(crate) enum Failure {
 impl<I> Parcel<I> {
     pub fn message(&self) -> Option<&node::Message<I>> {
         if let Payload::Message(message) = &self.payload { Some(message) } else { None }
+    }
+
+    pub(super) fn kind(&self) -> node::MessageKind {
+        match &self.payload {
+            Payload::Probe => node::MessageKind::Links(MessageKind::Probe),
+            Payload::Message(carried) | Payload::Reflected { answer: carried, .. } => {
+                carried.kind()
+            }
+            Payload::Signal { signal, .. } => node::MessageKind::Links(signal.name()),
+        }
     }
 }
 

@@ -87,6 +87,17 @@ pub(crate) enum Message<I> {
     Close,
 }
 
+/// A message's name in a script. One that only carries another goes by the other's name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum MessageKind {
+    Probe,
+    Offer,
+    CounterOffer,
+    Answer,
+    Refusal,
+    Close,
+}
+
 pub(crate) enum Timer<I> {
     /// The stage that this node's offer to the peer has reached is over.
     Offer(Peer<I>),
@@ -143,6 +154,19 @@ pub(crate) enum Report<I> {
     ListTaken {
         was_awaited: bool,
     },
+}
+
+impl<I> Message<I> {
+    pub(super) fn kind(&self) -> node::MessageKind {
+        match self {
+            Self::Parcel(parcel) => parcel.kind(),
+            Self::Retrace(retrace) => node::MessageKind::Links(retrace.signal.name()),
+            Self::Vouched { request: carried, .. } | Self::Handed { answer: carried, .. } => {
+                carried.kind()
+            }
+            Self::Close => node::MessageKind::Links(MessageKind::Close),
+        }
+    }
 }
 
 impl Rules {

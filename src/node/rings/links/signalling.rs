@@ -1,7 +1,7 @@
 //! Making a link: an offer travels by delivery, and its answer retraces the offer's path.
 
 use super::delivery::Payload;
-use super::{LinkRule, Message, Outcome, Report, State, Timer};
+use super::{LinkRule, Message, MessageKind, Outcome, Report, State, Timer};
 use crate::id::Id;
 use crate::node::{Address, Effects, Peer, Token, Turn, rings};
 use crate::time::Time;
@@ -45,10 +45,21 @@ enum Kind {
 /// A reply to a signal, on its way back.
 pub(crate) struct Retrace<I> {
     from: Peer<I>,
-    signal: Signal,
+    pub(super) signal: Signal,
     /// The next node is the last.
     ahead: Vec<Address>,
     behind: Vec<Address>,
+}
+
+impl Signal {
+    pub fn name(self) -> MessageKind {
+        match self.kind {
+            Kind::Offer => MessageKind::Offer,
+            Kind::CounterOffer => MessageKind::CounterOffer,
+            Kind::Answer => MessageKind::Answer,
+            Kind::Refusal => MessageKind::Refusal,
+        }
+    }
 }
 
 impl<I> State<I> {

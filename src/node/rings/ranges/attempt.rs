@@ -3,7 +3,6 @@
 use super::slots::last_served;
 use super::{RangeRule, Report, Request, Slots, Timer};
 use crate::id::Id;
-use crate::node::lookup::Purpose;
 use crate::node::rings::Errand;
 use crate::node::{Effects, Peer, Token, Turn};
 use crate::time::Time;
@@ -78,8 +77,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
             if is_linked && self.now < expires {
                 self.drop_attempt(request);
                 self.apply(request, peer);
-                // Admission ends with the connect lookup: the new peer may know a nearer successor.
-                self.start_lookup_via(peer, self.me().id(), Purpose::SelfSearch);
+                self.find_storer_via(Some(peer), self.me().id(), Errand::Successor);
             } else {
                 self.fail(request);
             }

@@ -37,6 +37,13 @@ impl<I: Id> Node<I> {
 }
 
 impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
+    /// Treats `peer` as it would the head's predecessor, so that a link comes before any query.
+    pub(in crate::node) fn try_if_closer(&mut self, peer: Peer<I>) {
+        if self.node.table.successor().is_some_and(|head| peer.is_between(self.me(), head)) {
+            self.try_closer(peer, 0);
+        }
+    }
+
     /// The link has been made.
     pub(in crate::node) fn ask_late(&mut self, question: Question<I>) {
         if self.still_stands(question) {

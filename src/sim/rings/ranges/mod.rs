@@ -19,6 +19,7 @@ use crate::sim::Setup;
 use crate::sim::living::Action;
 use crate::sim::measure::{Tally, Traffic};
 use crate::sim::random::{Concern, Luck, Stream};
+use crate::sim::world::World;
 use crate::time::Time;
 use stats::Stats;
 
@@ -144,6 +145,12 @@ impl<I: Id> Layer<I> for RangesLayer {
         if *action == Action::StartTimers {
             self.set_members_going(scene);
         }
+    }
+
+    /// With the timers off, this is what sets an attempt off.
+    fn moves(&self, world: &World<I>) -> Vec<Action> {
+        let members = world.host.oracle.members();
+        members.map(|member| Action::FixFingers(world.space.plain(member.id()))).collect()
     }
 
     fn finish(self: Box<Self>, scene: &mut Scene<'_, I>, tally: &mut Tally) {
