@@ -14,6 +14,7 @@ mod pages;
 mod properties;
 mod proximity;
 mod repeatable;
+mod routing;
 mod search;
 mod shards;
 mod support;

@@ -15,6 +15,29 @@ pub fn measure(text: &str) -> Point {
     Scenario::parse(text).unwrap().run().unwrap().points()[0].clone()
 }
 
+/// The invariants that broke.
+pub fn broken(point: &Point) -> Vec<String> {
+    let names = point.metrics().filter(|(_, runs)| *runs > 0.0).map(|(name, _)| name);
+    let invariants = names.filter_map(|name| Some(name.strip_prefix("violations.")?.to_owned()));
+    invariants.filter(|name| name != "total").collect()
+}
+
+/// The invariants that a search breaks, each with a counterexample that has been seen to replay.
+#[track_caller]
+pub fn search_for_breaches(scenario: &str, schedules: u32, settings: &[&str]) -> Vec<String> {
+    let (sandbox, schedules) = (Sandbox::new(), schedules.to_string());
+    let mut args = vec!["search", scenario, "--json", "--schedules", &schedules];
+    args.extend(settings.iter().flat_map(|setting| ["--set", setting]));
+    let finished = sandbox.chordsim(&args);
+    let violations = finished.json()["violations"].as_array().unwrap().clone();
+    finished.exits(i32::from(!violations.is_empty()));
+    let replayed = |violation: &Value| {
+        sandbox.chordsim(&["run", violation["scenario"].as_str().unwrap()]).exits(0);
+        violation["invariant"].as_str().unwrap().to_owned()
+    };
+    violations.iter().map(replayed).collect()
+}
+
 /// Ids of up to 64 bits, as results spell them.
 pub fn spelt(ids: &[u64]) -> Vec<String> {
     ids.iter().map(u64::to_string).collect()

@@ -168,6 +168,9 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
 
     /// Comes after the step that made the change.
     fn on_ring_changed(&mut self, change: Change) {
+        if change.joined {
+            self.take_first_links_as_hints();
+        }
         if change.successors {
             self.take_head_as_hint();
         }

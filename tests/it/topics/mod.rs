@@ -8,7 +8,7 @@ mod workload;
 
 use chordsim::Point;
 
-use crate::support::measure;
+use crate::support::{broken, measure};
 
 /// On this ring, topic 20 has its replicas at 20, 105 and 190, which 10, 100 and 150 store.
 const RING: &str = "ring: (bits: 8, members: [10, 50, 100, 150, 200, 240], successors: 3),
@@ -46,11 +46,4 @@ fn play(topics: &str, cues: &str) -> Point {
 #[track_caller]
 fn of(point: &Point, name: &str) -> f64 {
     point.metric(&format!("topics.{name}")).unwrap_or_else(|| panic!("no topics.{name}"))
-}
-
-/// The invariants that broke.
-fn broken(point: &Point) -> Vec<String> {
-    let names = point.metrics().filter(|(_, runs)| *runs > 0.0).map(|(name, _)| name);
-    let invariants = names.filter_map(|name| Some(name.strip_prefix("violations.")?.to_owned()));
-    invariants.filter(|name| name != "total").collect()
 }

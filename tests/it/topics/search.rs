@@ -1,26 +1,12 @@
 //! The schedule search finds each rule's absence, and no fault with the rules.
 
-use crate::support::Sandbox;
+use crate::support::search_for_breaches;
 
-/// The invariants that a search breaks, each with a counterexample that has been seen to replay.
-#[track_caller]
-fn found(schedules: u32, settings: &[&str]) -> Vec<String> {
-    let (sandbox, schedules) = (Sandbox::new(), schedules.to_string());
-    let mut args = vec!["search", "rings/search-topics", "--json", "--schedules", &schedules];
-    args.extend(settings.iter().flat_map(|setting| ["--set", setting]));
-    let finished = sandbox.chordsim(&args);
-    let violations = finished.json()["violations"].as_array().unwrap().clone();
-    finished.exits(i32::from(!violations.is_empty()));
-    let replayed = |violation: &serde_json::Value| {
-        sandbox.chordsim(&["run", violation["scenario"].as_str().unwrap()]).exits(0);
-        violation["invariant"].as_str().unwrap().to_owned()
-    };
-    violations.iter().map(replayed).collect()
-}
+const SCENARIO: &str = "rings/search-topics";
 
 #[test]
 fn with_every_rule_kept_nothing_breaks() {
-    assert_eq!(found(200, &[]), [""; 0]);
+    assert_eq!(search_for_breaches(SCENARIO, 200, &[]), [""; 0]);
 }
 
 #[test]
@@ -43,7 +29,7 @@ fn each_invariant_is_broken_once_its_rule_is_gone() {
             "TopicCaps",
         ),
     ] {
-        let found = found(60, settings);
+        let found = search_for_breaches(SCENARIO, 60, settings);
         assert!(found.iter().any(|name| name == invariant), "{settings:?}: {found:?}");
     }
 }

@@ -209,6 +209,10 @@ impl<I: Id> State<I> {
         self.linked.iter().copied()
     }
 
+    pub(super) fn guard(&self) -> Option<Peer<I>> {
+        self.guard
+    }
+
     pub fn is_leaf(&self) -> bool {
         self.is_leaf
     }

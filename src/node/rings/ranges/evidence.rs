@@ -20,6 +20,14 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         }
     }
 
+    /// A joiner has no table when it links to its bootstrap and to its predecessor.
+    pub(in crate::node::rings) fn take_first_links_as_hints(&mut self) {
+        let Some(links) = self.node.links() else { return };
+        let first = links.guard().into_iter().chain(self.node.predecessor());
+        let linked: Vec<_> = first.filter(|peer| links.is_linked(peer.address())).collect();
+        linked.into_iter().for_each(|peer| self.take_hint(peer));
+    }
+
     /// The head has answered this node's query, and named it as its predecessor.
     pub(in crate::node::rings) fn prove_locally(&mut self, head: Peer<I>) {
         if self.rings().ranges.is_none() {
