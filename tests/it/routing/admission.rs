@@ -84,9 +84,22 @@ fn a_late_report_changes_the_list_only_without_tokens() {
 
 #[test]
 fn a_joiner_whose_bootstrap_has_gone_signals_through_its_predecessor() {
-    play(&[RANGES], "1s Join(id: 25, via: 130); 10s Leave(id: 130); 20s Stabilize(25)")
-        .has("links.unanswered", 0)
-        .has("links.made", 3);
+    // 220 takes the slot for which the predecessor, 10, would be the hint.
+    for (fingers, via) in [("Ranges", 130), ("Ranges", 220), ("Off", 130)] {
+        let cues = format!("1s Join(id: 25, via: {via}); 10s Leave(id: {via}); 20s Stabilize(25)");
+        play(&[&format!("maintenance.fingers={fingers}")], &cues)
+            .has("links.unanswered", 0)
+            .has("links.made", 3);
+    }
+}
+
+#[test]
+fn a_member_that_has_lost_every_link_bootstraps_again() {
+    // 10 is both the bootstrap and the predecessor of 25.
+    let stabilize_at =
+        |time| format!("1s Join(id: 25, via: 10); 10s Leave(id: 10); {time} Stabilize(25)");
+    play(&[], &stabilize_at("54s")).has("links.unanswered", 1).has("links.made", 0);
+    play(&[], &stabilize_at("56s")).has("links.unanswered", 0).has_in("links.made", 1.0..);
 }
 
 #[test]

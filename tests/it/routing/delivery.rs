@@ -101,6 +101,13 @@ fn a_leaf_stays_on_one_link_and_hands_off() {
 }
 
 #[test]
+fn a_leaf_whose_guard_has_gone_gets_another() {
+    // Sixteen leaves share four guards, and four nodes crash.
+    let ring = ["ring=(nodes: 20, successors: 2)", "rings.links.leaves=0.8", "repeats=10"];
+    play(&ring, "1s Crash(count: 4)").has("links.per_node.min", 1);
+}
+
+#[test]
 fn the_workload_sends_to_the_living_and_to_the_departed() {
     let crashed = "faults=(crashed_ids: [70], successors_repaired: true)";
     play(&[crashed, "rings.delivery=(per_second: 100, gone: 0.25)", "duration=40s"], "")

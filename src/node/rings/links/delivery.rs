@@ -115,9 +115,13 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         if is_linked(&to) {
             return Ok((to, Hop::Greedy));
         }
-        let guard = self.node.links().and_then(|links| links.guard);
-        let known = table.entries().iter().copied().chain(guard);
+        let links = self.node.links().ok_or(Failure::NoLink)?;
+        let known = table.entries().iter().copied().chain(links.guard);
         let known = known.filter(|&peer| peer.is_real() && peer != self.me());
+        // A joiner that has lost its bootstrap may have no way to its head but by its predecessor.
+        let is_stranded = !known.clone().any(|peer| is_linked(&peer));
+        let others = links.linked.iter().take_while(|_| is_stranded);
+        let known = known.chain(others.map(|&address| self.effects.peer_at(address)));
         let usable = known.filter(|peer| is_linked(peer) || !rules.keeps(LinkRule::LinkedOnly));
 
         let distance = |peer: &Peer<I>| table.distance_to(*peer);

@@ -217,6 +217,11 @@ impl<I: Id> State<I> {
         self.is_leaf
     }
 
+    /// Whether only a link made outside the ring can bring this node back in.
+    pub fn needs_guard(&self) -> bool {
+        self.guard.is_none() && (self.is_leaf || self.linked.is_empty())
+    }
+
     fn next_serial(&mut self) -> u32 {
         self.serial = self.serial.wrapping_add(1);
         self.serial

@@ -4,8 +4,8 @@ use rand::RngExt;
 
 use super::{DIAL_ENDS, LIVENESS_ENDS, LinksLayer};
 use crate::id::Id;
-use crate::node::rings::links::Command;
-use crate::node::{Address, Node, Peer, rings};
+use crate::node::rings::links::{Command, State};
+use crate::node::{Address, Peer, rings};
 use crate::sim::measure::Traffic;
 use crate::sim::rings::{Claim, Scene};
 
@@ -77,9 +77,11 @@ impl LinksLayer {
     pub(super) fn close<I: Id>(&mut self, scene: &mut Scene<'_, I>, gone: Address) {
         for peer in self.dangling.remove(&gone).unwrap_or_default() {
             scene.tell_links(peer, Command::Closed(gone));
-            let is_leaf = |node: &&Node<I>| node.links().is_some_and(|links| links.is_leaf());
-            if let Some(leaf) = scene.world.nodes.get(peer).filter(is_leaf).map(Node::peer) {
-                self.find_guard(scene, leaf);
+            let Some(node) = scene.world.nodes.get(peer) else { continue };
+            // A joiner is handed its next bootstrap when it tries again.
+            let is_member = scene.world.host.oracle.member(node.peer().id()) == Some(peer);
+            if is_member && node.links().is_some_and(State::needs_guard) {
+                self.find_guard(scene, node.peer());
             }
         }
     }
