@@ -40,7 +40,7 @@ impl<I: Id> Node<I> {
     }
 
     /// Reacts to one input. Everything that a node ever does, it does in here.
-    #[inline]
+    #[inline(always)]
     pub fn step(
         &mut self,
         rules: &Rules,
@@ -94,10 +94,10 @@ struct Turn<'a, I, E> {
 }
 
 impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
-    #[inline]
+    #[inline(always)]
     fn take(&mut self, input: Input<I>) {
         match input {
-            Input::Message { from, message } => self.on_message(from, message),
+            Input::Message { from, ref message } => self.on_message(from, message),
             Input::Timer(Timer::Lookup(timer)) => self.on_lookup_timer(timer),
             Input::Timer(Timer::Upkeep(timer)) => self.on_upkeep_timer(timer),
             Input::Command(Command::Lookup { key, ticket }) => {
@@ -111,11 +111,11 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         }
     }
 
-    #[inline]
-    fn on_message(&mut self, from: Address, message: Message<I>) {
-        match message {
-            Message::Lookup(message) => self.on_lookup_message(from, message),
-            Message::Upkeep(message) => self.on_upkeep_message(from, message),
+    #[inline(always)]
+    fn on_message(&mut self, from: Address, message: &Message<I>) {
+        match *message {
+            Message::Lookup(ref message) => self.on_lookup_message(from, message),
+            Message::Upkeep(ref message) => self.on_upkeep_message(from, message),
             Message::Ping(token) => self.effects.send(from, Message::Ack(token)),
             Message::Ack(token) => match self.effects.cancel_timer(token) {
                 Some(Timer::Lookup(timer)) => self.on_lookup_ack(timer),

@@ -7,14 +7,12 @@ use rand_distr::Zipf;
 
 use super::Lookups;
 use super::poisson::Poisson;
+use super::queue::Lead;
 use super::random::{self, Stream};
 use super::workload::KeyChoice;
 use crate::id::{Id, Space};
 use crate::node::Address;
 use crate::time::Time;
-
-/// Lookups are drawn this many at a time, so that their origins can be prefetched.
-const BATCH: usize = 16;
 
 pub(super) struct Arrivals<I> {
     rng: Stream,
@@ -24,6 +22,7 @@ pub(super) struct Arrivals<I> {
     /// With a rank, this fixes a popular key's place on the ring.
     rank_seed: u64,
     poisson: Poisson,
+    /// The next three, drawn early so that their origins can be prefetched.
     coming: VecDeque<Arrival<I>>,
 }
 
@@ -45,7 +44,7 @@ impl<I: Id> Arrivals<I> {
         let (rank_seed, poisson) = (rng.next_u64(), Poisson::new(lookups.per_second));
         let mut arrivals =
             Self { rng, space, keys, ranks, rank_seed, poisson, coming: VecDeque::new() };
-        arrivals.draw();
+        (0..3).for_each(|_| arrivals.draw());
         arrivals
     }
 
@@ -55,15 +54,13 @@ impl<I: Id> Arrivals<I> {
         self.coming[0].gap
     }
 
-    /// Which of `members` starts the next lookup. Most origins are shown to `foresee` beforehand.
+    /// Which of `members` starts the next lookup. Later origins are shown to `foresee`.
     #[inline]
-    pub fn origin(&mut self, members: &[Address], foresee: impl FnMut(Address)) -> Address {
+    pub fn origin(&self, members: &[Address], mut foresee: impl FnMut(Address, Lead)) -> Address {
         let pick =
             |arrival: &Arrival<I>| members[random::index_from(arrival.origin, members.len())];
-        if self.coming.len() == 1 {
-            (0..BATCH).for_each(|_| self.draw());
-            self.coming.iter().skip(1).map(pick).for_each(foresee);
-        }
+        foresee(pick(&self.coming[2]), Lead::Far);
+        foresee(pick(&self.coming[1]), Lead::Near);
         pick(&self.coming[0])
     }
 
@@ -71,6 +68,7 @@ impl<I: Id> Arrivals<I> {
     #[inline]
     pub fn take(&mut self, origin: impl FnOnce() -> I) -> I {
         let key = self.coming.pop_front().and_then(|arrival| arrival.key);
+        self.draw();
         key.unwrap_or_else(|| origin().minus(self.space.reach(0)))
     }
 

@@ -15,6 +15,7 @@ use crate::node::{Address, Effects, Message, Peer, Report, Timer, Token, rings};
 use crate::time::Time;
 
 /// Something that will happen, and cannot be called off.
+#[repr(u64)]
 pub(super) enum Event<I> {
     Delivery(Delivery<I>),
     /// The next random lookup is due.
@@ -40,11 +41,12 @@ impl<I> Event<I> {
     }
 }
 
+#[repr(C)]
 pub(super) struct Delivery<I> {
+    pub message: Message<I>,
     pub from: Address,
     pub to: Address,
     pub traffic: Traffic,
-    pub message: Message<I>,
 }
 
 /// A timer that a node has set.
@@ -84,7 +86,7 @@ pub(super) struct Host<I> {
 }
 
 impl<I: Id> Effects<I> for Host<I> {
-    #[inline]
+    #[inline(always)]
     fn send(&mut self, to: Address, message: Message<I>) {
         let from = self.acting.address();
         let ends = || (self.machines[from.slot()], self.machines[to.slot()]);
@@ -100,13 +102,13 @@ impl<I: Id> Effects<I> for Host<I> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_timer(&mut self, after: Time, timer: Timer<I>) -> Token {
         self.queue
             .set_timer(after, Wait { owner: self.acting.address(), traffic: self.traffic, timer })
     }
 
-    #[inline]
+    #[inline(always)]
     fn cancel_timer(&mut self, token: Token) -> Option<Timer<I>> {
         let Wait { owner, timer, .. } = self.queue.cancel_timer(token)?;
         debug_assert_eq!(owner, self.acting.address(), "a token only comes back to its owner");
@@ -119,7 +121,7 @@ impl<I: Id> Effects<I> for Host<I> {
         self.links.round_trip(|| (machine_of(self.acting), machine_of(peer)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn report(&mut self, report: Report<'_, I>) {
         match report {
             Report::Routed { ticket, hops, decision } => {

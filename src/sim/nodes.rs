@@ -1,5 +1,7 @@
 //! The nodes that are running.
 
+use super::queue::Lead;
+use crate::cache::prefetch;
 use crate::id::Id;
 use crate::node::{Address, Node};
 
@@ -26,10 +28,12 @@ impl<I: Id> Nodes<I> {
         (node.peer().address() == address).then_some(node)
     }
 
-    #[inline]
-    pub fn prefetch(&self, address: Address) {
-        if let Some(Some(node)) = self.slots.get(address.slot()) {
-            node.prefetch();
+    #[inline(always)]
+    pub fn prefetch(&self, address: Address, lead: Lead) {
+        match (lead, self.slots.get(address.slot())) {
+            (Lead::Far, Some(slot)) => prefetch::<2, _>(std::slice::from_ref(slot)),
+            (Lead::Near, Some(Some(node))) => node.prefetch(),
+            _ => {}
         }
     }
 

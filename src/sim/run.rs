@@ -114,14 +114,17 @@ impl<'a, I: Id> Run<'a, I> {
     }
 
     /// Takes what is next, and has the nodes of later events on their way from memory meanwhile.
-    #[inline]
+    #[inline(always)]
     fn pop(&mut self) -> Option<Next<I>> {
         let World { host, nodes, .. } = &mut self.world;
-        host.queue
-            .pop_foreseeing(|event| event.node().into_iter().for_each(|node| nodes.prefetch(node)))
+        host.queue.pop_foreseeing(#[inline(always)] |event, lead| {
+            if let Some(node) = event.node() {
+                nodes.prefetch(node, lead);
+            }
+        })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn apply(&mut self, due: Next<I>) {
         let world = &mut self.world;
         match (due, &mut self.director) {
@@ -167,7 +170,7 @@ impl<'a, I: Id> Run<'a, I> {
 
     fn start_random_lookup(&mut self) {
         let (origins, nodes) = (&self.world.origins, &self.world.nodes);
-        let origin = self.arrivals.origin(origins, |node| nodes.prefetch(node));
+        let origin = self.arrivals.origin(origins, |node, lead| nodes.prefetch(node, lead));
         let key = self.arrivals.take(|| nodes.get(origin).map_or(I::ZERO, |node| node.peer().id()));
         self.quota -= u64::from(self.world.is_measuring());
         self.world.start_lookup(origin, key);

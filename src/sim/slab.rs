@@ -25,7 +25,7 @@ impl<T> Slab<T> {
         self.free.len() == self.places.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, value: T) -> Token {
         let index = self.free.pop().unwrap_or_else(|| {
             self.places.push(Place { generation: NonZeroU32::MIN, value: None });
@@ -36,7 +36,7 @@ impl<T> Slab<T> {
         Token { index, generation: place.generation }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, token: Token) -> Option<T> {
         let place = self.place(token)?;
         let value = place.value.take()?;

@@ -82,7 +82,7 @@ impl<I: Id> World<I> {
         self.now() >= self.warmup
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn deliver(&mut self, Delivery { from, to, traffic, message }: Delivery<I>) {
         if self.is_cut(from, to) {
             return;
@@ -161,7 +161,7 @@ impl<I: Id> World<I> {
     }
 
     /// Gives `input` to the node at `address`, if one is running there.
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, address: Address, traffic: Traffic, input: Input<I>) -> bool {
         let now = self.now();
         self.steps += 1;

@@ -31,7 +31,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         self.ask(Asking { lookup, asked, namer: self.me().address(), hops, trail });
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn on_ask(
         &mut self,
         origin: Address,
@@ -40,23 +40,24 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         silent: &[Address],
     ) {
         let decision = self.decide(query, silent);
+        self.report_decision(query, &decision);
         self.send_lookup(origin, Message::Decided { token, hops: query.hops, decision });
     }
 
-    pub(super) fn on_decision(&mut self, mut asking: Asking<I>, decision: Decision<I>) {
+    pub(super) fn on_decision(&mut self, mut asking: Asking<I>, decision: &Decision<I>) {
         let namer = asking.asked.address();
-        match decision {
+        match *decision {
             Decision::Forward(next) if self.rules.routing.allows_hop_after(asking.hops) => {
                 if let Some(trail) = &mut asking.trail {
                     trail.passed.push(asking.asked);
                 }
                 self.ask(Asking { asked: next, namer, hops: asking.hops + 1, ..asking });
             }
-            Decision::Shortlist(shortlist) => {
-                let next = self.pick(asking.lookup.ticket(), asking.asked, &shortlist);
-                self.on_decision(asking, Decision::Forward(next));
+            Decision::Shortlist(ref shortlist) => {
+                let next = self.pick(asking.lookup.ticket(), asking.asked, shortlist);
+                self.on_decision(asking, &Decision::Forward(next));
             }
-            last => self.conclude(asking.lookup, asking.hops, namer, last),
+            _ => self.conclude(asking.lookup, asking.hops, namer, decision),
         }
     }
 
@@ -83,7 +84,8 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         let silent = asking.trail.as_ref().map_or(&[][..], |trail| &trail.silent);
         if asking.hops == 0 {
             let decision = self.decide(query, silent);
-            return self.on_decision(asking, decision);
+            self.report_decision(query, &decision);
+            return self.on_decision(asking, &decision);
         }
         let silent = (!silent.is_empty()).then(|| Box::new(Silent(silent.to_vec())));
         let asked = asking.asked.address();

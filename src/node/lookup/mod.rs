@@ -136,16 +136,16 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         }
     }
 
-    #[inline]
-    pub(super) fn on_lookup_message(&mut self, from: Address, message: Message<I>) {
-        match message {
-            Message::Ask { token, query, silent } => {
+    #[inline(always)]
+    pub(super) fn on_lookup_message(&mut self, from: Address, message: &Message<I>) {
+        match *message {
+            Message::Ask { token, query, ref silent } => {
                 self.on_ask(from, token, query, silent.as_deref().map_or(&[], |it| &it.0));
             }
-            Message::Route { token, query, origin, care } => {
-                self.on_route(from, recursive::Journey { token, query, origin }, care);
+            Message::Route { token, query, origin, ref care } => {
+                self.on_route(from, recursive::Journey { token, query, origin }, care.as_deref());
             }
-            Message::Decided { token, hops, decision } => match self.effects.cancel_timer(token) {
+            Message::Decided { token, hops, ref decision } => match self.effects.cancel_timer(token) {
                 Some(super::Timer::Lookup(Timer::Asking(asking))) => {
                     self.on_decision(asking, decision);
                 }
@@ -173,25 +173,28 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     }
 
     /// Every hop of every lookup is decided here.
-    #[inline]
-    fn decide(&mut self, query: Query<I>, silent: &[Address]) -> Decision<I> {
-        let decision = if self.rules.routing.proximity {
+    #[inline(always)]
+    fn decide(&self, query: Query<I>, silent: &[Address]) -> Decision<I> {
+        if self.rules.routing.proximity {
             self.decide_nearby(query, silent)
         } else {
             rule::decide(&self.node.table, &self.rules.routing, query.key, silent)
-        };
-        if let Some(ticket) = query.ticket {
-            self.effects.report(Report::Routed { ticket, hops: query.hops, decision: &decision });
         }
-        decision
+    }
+
+    #[inline(always)]
+    fn report_decision(&mut self, query: Query<I>, decision: &Decision<I>) {
+        if let Some(ticket) = query.ticket {
+            self.effects.report(Report::Routed { ticket, hops: query.hops, decision });
+        }
     }
 
     /// Takes the last decision of a lookup, which `namer` made, at its origin.
-    fn conclude(&mut self, lookup: Lookup<I>, hops: u32, namer: Address, decision: Decision<I>) {
+    fn conclude(&mut self, lookup: Lookup<I>, hops: u32, namer: Address, decision: &Decision<I>) {
         if let (Purpose::Rings(errand), Some(owner)) = (lookup.purpose, decision.first_owner()) {
             return self.note_storer(errand, Some((namer, owner)));
         }
-        match decision {
+        match *decision {
             _ if matches!(lookup.purpose, Purpose::FindGap) => self.on_gap_found(namer, decision),
             Decision::Forward(_) | Decision::Shortlist(_) => {
                 self.end_lookup(lookup, hops, Err(Cause::HopBudget))
@@ -200,7 +203,8 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
                 self.confirm(Confirming { lookup, hops, namer, offered: [owner].into() });
             }
             Decision::Answer(owner) => self.end_lookup(lookup, hops, Ok(owner)),
-            Decision::Offer(offered) => self.confirm(Confirming { lookup, hops, namer, offered }),
+            Decision::Offer(ref offered) => {
+ self.confirm(Confirming { lookup, hops, namer, offered: offered.clone() }); }
         }
     }
 
@@ -230,7 +234,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         self.give_up_on(peer, namer);
     }
 
-    #[inline]
+    #[inline(always)]
     fn send_lookup(&mut self, to: Address, message: Message<I>) {
         self.effects.send(to, super::Message::Lookup(message));
     }

@@ -46,12 +46,12 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         }
     }
 
-    #[inline]
-    pub(super) fn on_route(&mut self, from: Address, journey: Journey<I>, care: Option<Box<Care>>) {
-        if let Some(care) = &care {
+    #[inline(always)]
+    pub(super) fn on_route(&mut self, from: Address, journey: Journey<I>, care: Option<&Care>) {
+        if let Some(care) = care {
             self.effects.send(from, node::Message::Ack(care.ack));
         }
-        self.route(journey, care.map(|care| care.detour));
+        self.route(journey, care.map(|care| care.detour.clone()));
     }
 
     pub(super) fn on_next_silent(&mut self, forwarding: Forwarding<I>) {
@@ -63,10 +63,12 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn route(&mut self, journey: Journey<I>, detour: Option<Detour>) {
         let Journey { token, query, origin } = journey;
-        match self.decide(query, detour.as_ref().map_or(&[], |detour| &detour.silent)) {
+        let decision = self.decide(query, detour.as_ref().map_or(&[], |detour| &detour.silent));
+        self.report_decision(query, &decision);
+        match decision {
             Decision::Forward(next) if self.rules.routing.allows_hop_after(query.hops) => {
                 self.forward(journey, detour, next);
             }
@@ -76,7 +78,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn forward(&mut self, journey: Journey<I>, detour: Option<Detour>, next: Peer<I>) {
         let Journey { token, query, origin } = journey;
         let care = detour.map(|detour| {

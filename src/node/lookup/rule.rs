@@ -4,6 +4,7 @@ use super::Routing;
 use crate::id::Id;
 use crate::node::{Address, Peer, Table};
 
+#[repr(u64)]
 pub(crate) enum Decision<I> {
     /// This node is nearer to the key.
     Forward(Peer<I>),
@@ -27,7 +28,7 @@ impl<I: Id> Decision<I> {
 }
 
 /// Applies the rule to `key`, passing over the nodes that this lookup has found `silent`.
-#[inline]
+#[inline(always)]
 pub(super) fn decide<I: Id>(
     table: &Table<I>,
     routing: &Routing,
@@ -51,7 +52,7 @@ pub(super) fn decide<I: Id>(
 }
 
 /// The known node that is farthest on, yet still before the key.
-#[inline]
+#[inline(always)]
 fn closest_preceding<I: Id>(
     table: &Table<I>,
     routing: &Routing,

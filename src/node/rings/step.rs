@@ -113,7 +113,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         if self.node.links().is_some() {
             self.take_report(token, view);
         } else {
-            self.on_upkeep_message(reporter.address(), upkeep::Message::View(token, view));
+            self.on_upkeep_message(reporter.address(), &upkeep::Message::View(token, view));
         }
         if was_awaited && names_me && self.node.table.successor() == Some(reporter) {
             self.prove_locally(reporter);

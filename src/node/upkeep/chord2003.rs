@@ -92,8 +92,8 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         }
     }
 
-    pub(super) fn on_message_2003(&mut self, from: Address, message: Message<I>) {
-        match message {
+    pub(super) fn on_message_2003(&mut self, from: Address, message: &Message<I>) {
+        match *message {
             Message::Newcomer(newcomer) => self.put_in_front(newcomer),
             Message::TakePredecessor(heir) => {
                 if self.upkeep().predecessor.is_some_and(|known| known.address() == from) {

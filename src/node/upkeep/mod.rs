@@ -100,7 +100,7 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
     }
 
     /// `before` is the node whose `decision` ended a joiner's lookup.
-    pub(super) fn on_gap_found(&mut self, before: Address, decision: Decision<I>) {
+    pub(super) fn on_gap_found(&mut self, before: Address, decision: &Decision<I>) {
         // The ring may still list this id from before a crash.
         let successor = decision.first_owner().filter(|owner| owner.id() != self.me().id());
         match (successor, self.upkeep_rules().protocol) {
@@ -136,12 +136,12 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
         }
     }
 
-    pub(super) fn on_upkeep_message(&mut self, from: Address, message: Message<I>) {
+    pub(super) fn on_upkeep_message(&mut self, from: Address, message: &Message<I>) {
         let protocol = self.upkeep_rules().protocol;
-        match message {
+        match *message {
             Message::AskView(token) if protocol == Protocol::Zave2017 => self.on_query(from, token),
             Message::AskView(token) => self.send_view(from, token),
-            Message::View(token, view) => self.on_view(token, &view),
+            Message::View(token, ref view) => self.on_view(token, view),
             Message::Pending(token) => self.on_pending(token),
             Message::Notify(notifier) => match protocol {
                 Protocol::Chord2001 => self.on_notify_2001(notifier),
@@ -149,7 +149,7 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
                 Protocol::Zave2017 => self.rectify(notifier),
             },
             Message::Evict(silent) => self.evict(silent),
-            Message::Chord2003(message) => self.on_message_2003(from, message),
+            Message::Chord2003(ref message) => self.on_message_2003(from, message),
         }
     }
 

@@ -1,55 +1,62 @@
 //! Events in the order in which they are due.
 
 use std::collections::VecDeque;
+use std::mem;
 
 use super::{Entry, Stamp};
 
-/// Events are foreseen this many at a time, so that their waits for memory overlap.
-pub(super) const BATCH: usize = 16;
-/// The next batch is foreseen while this many of the last are still to come.
-const LEAD: usize = 4;
-
 pub(super) struct Line<E> {
-    entries: VecDeque<Entry<E>>,
-    /// How many, from the front.
-    foreseen: usize,
+    front: VecDeque<Entry<E>>,
+    /// Those after the front. Unlike a deque, a `Vec` lets an event be built in its place.
+    back: Vec<Entry<E>>,
 }
 
 impl<E> Line<E> {
     pub fn new() -> Self {
-        Self { entries: VecDeque::new(), foreseen: 0 }
+        Self { front: VecDeque::new(), back: Vec::new() }
     }
 
     #[inline]
     pub fn len(&self) -> usize {
-        self.entries.len()
+        self.front.len() + self.back.len()
     }
 
     /// `entry` is due after all the others.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, entry: Entry<E>) {
-        self.entries.push_back(entry);
+        self.back.push(entry);
     }
 
     #[inline]
     pub fn first(&self) -> Stamp {
-        Stamp::of(self.entries.front())
+        Stamp::of(self.get(0))
     }
 
-    #[inline]
-    pub fn pop(&mut self, foresee: impl FnMut(&E)) -> Option<Entry<E>> {
-        if self.foreseen <= LEAD && self.foreseen < self.len() {
-            self.foresee_batch(foresee);
+    #[inline(always)]
+    pub fn get(&self, place: usize) -> Option<&Entry<E>> {
+        self.front.get(place).or_else(|| self.back.get(place - self.front.len()))
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self, mut foresee: impl FnMut(&E, Lead)) -> Option<Entry<E>> {
+        if self.front.is_empty() {
+            let spare = mem::take(&mut self.front).into();
+            self.front = mem::replace(&mut self.back, spare).into();
         }
-        let entry = self.entries.pop_front()?;
-        self.foreseen -= 1;
-        Some(entry)
+        if let Some(entry) = self.get(Lead::Far as usize) {
+            foresee(&entry.event, Lead::Far);
+        }
+        if let Some(entry) = self.get(Lead::Near as usize) {
+            foresee(&entry.event, Lead::Near);
+        }
+        self.front.pop_front()
     }
+}
 
-    #[inline(never)]
-    fn foresee_batch(&mut self, foresee: impl FnMut(&E)) {
-        let batch = self.foreseen..self.len().min(self.foreseen + BATCH);
-        self.foreseen = batch.end;
-        self.entries.range(batch).map(|entry| &entry.event).for_each(foresee);
-    }
+/// How many places before its turn an event is foreseen. It is twice, because a node has to arrive
+/// from memory before the address of its table is known.
+#[derive(Clone, Copy)]
+pub(crate) enum Lead {
+    Far = 12,
+    Near = 6,
 }

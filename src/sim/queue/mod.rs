@@ -19,6 +19,7 @@ use rustc_hash::FxBuildHasher;
 use crate::node::Token;
 use crate::time::Time;
 use entry::{Entry, Stamp};
+pub(crate) use line::Lead;
 use line::Line;
 use timers::{LANES, Timers};
 use wheel::Wheel;
@@ -78,7 +79,7 @@ impl<E, T, A: Hash + Eq> Queue<E, T, A> {
         self.now
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn post(&mut self, after: Time, event: E) {
         let stamp = self.stamp(after);
         if after == self.common_delay {
@@ -89,7 +90,7 @@ impl<E, T, A: Hash + Eq> Queue<E, T, A> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_timer(&mut self, after: Time, timer: T) -> Token {
         let (due, lane) = (self.stamp(after), self.timers.lane_for(after));
         let token = self.timers.insert(lane, due, timer);
@@ -101,7 +102,7 @@ impl<E, T, A: Hash + Eq> Queue<E, T, A> {
         token
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cancel_timer(&mut self, token: Token) -> Option<T> {
         let (timer, was_in_lane) = self.timers.remove(token)?;
         if !was_in_lane {
@@ -114,7 +115,7 @@ impl<E, T, A: Hash + Eq> Queue<E, T, A> {
     pub fn take_event(&mut self) -> Option<(Time, E)> {
         let is_in_line = self.line.first() < self.wheel.first();
         let Entry { stamp, event } =
-            if is_in_line { self.line.pop(|_| {}) } else { self.wheel.pop(|_| {}) }?;
+            if is_in_line { self.line.pop(|_, _| {}) } else { self.wheel.pop(|_, _| {}) }?;
         Some((stamp.time() - self.now, event))
     }
 
@@ -138,13 +139,13 @@ impl<E, T, A: Hash + Eq> Queue<E, T, A> {
     }
 
     pub fn pop(&mut self) -> Option<Due<E, T, A>> {
-        self.pop_foreseeing(|_| {})
+        self.pop_foreseeing(|_, _| {})
     }
 
     /// Advances the clock to whatever is next. Most events are shown to `foresee` a little before
-    /// their turn, in batches.
-    #[inline]
-    pub fn pop_foreseeing(&mut self, mut foresee: impl FnMut(&E)) -> Option<Due<E, T, A>> {
+    /// their turn.
+    #[inline(always)]
+    pub fn pop_foreseeing(&mut self, mut foresee: impl FnMut(&E, Lead)) -> Option<Due<E, T, A>> {
         let Entry { stamp, event } = loop {
             let in_line = self.line.first();
             if in_line < self.rest_from {

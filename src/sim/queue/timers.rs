@@ -33,7 +33,7 @@ impl<T> Timers<T> {
         self.lengths.iter().position(|&common| common == length).map(|lane| lane as u8)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, lane: Option<u8>, due: Stamp, timer: T) -> Token {
         let token = self.slab.insert((due, timer));
         let own = token.index + LANES as u32;
@@ -48,7 +48,7 @@ impl<T> Timers<T> {
     }
 
     /// The timer, and whether it was in a lane.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, token: Token) -> Option<(T, bool)> {
         let (_, timer) = self.slab.remove(token)?;
         Some((timer, self.unlink(token)))

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BinaryHeap};
 use std::mem;
 
-use super::line::{BATCH, Line};
+use super::line::{Lead, Line};
 use super::{Entry, Stamp};
 
 const BUCKET_BITS: u32 = 10;
@@ -74,9 +74,9 @@ impl<E> Wheel<E> {
     }
 
     /// Removes the first event. It leaves the next one sorted, for [`Wheel::first`] to find.
-    #[inline]
-    pub fn pop(&mut self, foresee: impl FnMut(&E)) -> Option<Entry<E>> {
-        while self.unsorted > 0 && self.sorted() <= BATCH {
+    #[inline(always)]
+    pub fn pop(&mut self, foresee: impl FnMut(&E, Lead)) -> Option<Entry<E>> {
+        while self.unsorted > 0 && self.sorted() <= Lead::Far as usize {
             self.sort_next_bucket();
         }
         if Stamp::of(self.late.peek()) < self.ready.first() {

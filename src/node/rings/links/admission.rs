@@ -59,7 +59,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         if !was_awaited && !self.link_rules().keeps(LinkRule::RequestTokens) {
             self.set_successors(view.chain());
         }
-        self.on_upkeep_message(reporter.address(), upkeep::Message::View(token, view));
+        self.on_upkeep_message(reporter.address(), &upkeep::Message::View(token, view));
         if before != self.node.table.successors() {
             self.report_links(Report::ListTaken { was_awaited });
         }
