@@ -41,4 +41,7 @@ pub use error::Error;
 pub use experiment::{Point, Results};
 pub use scenario::Scenario;
 pub use sim::measure::Histogram;
+/// For the benchmarks alone.
+#[doc(hidden)]
+pub use sim::workbench;
 pub use sim::{Outcome, Trace};

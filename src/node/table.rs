@@ -29,6 +29,7 @@ impl<I: Id> Table<I> {
     }
 
     /// The head of the successor list.
+    #[inline(always)]
     pub fn successor(&self) -> Option<Peer<I>> {
         self.successors().first().copied().filter(|head| head.is_real())
     }
@@ -47,9 +48,10 @@ impl<I: Id> Table<I> {
     }
 
     /// How many fingers are less than `distance` away.
-    #[inline]
+    #[inline(always)]
     pub fn fingers_within(&self, distance: I) -> usize {
-        self.fingers().partition_point(|&finger| self.distance_to(finger) < distance)
+        let owner = self.owner.id();
+        self.fingers().partition_point(move |finger| owner.distance_to(finger.id()) < distance)
     }
 
     /// The finger for the slot that starts `reach` away: the first at or past that start.

@@ -15,10 +15,12 @@ use crate::node::{Address, Effects, Message, Peer, Report, Timer, Token, rings};
 use crate::time::Time;
 
 /// Something that will happen, and cannot be called off.
-#[repr(u64)]
+#[derive(Default)]
+#[repr(u64)] // A narrower tag stalls the word-by-word copy that follows its writing.
 pub(super) enum Event<I> {
     Delivery(Delivery<I>),
     /// The next random lookup is due.
+    #[default]
     Arrival,
     /// One of a node's periodic timers is due.
     Tick {
@@ -41,7 +43,7 @@ impl<I> Event<I> {
     }
 }
 
-#[repr(C)]
+#[repr(C)] // The message comes first, so that it is copied in whole words.
 pub(super) struct Delivery<I> {
     pub message: Message<I>,
     pub from: Address,

@@ -27,6 +27,7 @@ pub(crate) mod search;
 mod setup;
 mod slab;
 mod trace;
+pub mod workbench;
 mod workload;
 mod world;
 

@@ -117,11 +117,14 @@ impl<'a, I: Id> Run<'a, I> {
     #[inline(always)]
     fn pop(&mut self) -> Option<Next<I>> {
         let World { host, nodes, .. } = &mut self.world;
-        host.queue.pop_foreseeing(#[inline(always)] |event, lead| {
-            if let Some(node) = event.node() {
-                nodes.prefetch(node, lead);
-            }
-        })
+        host.queue.pop_foreseeing(
+            #[inline(always)]
+            |event, lead| {
+                if let Some(node) = event.node() {
+                    nodes.prefetch(node, lead);
+                }
+            },
+        )
     }
 
     #[inline(always)]

@@ -7,7 +7,7 @@ mod recursive;
 mod rule;
 mod settings;
 
-pub(crate) use rule::Decision;
+pub(crate) use rule::{Decision, decide};
 pub(crate) use settings::{Routing, Style};
 
 use super::upkeep::{News, Refresh};
@@ -145,15 +145,17 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
             Message::Route { token, query, origin, ref care } => {
                 self.on_route(from, recursive::Journey { token, query, origin }, care.as_deref());
             }
-            Message::Decided { token, hops, ref decision } => match self.effects.cancel_timer(token) {
-                Some(super::Timer::Lookup(Timer::Asking(asking))) => {
-                    self.on_decision(asking, decision);
+            Message::Decided { token, hops, ref decision } => {
+                match self.effects.cancel_timer(token) {
+                    Some(super::Timer::Lookup(Timer::Asking(asking))) => {
+                        self.on_decision(asking, decision);
+                    }
+                    Some(super::Timer::Lookup(Timer::Deadline(lookup))) => {
+                        self.conclude(lookup, hops, from, decision);
+                    }
+                    _ => {}
                 }
-                Some(super::Timer::Lookup(Timer::Deadline(lookup))) => {
-                    self.conclude(lookup, hops, from, decision);
-                }
-                _ => {}
-            },
+            }
         }
     }
 
@@ -178,7 +180,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         if self.rules.routing.proximity {
             self.decide_nearby(query, silent)
         } else {
-            rule::decide(&self.node.table, &self.rules.routing, query.key, silent)
+            decide(&self.node.table, &self.rules.routing, query.key, silent)
         }
     }
 
@@ -204,7 +206,8 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
             }
             Decision::Answer(owner) => self.end_lookup(lookup, hops, Ok(owner)),
             Decision::Offer(ref offered) => {
- self.confirm(Confirming { lookup, hops, namer, offered: offered.clone() }); }
+                self.confirm(Confirming { lookup, hops, namer, offered: offered.clone() });
+            }
         }
     }
 

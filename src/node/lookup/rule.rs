@@ -4,7 +4,7 @@ use super::Routing;
 use crate::id::Id;
 use crate::node::{Address, Peer, Table};
 
-#[repr(u64)]
+#[repr(u64)] // A narrower tag stalls the word-by-word copy that follows its writing.
 pub(crate) enum Decision<I> {
     /// This node is nearer to the key.
     Forward(Peer<I>),
@@ -29,7 +29,7 @@ impl<I: Id> Decision<I> {
 
 /// Applies the rule to `key`, passing over the nodes that this lookup has found `silent`.
 #[inline(always)]
-pub(super) fn decide<I: Id>(
+pub(crate) fn decide<I: Id>(
     table: &Table<I>,
     routing: &Routing,
     key: I,

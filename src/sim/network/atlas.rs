@@ -83,6 +83,13 @@ impl Atlas {
         }
     }
 
+    pub fn round_trip(&self, from: u32, to: u32) -> Time {
+        let there = self.delay(from, to);
+        let is_symmetric = !matches!(self.terrain, Terrain::Matrix { .. });
+        there + if is_symmetric { there } else { self.delay(to, from) }
+    }
+
+    #[inline]
     fn site_of(&self, machine: u32) -> usize {
         let Some(Seating { sites, seats }) = &self.seating else { return machine as usize };
         let of_a_joiner = || random::index(&mut stream_of([self.seed, machine.into()]), *sites);

@@ -44,7 +44,7 @@ impl Links {
 
     /// How long a message takes, unless it is lost. `ends` gives the sending and the receiving
     /// machine, which cost a memory access to find.
-    #[inline]
+    #[inline(always)]
     pub fn transit(&mut self, ends: impl FnOnce() -> (u32, u32)) -> Option<Time> {
         if self.loss > 0.0 && self.rng.random_bool(self.loss) {
             return None;
@@ -65,12 +65,13 @@ impl Links {
     pub fn round_trip(&self, ends: impl FnOnce() -> (u32, u32)) -> Option<Time> {
         let Delays::PerPair(atlas) = &self.delays else { return None };
         let (from, to) = ends();
-        Some(atlas.delay(from, to) + atlas.delay(to, from))
+        Some(atlas.round_trip(from, to))
     }
 
-    #[inline]
+    #[inline(always)]
     fn delay(&mut self, ends: impl FnOnce() -> (u32, u32)) -> Time {
         match &self.delays {
+            Delays::PerMessage(Distribution::Constant(delay)) => *delay,
             Delays::PerMessage(distribution) => distribution.sample(&mut self.rng),
             Delays::PerPair(atlas) => {
                 let (from, to) = ends();

@@ -21,10 +21,10 @@ impl<E> Line<E> {
         self.front.len() + self.back.len()
     }
 
-    /// `entry` is due after all the others.
-    #[inline(always)]
-    pub fn push(&mut self, entry: Entry<E>) {
-        self.back.push(entry);
+    /// Where to append events that are due after all the others.
+    #[inline]
+    pub fn end(&mut self) -> &mut Vec<Entry<E>> {
+        &mut self.back
     }
 
     #[inline]
@@ -33,7 +33,7 @@ impl<E> Line<E> {
     }
 
     #[inline(always)]
-    pub fn get(&self, place: usize) -> Option<&Entry<E>> {
+    fn get(&self, place: usize) -> Option<&Entry<E>> {
         self.front.get(place).or_else(|| self.back.get(place - self.front.len()))
     }
 

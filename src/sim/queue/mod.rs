@@ -58,7 +58,7 @@ enum Alarm<A> {
     Appointment(A),
 }
 
-impl<E, T, A: Hash + Eq> Queue<E, T, A> {
+impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
     /// Events of the `common_delay` and timers of the `common_lengths` are the cheapest.
     pub fn new(common_delay: Time, common_lengths: [Time; LANES]) -> Self {
         Self {
@@ -82,11 +82,16 @@ impl<E, T, A: Hash + Eq> Queue<E, T, A> {
     #[inline(always)]
     pub fn post(&mut self, after: Time, event: E) {
         let stamp = self.stamp(after);
-        if after == self.common_delay {
-            self.line.push(Entry { stamp, event });
+        let list = if after == self.common_delay {
+            Some(self.line.end())
         } else {
             self.rest_from = self.rest_from.min(stamp);
-            self.wheel.push(Entry { stamp, event });
+            self.wheel.list_for(stamp)
+        };
+        // With the list chosen first, the event is written straight into its place.
+        match list {
+            Some(list) => list.push(Entry { stamp, event }),
+            None => self.wheel.push_late(Entry { stamp, event }),
         }
     }
 

@@ -13,8 +13,7 @@ const BUCKET_BITS: u32 = 10;
 const TURN_BITS: u32 = 10;
 const BUCKETS: usize = 1 << TURN_BITS;
 
-/// A place is emptied when its event moves on.
-type Bucket<E> = Vec<Option<Entry<E>>>;
+type Bucket<E> = Vec<Entry<E>>;
 
 pub(super) struct Wheel<E> {
     /// The number of the last bucket that was sorted, counted from the start of time.
@@ -25,7 +24,7 @@ pub(super) struct Wheel<E> {
     late: BinaryHeap<Entry<E>>,
     buckets: Box<[Bucket<E>; BUCKETS]>,
     occupied: [u64; BUCKETS / 64],
-    later_turns: BTreeMap<u64, Vec<Entry<E>>>,
+    later_turns: BTreeMap<u64, Bucket<E>>,
     /// How many events the buckets and the later turns hold.
     unsorted: usize,
     /// Drained buckets, kept for their memory.
@@ -33,7 +32,7 @@ pub(super) struct Wheel<E> {
     sort_keys: Vec<u64>,
 }
 
-impl<E> Wheel<E> {
+impl<E: Default> Wheel<E> {
     pub fn new() -> Self {
         Self {
             cursor: 0,
@@ -48,23 +47,29 @@ impl<E> Wheel<E> {
         }
     }
 
-    /// Sequence numbers must rise from one push to the next.
+    /// The list to which an event due at `stamp` must now be appended, unless it is too late for
+    /// its bucket. Sequence numbers must rise from one event to the next.
     #[inline(never)]
-    pub fn push(&mut self, entry: Entry<E>) {
-        let bucket = bucket_of(entry.stamp);
+    pub fn list_for(&mut self, stamp: Stamp) -> Option<&mut Vec<Entry<E>>> {
+        let bucket = bucket_of(stamp);
         if self.unsorted == 0 && self.sorted() == 0 {
             self.cursor = bucket;
-            return self.ready.push(entry);
+            return Some(self.ready.end());
         }
         if bucket <= self.cursor {
-            return self.late.push(entry);
+            return None;
         }
         self.unsorted += 1;
-        if bucket >> TURN_BITS == self.cursor >> TURN_BITS {
-            self.file(entry);
+        Some(if bucket >> TURN_BITS == self.cursor >> TURN_BITS {
+            self.bucket_for(stamp)
         } else {
-            self.later_turns.entry(bucket >> TURN_BITS).or_default().push(entry);
-        }
+            self.later_turns.entry(bucket >> TURN_BITS).or_default()
+        })
+    }
+
+    #[inline(never)]
+    pub fn push_late(&mut self, entry: Entry<E>) {
+        self.late.push(entry);
     }
 
     /// When the first event is due.
@@ -92,13 +97,13 @@ impl<E> Wheel<E> {
     }
 
     #[inline]
-    fn file(&mut self, entry: Entry<E>) {
-        let index = bucket_of(entry.stamp) as usize % BUCKETS;
+    fn bucket_for(&mut self, stamp: Stamp) -> &mut Bucket<E> {
+        let index = bucket_of(stamp) as usize % BUCKETS;
         if self.buckets[index].is_empty() {
             self.buckets[index] = self.spare.pop().unwrap_or_default();
             self.occupied[index / 64] |= 1 << (index % 64);
         }
-        self.buckets[index].push(Some(entry));
+        &mut self.buckets[index]
     }
 
     #[inline(never)]
@@ -111,15 +116,14 @@ impl<E> Wheel<E> {
 
         // A bucket was filled in sequence order, so positions break ties.
         let keys = bucket.iter().enumerate().map(|(position, entry)| {
-            (Stamp::of(entry.as_ref()).time().micros() % (1 << BUCKET_BITS)) << 32 | position as u64
+            (entry.stamp.time().micros() % (1 << BUCKET_BITS)) << 32 | position as u64
         });
         self.sort_keys.extend(keys);
         self.sort_keys.sort_unstable();
-        for key in self.sort_keys.drain(..) {
-            if let Some(entry) = bucket[key as u32 as usize].take() {
-                self.ready.push(entry);
-            }
-        }
+        self.ready.end().extend(self.sort_keys.drain(..).map(|key| {
+            let Entry { stamp, event } = &mut bucket[key as u32 as usize];
+            Entry { stamp: *stamp, event: mem::take(event) }
+        }));
         bucket.clear();
         self.spare.push(bucket);
     }
@@ -134,7 +138,7 @@ impl<E> Wheel<E> {
     fn start_next_turn(&mut self) {
         let (turn, entries) = self.later_turns.pop_first().expect("some events are unsorted");
         self.cursor = turn << TURN_BITS;
-        entries.into_iter().for_each(|entry| self.file(entry));
+        entries.into_iter().for_each(|entry| self.bucket_for(entry.stamp).push(entry));
     }
 }
 
