@@ -16,6 +16,14 @@ pub(crate) fn prefetch<const LINES: usize, T>(items: &[T]) {
     }
 }
 
+/// Fetches the place of `items[index]`, even if that lies past the end.
+#[inline(always)]
+pub(crate) fn prefetch_place<T>(items: &[T], index: usize) {
+    let start = items.as_ptr().wrapping_add(index).cast::<u8>();
+    prefetch_line(start);
+    prefetch_line(start.wrapping_add(LINE_BYTES.min(size_of::<T>() - 1)));
+}
+
 #[inline]
 fn prefetch_line(address: *const u8) {
     // SAFETY: a prefetch is a hint. It reads nothing that the program can see, cannot fault

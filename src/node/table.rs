@@ -24,6 +24,7 @@ impl<I: Id> Table<I> {
         self.owner
     }
 
+    #[inline(always)]
     pub fn successors(&self) -> &[Peer<I>] {
         &self.entries[..self.successor_count as usize]
     }
@@ -34,6 +35,7 @@ impl<I: Id> Table<I> {
         self.successors().first().copied().filter(|head| head.is_real())
     }
 
+    #[inline(always)]
     pub fn fingers(&self) -> &[Peer<I>] {
         &self.entries[self.successor_count as usize..]
     }

@@ -96,7 +96,7 @@ impl Distribution {
     }
 
     /// No draw is longer.
-    #[inline]
+    #[inline(always)]
     pub fn longest(&self) -> Time {
         match *self {
             Self::Constant(max) | Self::Uniform { max, .. } => max,

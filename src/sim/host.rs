@@ -11,7 +11,7 @@ use super::rings::{Planned, Switchboard, traffic_of};
 use crate::id::Id;
 use crate::node::lookup::Decision;
 use crate::node::upkeep::{self, News};
-use crate::node::{Address, Effects, Message, Peer, Report, Timer, Token, rings};
+use crate::node::{Address, Effects, Message, Peer, Report, Timer, Token, lookup, rings};
 use crate::time::Time;
 
 /// Something that will happen, and cannot be called off.
@@ -38,6 +38,18 @@ impl<I> Event<I> {
     pub fn node(&self) -> Option<Address> {
         match *self {
             Self::Delivery(Delivery { to: node, .. }) | Self::Tick { node, .. } => Some(node),
+            _ => None,
+        }
+    }
+
+    /// The timer that waits for this, if it is a lookup's decision.
+    #[inline]
+    pub fn reply_to(&self) -> Option<Token> {
+        match *self {
+            Self::Delivery(Delivery {
+                message: Message::Lookup(lookup::Message::Decided { token, .. }),
+                ..
+            }) => Some(token),
             _ => None,
         }
     }

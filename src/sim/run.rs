@@ -6,7 +6,7 @@ use super::arrivals::Arrivals;
 use super::host::{Appointment, Event, Next};
 use super::living::Director;
 use super::measure::{Tally, Timeline, census};
-use super::queue::Due;
+use super::queue::{Due, Lead};
 use super::random::{Concern, Luck};
 use super::search::Searcher;
 use super::world::World;
@@ -119,9 +119,12 @@ impl<'a, I: Id> Run<'a, I> {
         let World { host, nodes, .. } = &mut self.world;
         host.queue.pop_foreseeing(
             #[inline(always)]
-            |event, lead| {
+            |event, lead, timers| {
                 if let Some(node) = event.node() {
                     nodes.prefetch(node, lead);
+                }
+                if let Lead::Near = lead {
+                    timers.prefetch(event.reply_to());
                 }
             },
         )

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU32;
 
+use crate::cache::prefetch_place;
 use crate::node::Token;
 
 /// Reuses the newest free place first, so memory follows what is held at one time, and stays in
@@ -11,6 +12,7 @@ pub(super) struct Slab<T> {
     free: Vec<u32>,
 }
 
+#[repr(C)] // The generation is read first, so it goes in the line that is fetched first.
 struct Place<T> {
     generation: NonZeroU32,
     value: Option<T>,
@@ -48,6 +50,11 @@ impl<T> Slab<T> {
     #[inline]
     pub fn get_mut(&mut self, token: Token) -> Option<&mut T> {
         self.place(token)?.value.as_mut()
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, index: u32) {
+        prefetch_place(&self.places, index as usize);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Token, &T)> {

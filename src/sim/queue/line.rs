@@ -4,6 +4,10 @@ use std::collections::VecDeque;
 use std::mem;
 
 use super::{Entry, Stamp};
+use crate::cache::prefetch_place;
+
+/// A long line outgrows the cache, so its own places are fetched this many ahead.
+const PLACES_AHEAD: usize = 24;
 
 pub(super) struct Line<E> {
     front: VecDeque<Entry<E>>,
@@ -43,6 +47,8 @@ impl<E> Line<E> {
             let spare = mem::take(&mut self.front).into();
             self.front = mem::replace(&mut self.back, spare).into();
         }
+        prefetch_place(self.front.as_slices().0, PLACES_AHEAD);
+        prefetch_place(&self.back, self.back.len() + PLACES_AHEAD);
         if let Some(entry) = self.get(Lead::Far as usize) {
             foresee(&entry.event, Lead::Far);
         }

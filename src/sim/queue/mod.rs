@@ -144,21 +144,30 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
     }
 
     pub fn pop(&mut self) -> Option<Due<E, T, A>> {
-        self.pop_foreseeing(|_, _| {})
+        self.pop_foreseeing(|_, _, _| {})
     }
 
     /// Advances the clock to whatever is next. Most events are shown to `foresee` a little before
-    /// their turn.
+    /// their turn, beside the timers that they may cancel.
     #[inline(always)]
-    pub fn pop_foreseeing(&mut self, mut foresee: impl FnMut(&E, Lead)) -> Option<Due<E, T, A>> {
+    pub fn pop_foreseeing(
+        &mut self,
+        foresee: impl Fn(&E, Lead, &Timers<T>),
+    ) -> Option<Due<E, T, A>> {
         let Entry { stamp, event } = loop {
             let in_line = self.line.first();
             if in_line < self.rest_from {
-                break self.line.pop(&mut foresee)?;
+                break self.line.pop(
+                    #[inline(always)]
+                    |event, lead| foresee(event, lead, &self.timers),
+                )?;
             }
             let in_wheel = self.wheel.first();
             if in_wheel < self.quiet_until.min(in_line) {
-                break self.wheel.pop(&mut foresee)?;
+                break self.wheel.pop(
+                    #[inline(always)]
+                    |event, lead| foresee(event, lead, &self.timers),
+                )?;
             }
             self.rest_from = self.quiet_until.min(in_wheel);
             if self.rest_from <= in_line {

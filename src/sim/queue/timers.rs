@@ -10,7 +10,7 @@ use crate::time::Time;
 
 pub(super) const LANES: usize = 2;
 
-pub(super) struct Timers<T> {
+pub(crate) struct Timers<T> {
     lengths: [Time; LANES],
     slab: Slab<(Stamp, T)>,
     /// Circular lists: the head of each lane, and then a link for each place of the slab.
@@ -24,17 +24,17 @@ struct Link {
 }
 
 impl<T> Timers<T> {
-    pub fn new(lengths: [Time; LANES]) -> Self {
+    pub(super) fn new(lengths: [Time; LANES]) -> Self {
         Self { lengths, slab: Slab::new(), links: (0..LANES as u32).map(Link::alone).collect() }
     }
 
     #[inline]
-    pub fn lane_for(&self, length: Time) -> Option<u8> {
+    pub(super) fn lane_for(&self, length: Time) -> Option<u8> {
         self.lengths.iter().position(|&common| common == length).map(|lane| lane as u8)
     }
 
     #[inline(always)]
-    pub fn insert(&mut self, lane: Option<u8>, due: Stamp, timer: T) -> Token {
+    pub(super) fn insert(&mut self, lane: Option<u8>, due: Stamp, timer: T) -> Token {
         let token = self.slab.insert((due, timer));
         let own = token.index + LANES as u32;
         if own as usize == self.links.len() {
@@ -49,23 +49,29 @@ impl<T> Timers<T> {
 
     /// The timer, and whether it was in a lane.
     #[inline(always)]
-    pub fn remove(&mut self, token: Token) -> Option<(T, bool)> {
+    pub(super) fn remove(&mut self, token: Token) -> Option<(T, bool)> {
         let (_, timer) = self.slab.remove(token)?;
         Some((timer, self.unlink(token)))
     }
 
+    #[inline(always)]
+    pub fn prefetch(&self, token: Option<Token>) {
+        // With no token it fetches the first place, which is cheaper than a mispredicted branch.
+        self.slab.prefetch(token.map_or(0, |token| token.index));
+    }
+
     /// Returns when the timer was due before.
-    pub fn take_out_of_lane(&mut self, token: Token, due: Stamp) -> Option<Stamp> {
+    pub(super) fn take_out_of_lane(&mut self, token: Token, due: Stamp) -> Option<Stamp> {
         let was_due = std::mem::replace(&mut self.slab.get_mut(token)?.0, due);
         self.unlink(token);
         Some(was_due)
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (Token, &T)> {
+    pub(super) fn iter(&self) -> impl Iterator<Item = (Token, &T)> {
         self.slab.iter().map(|(token, (_, timer))| (token, timer))
     }
 
-    pub fn first(&self, lane: u8) -> Option<(Token, Stamp)> {
+    pub(super) fn first(&self, lane: u8) -> Option<(Token, Stamp)> {
         let index = self.links[usize::from(lane)].after.checked_sub(LANES as u32)?;
         self.slab.at(index).map(|(token, (due, _))| (token, *due))
     }
