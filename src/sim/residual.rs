@@ -18,6 +18,10 @@ pub(super) struct Residual {
 impl Residual {
     pub fn of(period: &Distribution) -> Self {
         let longest = period.longest().micros() as f64;
+        if let Distribution::Constant(_) = period {
+            // One step is exact, and a search winds new timers for every schedule.
+            return Self { integral: vec![(0.0, 0.0), (longest, longest)] };
+        }
         let mut integral = vec![(0.0, 0.0)];
         for step in 0..=STEPS {
             let (from, area) = integral[step];
@@ -29,7 +33,7 @@ impl Residual {
 
     /// The mean of the whole period, which is the whole integral.
     pub fn mean_period_us(&self) -> f64 {
-        self.integral[STEPS + 1].1
+        self.integral[self.integral.len() - 1].1
     }
 
     pub fn sample(&self, rng: &mut impl Rng) -> Time {
