@@ -78,8 +78,13 @@ pub(crate) fn search(plan: &Plan, jobs: usize, progress: impl Fn(f64)) -> Result
         Ok(())
     })?;
 
-    let violation = |(property, hits): (Property, Hits)| {
-        let schedule = hits.shrunk(&searcher, property, jobs)?;
+    let shrink = |(&property, hits): (_, &Hits)| hits.shrunk(&searcher, property, jobs);
+    let shrunk: Vec<_> = found.iter().map(shrink).collect::<Result<_>>()?;
+    let violation = |((property, hits), own): ((Property, Hits), &Schedule)| {
+        // The trace of another property often breaks this one too, and may be the shorter.
+        let borrowed = shrunk.iter().filter_map(|other| searcher.replay(property, other));
+        let shortest = borrowed.min_by_key(Schedule::size).unwrap_or_else(|| own.clone());
+        let schedule = searcher.shrink(property, shortest);
         let story = searcher.tell(&schedule);
         let scenario = document.counterexample(&searcher, property, &schedule, &story);
         verify(property, &scenario)?;
@@ -92,7 +97,7 @@ pub(crate) fn search(plan: &Plan, jobs: usize, progress: impl Fn(f64)) -> Result
         space: setup.ring.space(),
         reach,
         cases: searcher.cases().collect(),
-        violations: found.into_iter().map(violation).collect::<Result<_>>()?,
+        violations: found.into_iter().zip(&shrunk).map(violation).collect::<Result<_>>()?,
     })
 }
 

@@ -38,6 +38,7 @@ pub(crate) fn json(searched: &Searched, locate: impl Fn(&str) -> String) -> Valu
         "states": reach.states(),
         "states_exact": reach.are_states_exact(),
         "healed": reach.healed,
+        "layers_unsettled": reach.unsettled,
         "assumptions_broken": reach.excused,
         "met": met.collect::<Map<_, _>>(),
         "violations": violations.iter().map(violation).collect::<Vec<_>>(),
@@ -51,7 +52,8 @@ pub(crate) fn text(searched: &Searched, locate: impl Fn(&str) -> String) -> Stri
     }
     for violation in &searched.violations {
         let (property, steps) = (violation.property, counted(violation.story.scenes.len(), "step"));
-        let heading = format!("{} breaks in {steps}: {}", property.name(), property.breach());
+        let breach = violation.story.breach(property);
+        let heading = format!("{} breaks in {steps}: {breach}", property.name());
         let story = story::text(&violation.story, property, searched.space);
         let file = Tone::Plain.paint(&locate(&file_name(violation)));
         text += &format!("\n{}\n{story}  Saved as {file}\n", Tone::Bad.paint(&heading));
@@ -70,6 +72,9 @@ fn reach(searched: &Searched) -> String {
         row(reach.met(case), &format!("met {}", case.description()));
     }
     row(reach.healed, "ended in a ring that became ideal and stayed so");
+    if reach.unsettled > 0 {
+        row(reach.unsettled, "ended before the layers had settled, which were not fully judged");
+    }
     if reach.excused > 0 {
         row(reach.excused, "turned out to break an assumption, and were not judged from there on");
     }

@@ -2,8 +2,8 @@
 
 use super::table::{Table, Tone};
 use crate::id::{PlainId, Space};
-use crate::sim::search::{Change, Entry, Property, Story};
-use crate::sim::{Action, LinkAction};
+use crate::sim::search::{Change, Entry, Property, Schedule, Story};
+use crate::sim::{Action, InboxAction, LinkAction, TopicAction};
 
 pub(super) fn text(story: &Story, property: Property, space: Space) -> String {
     let teller = Teller(space);
@@ -13,7 +13,11 @@ pub(super) fn text(story: &Story, property: Property, space: Space) -> String {
     add_rows(&mut table, String::new(), "the ring is ideal".to_owned(), start.collect());
     for (number, scene) in (1..).zip(&story.scenes) {
         let changes = scene.changes.iter().map(|change| teller.change(change)).collect();
-        add_rows(&mut table, number.to_string(), teller.step(&scene.cue.action), changes);
+        let mut step = teller.step(&scene.cue.action);
+        if scene.cue.action == Action::HoldMessages && story.pace != Schedule::USUAL_PACE {
+            step += &format!(", {} apart", story.pace);
+        }
+        add_rows(&mut table, number.to_string(), step, changes);
         for invariant in scene.findings.iter().filter_map(|finding| finding.invariant) {
             let broken = Tone::Bad.cell(format!("{} breaks", invariant.name()));
             table.row(["".into(), "".into(), broken]);
@@ -65,6 +69,17 @@ impl Teller {
             Action::Links(LinkAction::Connect { from, to }) => {
                 format!("{} asks for a link to {}", name(from), name(to))
             }
+            Action::StrongStabilize(id) => format!("{} checks for a loop", name(id)),
+            Action::Sample(id) => format!("{} checks for a split", name(id)),
+            Action::Topics(ref action) => {
+                format!("{} {}", name(action.actor()), self.topic_step(action))
+            }
+            Action::Inbox(action) => match action {
+                InboxAction::Mail { to } => format!("mail for {} arrives", name(to)),
+                InboxAction::Pass(id) => format!("{} makes an inbox pass", name(id)),
+                InboxAction::Probe(id) => format!("{} probes its chain neighbours", name(id)),
+                InboxAction::OpenGate(id) => format!("the age gate of {} opens", name(id)),
+            },
             Action::HoldMessages => "messages now go one by one".to_owned(),
             Action::ReleaseMessages => "all messages in flight arrive".to_owned(),
             Action::StartTimers => "every node runs on its timers".to_owned(),
@@ -76,6 +91,25 @@ impl Teller {
             }
             Action::Wake { id, skip } => format!("a timer of {} fires{}", name(id), which(skip)),
             _ => ron::to_string(action).expect("an action is plain data"),
+        }
+    }
+
+    fn topic_step(&self, action: &TopicAction) -> String {
+        let name = |&topic: &PlainId| format!("topic {}", self.0.spell(topic));
+        match action {
+            TopicAction::Write { topic, value, .. } => format!("writes {value} to {}", name(topic)),
+            TopicAction::Extend { topic, values, lifetime, .. } => {
+                format!("extends {} with {values:?}, for {lifetime}", name(topic))
+            }
+            TopicAction::Overwrite { topic, values, .. } => {
+                format!("overwrites {} with {values:?}", name(topic))
+            }
+            TopicAction::Remove { topic, value, .. } => {
+                format!("removes {value} from {}", name(topic))
+            }
+            TopicAction::Read { topic, .. } => format!("reads {}", name(topic)),
+            TopicAction::Repair { .. } => "repairs its topics".to_owned(),
+            TopicAction::SetClock { ahead, .. } => format!("sets its clock {ahead} ahead"),
         }
     }
 

@@ -17,7 +17,7 @@ impl Document {
         let Staging { network, routing, lookups, maintenance } = &searcher.staging;
         let protocol = syntax::write(&maintenance.protocol);
         let settings = Self {
-            about: format!("{protocol} breaks {}: {}", property.name(), property.breach()),
+            about: format!("{protocol} breaks {}: {}", property.name(), story.breach(property)),
             seed: Count(schedule.seed),
             repeats: Count(1),
             ring: searcher.ring(&schedule.members),
@@ -33,8 +33,7 @@ impl Document {
         let usual = Self { maintenance: Some(Maintenance::default()), ..Self::default() };
         let fields = syntax::differences(&syntax::write(&settings), &syntax::write(&usual));
 
-        let findings = story.scenes.iter().flat_map(|scene| &scene.findings);
-        let broken = findings.filter_map(|finding| finding.invariant);
+        let broken = story.findings().filter_map(|finding| finding.invariant);
         let mut expect: Vec<_> =
             broken.map(|it| format!("(metric: \"violations.{}\", min: 1)", it.name())).collect();
         if property == Property::EventuallyIdeal {

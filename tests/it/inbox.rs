@@ -2,7 +2,7 @@
 
 use chordsim::{Point, Scenario};
 
-use crate::support::{Sandbox, measure};
+use crate::support::{Sandbox, measure, search_for_breaches};
 
 /// Mail for 40 is written by 50. Its key, 41, belongs to 30.
 const MAIL: (f64, &str) = (1.0, "Inbox(Mail(to: 40))");
@@ -235,6 +235,17 @@ fn mail_that_lives_and_is_not_fetched_trips_its_monitor() {
 }
 
 #[test]
+fn mail_that_nobody_hands_off_trips_its_monitor_once_a_script_has_started_the_timers() {
+    let script = [MAIL, (2.0, "Join(id: 40)"), (3.0, "StartTimers")];
+    let after = |without| {
+        let text = text(&format!("replicas: 1, without: [{without}]"), &script);
+        with(&text, &[("maintenance.timers", "false")])
+    };
+    shows(&after(""), &[("delivered", 1)]);
+    shows(&after("HandOff"), &[("violations.NoLossWithSurvivor", 1), ("waiting", 1)]);
+}
+
+#[test]
 fn a_pass_sends_two_digest_messages_however_many_carriers() {
     let mail: Vec<_> = (31..50).map(|to| format!("Inbox(Mail(to: {to}))")).collect();
     let script: Vec<_> = mail.iter().map(|action| (1.0, action.as_str())).collect();
@@ -293,25 +304,16 @@ fn the_inbox_adds_nothing_to_the_rings_own_upkeep() {
 
 #[test]
 fn a_search_finds_what_each_rule_prevents_and_nothing_with_them_all() {
-    let sandbox = Sandbox::new();
-    let search = |inbox: &str| {
-        let text = format!(
-            "(ring: (bits: 6, members: [8, 24, 40, 56], successors: 2), maintenance: (), \
-             search: (joiners: [4, 16, 30], faults: [Crash, Leave, Rejoin], steps: 80), \
-             rings: (inbox: (storeless_ids: [24, 30], {inbox})))"
-        );
-        sandbox.write("inbox.ron", text).run("search inbox.ron --schedules 300 --json")
+    let search = |replicas: u32, without: &str| {
+        let replicas = format!("rings.inbox.replicas={replicas}");
+        let without = format!("rings.inbox.without=[{without}]");
+        search_for_breaches("rings/search-inbox", 300, &[&replicas, &without])
     };
-    search("replicas: 1").exits(0);
-    search("replicas: 3").exits(0);
-    for (inbox, invariant) in [
-        ("replicas: 1, without: [AcknowledgedHandOff]", "NoLossWithSurvivor"),
-        ("replicas: 3, without: [TailAcknowledgement]", "HeldByEveryMember"),
-    ] {
-        let found = &search(inbox).exits(1).json()["violations"][0];
-        assert_eq!(found["invariant"], invariant);
-        sandbox.chordsim(&["run", found["scenario"].as_str().unwrap()]).exits(0);
-    }
+    assert_eq!(search(1, ""), [""; 0]);
+    assert_eq!(search(3, ""), [""; 0]);
+    assert_eq!(search(1, "AcknowledgedHandOff"), ["NoLossWithSurvivor"]);
+    assert_eq!(search(1, "HandOff"), ["NoLossWithSurvivor"]);
+    assert_eq!(search(3, "TailAcknowledgement"), ["HeldByEveryMember"]);
 }
 
 #[test]

@@ -28,7 +28,7 @@ fn scripted(protocol: &str, members: &str, actions: &[&str]) -> String {
 #[test]
 fn the_original_breaks_four_ways_and_no_step_of_a_counterexample_can_go() {
     let sandbox = Sandbox::new();
-    let found = sandbox.run("search zave/search-original --schedules 6000 --json").exits(1).json();
+    let found = sandbox.run("search zave/search-original --schedules 15000 --json").exits(1).json();
     let four = ["AtLeastOneRing", "AtMostOneRing", "OrderedRing", "ConnectedAppendages"];
     assert_eq!(names(&found)[..4], four);
     for violation in &violations(&found)[..4] {
@@ -67,8 +67,7 @@ fn each_safeguard_is_missed() {
         ("adopt-only-if-alive", "OneLiveSuccessor"),
         ("principal-guard", "AtMostOneRing"),
     ] {
-        let line = format!("search zave/without-{name} --schedules 2000 --json");
-        let found = sandbox.run(&line).exits(1).json();
+        let found = sandbox.run(&format!("search zave/without-{name} --json")).exits(1).json();
         assert!(names(&found).contains(&invariant), "{found}");
         sandbox.run(&format!("run results/zave/without-{name}/search")).exits(0);
     }

@@ -101,6 +101,11 @@ impl<I: Id> Monitor<I> {
         self.lists.as_ref()?.promised_to(node)
     }
 
+    /// The members that no list skips, for as long as the ring is judged.
+    pub fn principals(&self, world: &World<I>) -> Vec<Peer<I>> {
+        self.lists.as_ref().map(|lists| lists.snapshot(world).principals()).unwrap_or_default()
+    }
+
     /// What the protocol's assumptions have against the failure of `node` now.
     pub fn objection(&mut self, world: &World<I>, node: Address) -> Option<Objection> {
         let lists = self.lists.as_ref()?;

@@ -29,6 +29,10 @@ use crate::value::Count;
 use moves::Mix;
 use stage::Stage;
 
+/// The time from step to step while messages are held. At the first, what has a lifetime can expire
+/// in mid-race. At the second, steps share a millisecond, and a clock that is set back reads less.
+const PACES: [Time; 2] = [Schedule::USUAL_PACE, Time::from_micros(100)];
+
 /// Something that the search holds a protocol to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Property {
@@ -42,6 +46,8 @@ pub(crate) enum Property {
 pub(crate) struct Schedule {
     pub seed: u64,
     pub members: Vec<PlainId>,
+    /// One of [`PACES`].
+    pub pace: Time,
     pub steps: Vec<Action>,
 }
 
@@ -69,13 +75,14 @@ impl Property {
             Self::EventuallyIdeal => "EventuallyIdeal".to_owned(),
         }
     }
+}
 
-    /// What is wrong when it does not hold.
-    pub fn breach(self) -> &'static str {
-        match self {
-            Self::Invariant(invariant) => invariant.breach(),
-            Self::EventuallyIdeal => "the faults stop, and the ring does not become ideal",
-        }
+impl Schedule {
+    pub const USUAL_PACE: Time = Time::from_secs(1);
+
+    /// The same, as far as its first `length` steps.
+    fn up_to(&self, length: usize) -> Self {
+        Self { members: self.members.clone(), steps: self.steps[..length].to_vec(), ..*self }
     }
 }
 
@@ -97,8 +104,8 @@ impl<'a> Searcher<'a> {
     /// Plays one random schedule. Returns each property that it broke, with its steps up to there.
     pub fn explore(&self, number: u64, reach: &mut Reach) -> Vec<(Property, Schedule)> {
         with_id_type!(self.setup.ring.space(), I => {
-            self.draw::<I, _>(number, reach, |stage, seed| {
-                let hit = |&(property, length)| (property, stage.schedule(seed, &self.members, length));
+            self.draw::<I, _>(number, reach, |stage| {
+                let hit = |&(property, length)| (property, stage.played.up_to(length));
                 stage.broken.iter().map(hit).collect()
             })
         })
@@ -108,7 +115,7 @@ impl<'a> Searcher<'a> {
     pub(super) fn run(&self, number: u64) -> Outputs {
         let (mut reach, mut tally) = (Reach::default(), Tally::default());
         let (digest, findings) = with_id_type!(self.setup.ring.space(), I => {
-            self.draw::<I, _>(number, &mut reach, |stage, _| stage.finish(&mut tally))
+            self.draw::<I, _>(number, &mut reach, |stage| stage.finish(&mut tally))
         });
         reach.add_to(&mut tally);
         Outputs { tally, digest, timeline: None, findings }
@@ -132,7 +139,7 @@ impl<'a> Searcher<'a> {
     /// Whether any member of the starting ring may depart.
     fn can_fail(&self) -> bool {
         with_id_type!(self.setup.ring.space(), I => {
-            self.on_stage::<I, _>(0, &self.members, |mut stage| {
+            self.on_stage::<I, _>(self.blank(0, Schedule::USUAL_PACE), |mut stage| {
                 let departures = |&id| [Action::crash(id), Action::leave(id)];
                 self.members.iter().flat_map(departures).any(|step| stage.admit(step).is_some())
             })
@@ -143,13 +150,13 @@ impl<'a> Searcher<'a> {
         &self,
         number: u64,
         reach: &mut Reach,
-        conclude: impl FnOnce(Stage<'_, I>, u64) -> T,
+        conclude: impl FnOnce(Stage<'_, I>) -> T,
     ) -> T {
         let mut rng = Luck { seed: self.setup.seed, repeat: number }.stream(Concern::Search);
         // The world's own luck, such as the phases of its timers. It is short enough to read.
         let seed = rng.next_u64() >> 44;
-        let grain = self.search.grain_of(number);
-        self.on_stage::<I, _>(seed, &self.members, |mut stage| {
+        let (grain, pace) = (self.search.grain_of(number), moves::pick(&mut rng, &PACES));
+        self.on_stage::<I, _>(self.blank(seed, pace), |mut stage| {
             let mut mix = Mix::draw(self, grain, rng);
             let mut met = Vec::new();
             while let Some(step) = mix.next_step(&mut stage) {
@@ -162,21 +169,20 @@ impl<'a> Searcher<'a> {
                 stage.attempt(step);
             }
             reach.note_ending(&stage);
-            conclude(stage, seed)
+            conclude(stage)
         })
     }
 
-    /// Hands `act` an ideal ring of `members`.
-    fn on_stage<I: Id, T>(
-        &self,
-        seed: u64,
-        members: &[PlainId],
-        act: impl FnOnce(Stage<'_, I>) -> T,
-    ) -> T {
+    fn blank(&self, seed: u64, pace: Time) -> Schedule {
+        Schedule { seed, members: self.members.clone(), pace, steps: Vec::new() }
+    }
+
+    /// Hands `act` the ideal ring that `blank`, a schedule of no steps, starts from.
+    fn on_stage<I: Id, T>(&self, blank: Schedule, act: impl FnOnce(Stage<'_, I>) -> T) -> T {
         let Staging { network, routing, lookups, maintenance } = &self.staging;
         let setup = Setup {
-            seed,
-            ring: &self.ring(members),
+            seed: blank.seed,
+            ring: &self.ring(&blank.members),
             keys: &Keys::default(),
             network,
             routing,
@@ -187,7 +193,7 @@ impl<'a> Searcher<'a> {
             duration: Some(Time::LIMIT),
             ..*self.setup
         };
-        act(Stage::new(self, Run::new(&setup, setup.luck(0), &mut ())))
+        act(Stage::new(self, Run::new(&setup, setup.luck(0), &mut ()), blank))
     }
 }
 

@@ -9,9 +9,11 @@ use super::stage::Stage;
 use super::{Fault, Grain, Searcher};
 use crate::id::{Id, PlainId};
 use crate::node::upkeep::Chore;
+use crate::node::{Node, Peer};
 use crate::sim::Action;
 use crate::sim::living::Held;
 use crate::sim::random::{self, Stream};
+use crate::sim::world::World;
 use crate::value::is_default;
 
 /// A kind of step.
@@ -36,6 +38,9 @@ pub(super) struct Mix {
     /// The chance that the newest message arrives next, so that older ones come very late.
     haste: f64,
     turnover: Turnover,
+    /// Whether it works against the ring: turnover outruns repair, principals depart first, and
+    /// chores go by [`urge`]. No ring splits while it has a principal, and blind choices leave one.
+    is_spiteful: bool,
     rng: Stream,
 }
 
@@ -53,8 +58,9 @@ struct Turnover {
 
 impl Move {
     /// The weights that a mix may give it. That of a held message or timer counts for each.
-    fn weights(self) -> &'static [usize] {
+    fn weights(self, is_spiteful: bool) -> &'static [usize] {
         match self {
+            Self::Join | Self::Crash | Self::Leave if is_spiteful => &[8, 32, 128],
             Self::Join => &[2, 4, 8, 16],
             Self::Crash | Self::Leave => &[1, 1, 2, 4, 8],
             Self::Chore(Chore::Stabilize) => &[8, 16, 32],
@@ -78,7 +84,8 @@ impl Mix {
         let chores = chores.map(|(chore, _)| Move::Chore(chore));
         let moves = [Move::Join, Move::Deliver, Move::Fire].into_iter().chain(departures);
         let moves = moves.chain((!is_default(searcher.setup.rings)).then_some(Move::Layer));
-        let weigh = |kind: Move| (kind, pick(&mut rng, kind.weights()));
+        let is_spiteful = rng.random_bool(0.5);
+        let weigh = |kind: Move| (kind, pick(&mut rng, kind.weights(is_spiteful)));
         let weights = moves.chain(chores).map(weigh).collect();
         let lead_in = pick(&mut rng, &[1, search.steps.0 as usize / 3 + 1]);
         let holds_from = (grain == Grain::Messages).then(|| random::index(&mut rng, lead_in));
@@ -92,12 +99,12 @@ impl Mix {
             takes_oldest: rng.random_bool(0.6),
             seniority,
         };
-        Self { weights, open: Vec::new(), holds_from, haste, turnover, rng }
+        Self { weights, open: Vec::new(), holds_from, haste, turnover, is_spiteful, rng }
     }
 
     /// `None` when the schedule is over.
     pub fn next_step<I: Id>(&mut self, stage: &mut Stage<'_, I>) -> Option<Action> {
-        let (taken, holding) = (stage.steps.len(), stage.holding());
+        let (taken, holding) = (stage.played.steps.len(), stage.holding());
         if taken as u64 >= stage.searcher.search.steps.0 {
             return None;
         }
@@ -111,11 +118,7 @@ impl Mix {
             _ => weight,
         }));
         loop {
-            let mut lot = random::index(&mut self.rng, self.open.iter().sum());
-            let chosen = self
-                .open
-                .iter()
-                .position(|&weight| lot.checked_sub(weight).map(|rest| lot = rest).is_none())?;
+            let chosen = weighted(&mut self.rng, self.open.iter().copied())?;
             match self.step_of(self.weights[chosen].0, stage) {
                 None => self.open[chosen] = 0,
                 step => return step,
@@ -131,7 +134,7 @@ impl Mix {
             Move::Crash => self.departure(stage, Action::crash),
             Move::Leave => self.departure(stage, Action::leave),
             Move::Chore(chore) => {
-                let step = Action::of_chore(self.member(stage), chore)?;
+                let step = Action::of_chore(self.worker(stage)?, chore)?;
                 stage.admit(step)
             }
             Move::Deliver => {
@@ -177,7 +180,11 @@ impl Mix {
         seniority.retain(|&id| stage.node(id).is_some());
         let first = if *takes_oldest { 0 } else { random::index(&mut self.rng, seniority.len()) };
         let (passed, rest) = seniority.split_at(first);
-        rest.iter().chain(passed).find_map(|&id| stage.admit(action(id)))
+        let marked = if self.is_spiteful { stage.mortal_principals() } else { Vec::new() };
+        let victims = rest.iter().chain(passed);
+        victims
+            .filter(|id| marked.is_empty() || marked.contains(id))
+            .find_map(|&id| stage.admit(action(id)))
     }
 
     /// Each place below `count`, from a random one on.
@@ -186,12 +193,45 @@ impl Mix {
         (first..count).chain(0..first)
     }
 
+    /// The member that is to do a chore.
+    fn worker<I: Id>(&mut self, stage: &Stage<'_, I>) -> Option<PlainId> {
+        if !self.is_spiteful {
+            return Some(self.member(stage));
+        }
+        let world = stage.world();
+        let mut members = world.origins.iter().filter_map(|&member| world.nodes.get(member));
+        let at = weighted(&mut self.rng, members.clone().map(|member| urge(world, member)))?;
+        members.nth(at).map(|member| stage.id_of(member))
+    }
+
     fn member<I: Id>(&mut self, stage: &Stage<'_, I>) -> PlainId {
         let world = stage.world();
         world.space.plain(world.random_member(&mut self.rng).id())
     }
 }
 
-fn pick<T: Copy>(rng: &mut Stream, choices: &[T]) -> T {
+/// How keen a spiteful mix is on a chore by `node`. A dead head is to go soon, since the next
+/// failure must wait for that. A backup that skips a member, or is the node itself, is to stay.
+fn urge<I: Id>(world: &World<I>, node: &Node<I>) -> usize {
+    let (list, step) = (node.table().successors(), world.space.reach(0));
+    let is_live = |entry: &Peer<I>| world.nodes.get(entry.address()).is_some();
+    let misleads = |[before, entry]: &[Peer<I>; 2]| {
+        let is_next = || world.host.oracle.owner(before.id().plus(step)) == *entry;
+        is_live(entry) && (*entry == node.peer() || !is_next())
+    };
+    match list.first() {
+        Some(head) if !is_live(head) => 128,
+        _ if list.array_windows().any(misleads) => 1,
+        _ => 16,
+    }
+}
+
+/// The place of one of `weights`, unless all are zero.
+fn weighted(rng: &mut Stream, mut weights: impl Iterator<Item = usize> + Clone) -> Option<usize> {
+    let mut lot = random::index(rng, weights.clone().sum());
+    weights.position(|weight| lot.checked_sub(weight).map(|rest| lot = rest).is_none())
+}
+
+pub(super) fn pick<T: Copy>(rng: &mut Stream, choices: &[T]) -> T {
     choices[random::index(rng, choices.len())]
 }

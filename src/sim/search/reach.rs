@@ -34,6 +34,8 @@ pub(crate) struct Reach {
     pub steps: u64,
     /// The schedules that ended in a ring that became ideal and stayed so.
     pub healed: u64,
+    /// Those of them in which a layer never came to rest, and so was not judged to the end.
+    pub unsettled: u64,
     /// Those whose faults turned out to break an assumption.
     pub excused: u64,
     met: [u64; Case::ALL.len()],
@@ -148,6 +150,7 @@ impl Reach {
         self.by_messages += other.by_messages;
         self.steps += other.steps;
         self.healed += other.healed;
+        self.unsettled += other.unsettled;
         self.excused += other.excused;
         self.met.iter_mut().zip(other.met).for_each(|(count, more)| *count += more);
         self.thin_out(other.sampling);
@@ -176,7 +179,7 @@ impl Reach {
     ) {
         self.by_operations += u64::from(grain == Grain::Operations);
         self.by_messages += u64::from(grain == Grain::Messages);
-        self.steps += stage.steps.len() as u64;
+        self.steps += stage.played.steps.len() as u64;
         for case in Case::ALL {
             self.met[case as usize] += u64::from(met.contains(&case));
         }
@@ -184,6 +187,7 @@ impl Reach {
 
     pub(super) fn note_ending<I: Id>(&mut self, stage: &Stage<'_, I>) {
         self.healed += u64::from(stage.has_healed == Some(true));
+        self.unsettled += u64::from(stage.has_unsettled_layers());
         self.excused += u64::from(stage.is_excused());
     }
 

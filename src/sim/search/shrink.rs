@@ -12,9 +12,9 @@ const LONGEST_TRIED_IN_PAIRS: usize = 30;
 
 impl Schedule {
     /// Smaller is easier to read.
-    pub fn size(&self) -> (usize, usize, usize) {
+    pub fn size(&self) -> (usize, usize, bool, usize) {
         let held = self.hold().map_or(0, |hold| self.steps.len() - hold);
-        (self.steps.len(), self.members.len(), held)
+        (self.steps.len(), self.members.len(), self.pace != Self::USUAL_PACE, held)
     }
 
     fn hold(&self) -> Option<usize> {
@@ -58,7 +58,7 @@ impl Searcher<'_> {
         }
     }
 
-    /// Tries fewer members, whole operations in place of held messages, and pairs of steps.
+    /// Tries fewer members, the usual pace, whole operations for held messages, and pairs of steps.
     fn first_smaller(&self, property: Property, schedule: &Schedule) -> Option<Schedule> {
         let (members, length) = (&schedule.members, schedule.steps.len());
         let without_member = (0..members.len())
@@ -66,6 +66,8 @@ impl Searcher<'_> {
             .filter(|&at| self.setup.rings.named_nodes().all(|(_, id)| id != members[at]))
             .map(|at| schedule.edited(|it| _ = it.members.remove(at)))
             .filter(|it| self.staging.maintenance.validate(&self.ring(&it.members)).is_ok());
+        let unhurried = (schedule.pace != Schedule::USUAL_PACE)
+            .then(|| schedule.edited(|it| it.pace = Schedule::USUAL_PACE));
         let held_later = schedule.hold().into_iter().flat_map(|hold| {
             (hold + 1..length)
                 .map(move |at| schedule.edited(|it| it.steps[hold..=at].rotate_left(1)))
@@ -74,21 +76,20 @@ impl Searcher<'_> {
         let pairs = (0..paired).flat_map(|second| (0..second).map(move |first| [second, first]));
         let without_pair =
             pairs.map(|pair| schedule.edited(|it| _ = pair.map(|at| it.steps.remove(at))));
-        let candidates = without_member.chain(held_later).chain(without_pair);
+        let candidates = without_member.chain(unhurried).chain(held_later).chain(without_pair);
         candidates
             .filter_map(|it| self.replay(property, &it))
             .find(|it| it.size() < schedule.size())
     }
 
     /// The steps of `schedule` that can be taken, up to the one that breaks `property`, if one does.
-    fn replay(&self, property: Property, schedule: &Schedule) -> Option<Schedule> {
-        let Schedule { seed, members, steps } = schedule;
+    pub fn replay(&self, property: Property, schedule: &Schedule) -> Option<Schedule> {
         with_id_type!(self.setup.ring.space(), I => {
-            self.on_stage::<I, _>(*seed, members, |mut stage| {
-                steps.iter().find_map(|step| {
+            self.on_stage::<I, _>(schedule.up_to(0), |mut stage| {
+                schedule.steps.iter().find_map(|step| {
                     stage.attempt(step.clone());
                     let &(_, length) = stage.broken.iter().find(|(broken, _)| *broken == property)?;
-                    Some(stage.schedule(*seed, members, length))
+                    Some(stage.played.up_to(length))
                 })
             })
         })

@@ -14,19 +14,21 @@ use crate::time::Time;
 
 /// Enough for twenty timeouts in a row.
 const TIME_FOR_AN_OPERATION: Time = Time::from_secs(10);
-const TIME_FOR_A_MESSAGE: Time = Time::from_secs(1);
 /// Every timer of every node fires within this, and its operation ends.
 const ROUND: Time = Time::from_secs(31);
 /// News travels a node a round, and there is a list, a predecessor and a join to put right.
 const ROUNDS_PER_NODE: usize = 5;
 const SPARE_ROUNDS: usize = 10;
+/// A ring that is ideal by then has this many more for its layers to settle.
+const ROUNDS_FOR_LAYERS: usize = 60;
 /// There a timeout outlasts a round, and giving up on a handshake takes six.
 const SLOWER_OVER_LINKS: usize = 6;
 
 pub(super) struct Stage<'a, I> {
     pub searcher: &'a Searcher<'a>,
     run: Run<'a, I>,
-    pub steps: Vec<Action>,
+    /// What has been played so far.
+    pub played: Schedule,
     /// Each property that has broken, with the number of steps that it took.
     pub broken: Vec<(Property, usize)>,
     /// Whether the ring became ideal, once the timers have been started.
@@ -35,10 +37,10 @@ pub(super) struct Stage<'a, I> {
 }
 
 impl<'a, I: Id> Stage<'a, I> {
-    pub fn new(searcher: &'a Searcher<'a>, mut run: Run<'a, I>) -> Self {
+    pub fn new(searcher: &'a Searcher<'a>, mut run: Run<'a, I>, played: Schedule) -> Self {
         run.advance(TIME_FOR_AN_OPERATION);
-        let (steps, broken, departed) = Default::default();
-        Self { searcher, run, steps, broken, has_healed: None, departed }
+        let (broken, departed) = Default::default();
+        Self { searcher, run, played, broken, has_healed: None, departed }
     }
 
     pub fn world(&self) -> &World<I> {
@@ -77,9 +79,16 @@ impl<'a, I: Id> Stage<'a, I> {
         self.findings().iter().any(|finding| finding.invariant.is_none())
     }
 
-    /// The first `length` steps, as played from `seed` and `members`.
-    pub fn schedule(&self, seed: u64, members: &[PlainId], length: usize) -> Schedule {
-        Schedule { seed, members: members.to_vec(), steps: self.steps[..length].to_vec() }
+    /// Whether a layer still has promises to keep, and nothing has been found to explain that.
+    pub fn has_unsettled_layers(&self) -> bool {
+        self.findings().is_empty() && !self.director().life.layers.are_settled()
+    }
+
+    /// The members that no list skips, less the stable base.
+    pub fn mortal_principals(&self) -> Vec<PlainId> {
+        let principals = self.director().life.monitor.principals(self.world());
+        let ids = principals.into_iter().map(|member| self.world().space.plain(member.id()));
+        ids.filter(|id| !self.searcher.base.contains(id)).collect()
     }
 
     /// `step`, if it can be taken now. A join through a member that has gone goes through another.
@@ -126,11 +135,11 @@ impl<'a, I: Id> Stage<'a, I> {
         let routing = &self.searcher.staging.routing;
         match routing.style {
             _ if step == Action::StartTimers => self.has_healed = Some(self.heal()),
-            _ if self.holding().is_on => self.run.advance(TIME_FOR_A_MESSAGE),
+            _ if self.holding().is_on => self.run.advance(self.played.pace),
             Style::Iterative => self.run.advance(TIME_FOR_AN_OPERATION),
             Style::Recursive => self.run.advance(TIME_FOR_AN_OPERATION + routing.deadline),
         }
-        self.steps.push(step);
+        self.played.steps.push(step);
         self.note_broken_properties();
     }
 
@@ -185,12 +194,16 @@ impl<'a, I: Id> Stage<'a, I> {
     fn heal(&mut self) -> bool {
         let slowdown =
             if self.searcher.setup.rings.links.is_some() { SLOWER_OVER_LINKS } else { 1 };
-        for _ in 0..(SPARE_ROUNDS + ROUNDS_PER_NODE * self.running()) * slowdown {
+        let rounds = (SPARE_ROUNDS + ROUNDS_PER_NODE * self.running()) * slowdown;
+        for round in 1.. {
             let start = self.world().now();
             self.run.advance(ROUND);
-            let life = &self.director().life;
-            if life.ideal_since().is_some_and(|since| since <= start) && life.layers.are_settled() {
-                return true;
+            if self.director().life.ideal_since().is_some_and(|since| since <= start) {
+                if !self.has_unsettled_layers() || round >= rounds + ROUNDS_FOR_LAYERS {
+                    return true;
+                }
+            } else if round >= rounds {
+                break;
             }
         }
         // A ring that keeps falling out of the ideal is stopped while it is out.
@@ -207,9 +220,9 @@ impl<'a, I: Id> Stage<'a, I> {
         life.with_layers(world, Layers::check);
         let invariants = life.monitor.findings.iter().map_while(|finding| finding.invariant);
         let new = invariants.skip(self.broken.len());
-        self.broken.extend(new.map(|it| (Property::Invariant(it), self.steps.len())));
+        self.broken.extend(new.map(|it| (Property::Invariant(it), self.played.steps.len())));
         if self.has_healed == Some(false) && self.findings().is_empty() {
-            self.broken.push((Property::EventuallyIdeal, self.steps.len()));
+            self.broken.push((Property::EventuallyIdeal, self.played.steps.len()));
         }
     }
 }

@@ -1,10 +1,10 @@
 //! A schedule played once more, to note what each step changed.
 
 use super::stage::Stage;
-use super::{Schedule, Searcher};
+use super::{Property, Schedule, Searcher};
 use crate::id::{Id, PlainId, with_id_type};
 use crate::node::{Node, Peer};
-use crate::sim::{Cue, Finding};
+use crate::sim::{Action, Cue, Finding};
 use crate::time::Time;
 
 pub(crate) struct Story {
@@ -12,6 +12,8 @@ pub(crate) struct Story {
     pub start: Vec<Pointers>,
     pub scenes: Vec<Scene>,
     pub finish: Vec<Pointers>,
+    /// The time from step to step while messages are held.
+    pub pace: Time,
     /// When the last step has played out.
     pub end: Time,
 }
@@ -59,19 +61,38 @@ impl PartialEq for Entry {
 impl Searcher<'_> {
     pub fn tell(&self, schedule: &Schedule) -> Story {
         with_id_type!(self.setup.ring.space(), I => {
-                    self.on_stage::<I, _>(schedule.seed, &schedule.members, |mut stage| {
-                        let start = pointers(&stage);
-                        let scenes = schedule.steps.iter().map(|step| {
-                            let (before, found) = (pointers(&stage), stage.findings().len());
-                            let cue = Cue { at: stage.world().now(), action: step.clone() };
-                            stage.play(step.clone());
-                            let changes = pointers(&stage).into_iter().flat_map(|now| now.since(&before));
-                            Scene { cue, changes: changes.collect(), findings: stage.findings()[found..].to_vec() }
-                        });
-                        let scenes = scenes.collect();
-        Story { start, scenes, finish: pointers(&stage), end: stage.world().now() }
-                    })
-                })
+            self.on_stage::<I, _>(schedule.up_to(0), |stage| Story::of(stage, schedule))
+        })
+    }
+}
+
+impl Story {
+    fn of<I: Id>(mut stage: Stage<'_, I>, schedule: &Schedule) -> Self {
+        let start = pointers(&stage);
+        let scenes = schedule.steps.iter().map(|step| Scene::of(&mut stage, step)).collect();
+        let (finish, end) = (pointers(&stage), stage.world().now());
+        Self { start, scenes, finish, pace: schedule.pace, end }
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.scenes.iter().flat_map(|scene| &scene.findings)
+    }
+
+    /// How it breaks `property`.
+    pub fn breach(&self, property: Property) -> &str {
+        let is_it = |it: &&Finding| it.invariant.map(Property::Invariant) == Some(property);
+        let found = self.findings().find(is_it);
+        found.map_or("the faults stop, and the ring does not become ideal", |it| &it.what)
+    }
+}
+
+impl Scene {
+    fn of<I: Id>(stage: &mut Stage<'_, I>, step: &Action) -> Self {
+        let (before, found) = (pointers(stage), stage.findings().len());
+        let cue = Cue { at: stage.world().now(), action: step.clone() };
+        stage.play(step.clone());
+        let changes = pointers(stage).into_iter().flat_map(|now| now.since(&before)).collect();
+        Self { cue, changes, findings: stage.findings()[found..].to_vec() }
     }
 }
 

@@ -150,7 +150,9 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
         self.resend_holds();
         self.collect_mail();
         self.exchange_digests(repair::Round::Periodic);
-        self.hand_off_carriers();
+        if self.inbox_rules().keeps(Safeguard::HandOff) {
+            self.hand_off_carriers();
+        }
     }
 
     /// Joins `entries` into the carrier at `key`, and returns whether any was news.

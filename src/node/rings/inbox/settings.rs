@@ -24,6 +24,8 @@ pub(crate) struct Rules {
 pub(crate) enum Safeguard {
     /// Without it, the holder acknowledges a hold as soon as it has it.
     TailAcknowledgement,
+    /// Without it, a node keeps a carrier whose chain it has left, and offers it to nobody.
+    HandOff,
     /// Without it, a node deletes a carrier as it hands it off.
     AcknowledgedHandOff,
     /// Without it, only the periodic pass repairs a chain.

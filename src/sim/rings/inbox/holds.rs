@@ -63,6 +63,10 @@ impl<I: Id> Record<I> {
         self.keepers.iter().any(|&keeper| self.is_at(world, keeper, number))
     }
 
+    fn stranded(&self, world: &World<I>) -> String {
+        format!("{} has a live copy, and its recipient came back in vain", self.name(world))
+    }
+
     fn name(&self, world: &World<I>) -> String {
         let recipient = world.space.spell(world.space.plain(self.recipient));
         format!("the mail written for {recipient} at {} s", self.written.secs())
@@ -172,14 +176,27 @@ impl<I: Id> Holds<I> {
         undelivered.map(|record| record.recipient).collect()
     }
 
+    /// Returns whether no member has mail waiting. One that has had `patience` to fetch it, in the
+    /// calm that began `since`, never will.
+    pub fn audit_fetches(&self, scene: &mut Scene<'_, I>, since: Time, patience: Time) -> bool {
+        let world = &*scene.world;
+        let is_owed = |&(number, record): &(u32, &Record<I>)| {
+            world.host.oracle.member(record.recipient).is_some()
+                && self.fate(world, number, None) == Some(Fate::Waiting)
+        };
+        let Some((_, oldest)) = (0..).zip(&self.records).find(is_owed) else { return true };
+        if world.now() - since.max(oldest.written) >= patience && !scene.monitor.is_excused() {
+            scene.breach(Claim::NoLossWithSurvivor, oldest.stranded(world));
+        }
+        false
+    }
+
     /// `present` are the recipients that stayed through the settling period.
     pub fn finish(self, scene: &mut Scene<'_, I>, tally: &mut Tally, present: &BTreeSet<I>) {
         let numbers = 0..self.records.len() as u32;
         let fates: Vec<_> = numbers.map(|it| self.fate(scene.world, it, Some(present))).collect();
         if let Some(number) = fates.iter().position(|&fate| fate == Some(Fate::Stranded)) {
-            let name = self.records[number].name(scene.world);
-            let what = format!("{name} has a live copy, and its recipient came back in vain");
-            scene.breach(Claim::NoLossWithSurvivor, what);
+            scene.breach(Claim::NoLossWithSurvivor, self.records[number].stranded(scene.world));
         }
         let count =
             |any: &[Fate]| fates.iter().flatten().filter(|it| any.contains(it)).count() as u64;

@@ -8,8 +8,8 @@ use super::losses::Losses;
 use super::metrics::Counts;
 use super::settings::Inbox;
 use crate::id::Id;
-use crate::node::Address;
-use crate::node::rings::inbox::{Report, Rules};
+use crate::node::rings::inbox::{Custody, Report, Rules};
+use crate::node::{Address, Node};
 use crate::sim::Setup;
 use crate::sim::measure::{Histogram, Tally};
 use crate::sim::rings::{Claim, Scene};
@@ -17,6 +17,8 @@ use crate::sim::world::World;
 use crate::time::Time;
 
 const MOST_DIGESTS_A_PASS: u64 = 2;
+/// On settled views: one to resend, one to hand off, and one for the digests that follow.
+const PASSES_AT_REST: u64 = 3;
 
 pub(super) struct Judge<I> {
     pub holds: Holds<I>,
@@ -91,6 +93,17 @@ impl<I: Id> Judge<I> {
             Report::Cleared => self.lists.disturb(),
             _ => {}
         }
+    }
+
+    /// Gives each member `patience` to fetch its mail, from when the lists settle, with the timers
+    /// running `since`. Returns whether the inbox is at rest, with nothing left to fetch.
+    pub fn audit_rest(&self, scene: &mut Scene<'_, I>, since: Time, patience: Time) -> bool {
+        let Some(since) = self.lists.settled_since.map(|it| it.max(since)) else { return false };
+        let is_young =
+            |node: &Node<I>| node.inbox().is_some_and(|it| it.custody() == Custody::NotYet);
+        let (now, has_shut_gate) = (scene.world.now(), scene.world.nodes.iter().any(is_young));
+        let is_all_fetched = self.holds.audit_fetches(scene, since, patience);
+        is_all_fetched && !has_shut_gate && now - since >= self.lists.time_for(PASSES_AT_REST)
     }
 
     /// `recalled` are the recipients that stayed through the settling period.

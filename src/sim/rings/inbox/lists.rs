@@ -77,6 +77,10 @@ impl Lists {
         }
     }
 
+    pub fn time_for(&self, passes: u64) -> Time {
+        Time::from_micros(self.pass.micros().saturating_mul(passes))
+    }
+
     pub fn add_to(self, tally: &mut Tally) {
         tally.histogram("inbox.settle_passes", self.passes);
     }

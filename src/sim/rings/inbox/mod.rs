@@ -6,6 +6,7 @@ mod judge;
 mod lists;
 mod losses;
 mod metrics;
+mod moves;
 mod script;
 mod settings;
 mod truth;
@@ -55,6 +56,10 @@ pub(super) struct InboxLayer<I> {
     /// The recipients that were brought back, and have stayed.
     recalled: BTreeSet<I>,
     time_to_settle: Time,
+    /// When a script started the timers. Such a run has no settling period, so its audits judge
+    /// the fetching of mail, and say whether anything is left to wait for.
+    started_by_script: Option<Time>,
+    is_settled: bool,
     judge: Judge<I>,
 }
 
@@ -74,6 +79,8 @@ impl<I: Id> InboxLayer<I> {
             settling_start,
             recalled: BTreeSet::new(),
             time_to_settle: settings.time_to_settle(maintenance),
+            started_by_script: None,
+            is_settled: false,
             judge: Judge::new(settings, &rules, setup),
             rules,
         }
@@ -220,6 +227,9 @@ impl<I: Id> Layer<I> for InboxLayer<I> {
             }
             AUDIT => {
                 self.judge.lists.audit(scene);
+                self.is_settled = self
+                    .started_by_script
+                    .is_some_and(|since| self.judge.audit_rest(scene, since, self.time_to_settle));
                 scene.plan(self.settings.repair, AUDIT, node);
             }
             RECALL => {
@@ -255,7 +265,7 @@ impl<I: Id> Layer<I> for InboxLayer<I> {
                 }
             }
             living::Action::StartTimers if !self.has_timers => {
-                self.has_timers = true;
+                (self.has_timers, self.started_by_script) = (true, Some(scene.world.now()));
                 scene
                     .world
                     .origins
@@ -269,7 +279,11 @@ impl<I: Id> Layer<I> for InboxLayer<I> {
     }
 
     fn moves(&self, world: &World<I>) -> Vec<living::Action> {
-        script::moves(world).map(living::Action::Inbox).collect()
+        moves::offered(world)
+    }
+
+    fn is_settled(&self) -> bool {
+        self.is_settled
     }
 
     fn finish(self: Box<Self>, scene: &mut Scene<'_, I>, tally: &mut Tally) {

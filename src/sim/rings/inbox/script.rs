@@ -3,10 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Invalid, require};
-use crate::id::{Id, PlainId};
-use crate::node::rings::inbox::{Custody, State};
+use crate::id::PlainId;
 use crate::sim::Setup;
-use crate::sim::world::World;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -37,20 +35,4 @@ impl Action {
         require!(setup.rings.inbox.is_some(), path, "this needs a `rings.inbox` section");
         setup.ring.validate_id(self.id(), || path.to_owned())
     }
-}
-
-/// Mail is for the id just before a member, so that any join into that gap changes its owner.
-pub(super) fn moves<I: Id>(world: &World<I>) -> impl Iterator<Item = Action> {
-    let (space, oracle) = (world.space, &world.host.oracle);
-    oracle.members().flat_map(move |member| {
-        let (id, before) = (space.plain(member.id()), member.id().minus(space.reach(0)));
-        let mail =
-            oracle.member(before).is_none().then(|| Action::Mail { to: space.plain(before) });
-        let own = match world.inbox_at(member.address()).map(State::custody) {
-            Some(Custody::Holds) => Some(Action::Probe(id)),
-            Some(Custody::NotYet) => Some(Action::OpenGate(id)),
-            _ => None,
-        };
-        [mail, Some(Action::Pass(id)), own].into_iter().flatten()
-    })
 }
