@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::support::{Sandbox, measure};
+use crate::support::{Sandbox, measure, search_for_breaches};
 
 const RING: &str = "ring: (bits: 6, members: [0, 20, 40], successors: 2)";
 
@@ -71,6 +71,17 @@ fn each_safeguard_is_missed() {
         assert!(names(&found).contains(&invariant), "{found}");
         sandbox.run(&format!("run results/zave/without-{name}/search")).exits(0);
     }
+}
+
+#[test]
+fn the_journal_protocol_breaks_only_in_a_race() {
+    let search = |grain, schedules| {
+        let faults = "search.faults=[Crash,Leave,Rejoin]";
+        let settings = ["maintenance.protocol=Chord2003", faults, grain];
+        search_for_breaches("zave/search-corrected", schedules, &settings)
+    };
+    assert_eq!(search("search.grain=Operations", 1000), [""; 0]);
+    assert!(search("search.grain=Messages", 3000).contains(&"ConnectedAppendages".to_owned()));
 }
 
 #[test]

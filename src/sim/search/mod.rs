@@ -162,7 +162,7 @@ impl<'a> Searcher<'a> {
             while let Some(step) = mix.next_step(&mut stage) {
                 met.extend(Case::met_by(&stage, &step));
                 stage.play(step);
-                reach.note_state(stage.world());
+                mix.state = reach.note_state(stage.world());
             }
             reach.note_schedule(grain, &stage, &met);
             for step in [Action::ReleaseMessages, Action::StartTimers] {

@@ -41,6 +41,10 @@ pub(super) struct Mix {
     /// Whether it works against the ring: turnover outruns repair, principals depart first, and
     /// chores go by [`urge`]. No ring splits while it has a principal, and blind choices leave one.
     is_spiteful: bool,
+    /// The hash of the ring's present state.
+    pub state: u64,
+    /// The last state in which nobody could depart. Most steps change nothing, and asking is slow.
+    stuck_in: Option<u64>,
     rng: Stream,
 }
 
@@ -99,7 +103,8 @@ impl Mix {
             takes_oldest: rng.random_bool(0.6),
             seniority,
         };
-        Self { weights, open: Vec::new(), holds_from, haste, turnover, is_spiteful, rng }
+        let (open, state, stuck_in) = Default::default();
+        Self { weights, open, holds_from, haste, turnover, is_spiteful, state, stuck_in, rng }
     }
 
     /// `None` when the schedule is over.
@@ -157,7 +162,9 @@ impl Mix {
 
     fn join<I: Id>(&mut self, stage: &mut Stage<'_, I>) -> Option<Action> {
         let (members, joiners) = (stage.searcher.members(), &stage.searcher.search.joiners);
-        let (has_room, via) = (stage.running() < self.turnover.room, self.member(stage));
+        let has_room = stage.running() < self.turnover.room;
+        let is_anyone_joining = stage.running() > stage.world().origins.len();
+        let via = (has_room || is_anyone_joining).then(|| self.member(stage))?;
         self.turns(members.len() + joiners.len()).find_map(|at| {
             let id = *members.get(at).unwrap_or_else(|| &joiners[at - members.len()]);
             let is_wanted = has_room || stage.node(id).is_some();
@@ -174,17 +181,20 @@ impl Mix {
         action: fn(PlainId) -> Action,
     ) -> Option<Action> {
         let Turnover { room, waits_until_full, takes_oldest, seniority } = &mut self.turnover;
-        if *waits_until_full && stage.running() < *room {
+        // A reply in flight can allow a failure, and is no part of the state.
+        let is_stuck = self.stuck_in == Some(self.state) && !stage.holding().is_on;
+        if is_stuck || *waits_until_full && stage.running() < *room {
             return None;
         }
         seniority.retain(|&id| stage.node(id).is_some());
         let first = if *takes_oldest { 0 } else { random::index(&mut self.rng, seniority.len()) };
         let (passed, rest) = seniority.split_at(first);
         let marked = if self.is_spiteful { stage.mortal_principals() } else { Vec::new() };
-        let victims = rest.iter().chain(passed);
-        victims
-            .filter(|id| marked.is_empty() || marked.contains(id))
-            .find_map(|&id| stage.admit(action(id)))
+        let is_target = |id: &&PlainId| marked.is_empty() || marked.contains(id);
+        let step =
+            rest.iter().chain(passed).filter(is_target).find_map(|&id| stage.admit(action(id)));
+        self.stuck_in = step.is_none().then_some(self.state);
+        step
     }
 
     /// Each place below `count`, from a random one on.

@@ -157,8 +157,8 @@ impl Reach {
         other.states.into_iter().for_each(|state| self.insert(state));
     }
 
-    /// A state is who runs, and each one's list and predecessor.
-    pub(super) fn note_state<I: Id>(&mut self, world: &World<I>) {
+    /// A state is who runs, and each one's list and predecessor. Returns its hash.
+    pub(super) fn note_state<I: Id>(&mut self, world: &World<I>) -> u64 {
         let is_live = |address: Address| u64::from(world.nodes.get(address).is_some());
         let of_node = |node: &Node<I>| {
             let mut digest = Digest(node.predecessor().map_or(1, |_| 2));
@@ -168,7 +168,9 @@ impl Reach {
             });
             scramble(digest.0)
         };
-        self.insert(world.nodes.iter().map(of_node).fold(0, u64::wrapping_add));
+        let state = world.nodes.iter().map(of_node).fold(0, u64::wrapping_add);
+        self.insert(state);
+        state
     }
 
     pub(super) fn note_schedule<I: Id>(
