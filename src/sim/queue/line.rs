@@ -31,6 +31,11 @@ impl<E> Line<E> {
         &mut self.back
     }
 
+    /// `entry` is due before all the others.
+    pub fn push_front(&mut self, entry: Entry<E>) {
+        self.front.push_front(entry);
+    }
+
     #[inline]
     pub fn first(&self) -> Stamp {
         Stamp::of(self.get(0))

@@ -119,8 +119,8 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
     /// Takes the first event out ahead of its time, with how long it had left. The clock stays.
     pub fn take_event(&mut self) -> Option<(Time, E)> {
         let is_in_line = self.line.first() < self.wheel.first();
-        let Entry { stamp, event } =
-            if is_in_line { self.line.pop(|_, _| {}) } else { self.wheel.pop(|_, _| {}) }?;
+        let line = if is_in_line { &mut self.line } else { self.wheel.line_up() };
+        let Entry { stamp, event } = line.pop(|_, _| {})?;
         Some((stamp.time() - self.now, event))
     }
 
@@ -154,20 +154,14 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
         &mut self,
         foresee: impl Fn(&E, Lead, &Timers<T>),
     ) -> Option<Due<E, T, A>> {
-        let Entry { stamp, event } = loop {
+        let line = loop {
             let in_line = self.line.first();
             if in_line < self.rest_from {
-                break self.line.pop(
-                    #[inline(always)]
-                    |event, lead| foresee(event, lead, &self.timers),
-                )?;
+                break &mut self.line;
             }
             let in_wheel = self.wheel.first();
             if in_wheel < self.quiet_until.min(in_line) {
-                break self.wheel.pop(
-                    #[inline(always)]
-                    |event, lead| foresee(event, lead, &self.timers),
-                )?;
+                break self.wheel.line_up();
             }
             self.rest_from = self.quiet_until.min(in_wheel);
             if self.rest_from <= in_line {
@@ -179,6 +173,10 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
                 }
             }
         };
+        let Entry { stamp, event } = line.pop(
+            #[inline(always)]
+            |event, lead| foresee(event, lead, &self.timers),
+        )?;
         self.now = stamp.time();
         Some(Due::Event(event))
     }

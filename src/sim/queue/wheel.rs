@@ -78,17 +78,22 @@ impl<E: Default> Wheel<E> {
         self.ready.first().min(Stamp::of(self.late.peek()))
     }
 
-    /// Removes the first event. It leaves the next one sorted, for [`Wheel::first`] to find.
+    /// A line that starts with the first event, which must now be taken. The next one is left
+    /// sorted, for [`Wheel::first`] to find.
     #[inline(always)]
-    pub fn pop(&mut self, foresee: impl FnMut(&E, Lead)) -> Option<Entry<E>> {
+    pub fn line_up(&mut self) -> &mut Line<E> {
         while self.unsorted > 0 && self.sorted() <= Lead::Far as usize {
             self.sort_next_bucket();
         }
         if Stamp::of(self.late.peek()) < self.ready.first() {
-            self.late.pop()
-        } else {
-            self.ready.pop(foresee)
+            self.let_late_in();
         }
+        &mut self.ready
+    }
+
+    #[inline(never)]
+    fn let_late_in(&mut self) {
+        self.late.pop().into_iter().for_each(|entry| self.ready.push_front(entry));
     }
 
     #[inline]
