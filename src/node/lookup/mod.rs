@@ -69,8 +69,8 @@ pub(crate) enum Purpose {
     FindGap,
     /// A member wants to know whether the ring leads to it.
     SelfSearch,
-    /// A Rings layer wants the node that makes the last decision.
-    Rings(Token),
+    /// A layer on top of Chord wants the node that makes the last decision.
+    Layer(Token),
 }
 
 /// What the origin remembers of a lookup.
@@ -193,8 +193,8 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
 
     /// Takes the last decision of a lookup, which `namer` made, at its origin.
     fn conclude(&mut self, lookup: Lookup<I>, hops: u32, namer: Address, decision: &Decision<I>) {
-        if let (Purpose::Rings(errand), Some(owner)) = (lookup.purpose, decision.first_owner()) {
-            return self.note_storer(errand, Some((namer, owner)));
+        if let (Purpose::Layer(errand), Some(owner)) = (lookup.purpose, decision.first_owner()) {
+            return self.tell_layer(errand, Some((namer, owner)));
         }
         match *decision {
             _ if matches!(lookup.purpose, Purpose::FindGap) => self.on_gap_found(namer, decision),
@@ -216,7 +216,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
             Purpose::User(ticket) => self.effects.report(Report::Ended { ticket, hops, answer }),
             Purpose::Finger(refresh) => self.on_finger_found(refresh, answer.ok()),
             Purpose::SelfSearch => self.on_self_searched(answer.ok()),
-            Purpose::Rings(errand) => self.note_storer(errand, None),
+            Purpose::Layer(errand) => self.tell_layer(errand, None),
             Purpose::Join | Purpose::FindGap => match answer {
                 Ok(successor) if successor.id() != lookup.key => self.join_2003(successor),
                 _ => self.announce(News::JoinFailed),

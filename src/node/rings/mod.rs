@@ -17,7 +17,7 @@ pub(crate) struct Rules {
     /// The run is over and only lookups go on, so the layers' timers set nothing off.
     pub has_ended: bool,
     pub links: Option<links::Rules>,
-    pub ranges: Option<ranges::Rules>,
+    pub ranges: Option<ranges::Ranges>,
     pub topics: Option<topics::Rules>,
     pub inbox: Option<inbox::Rules>,
 }

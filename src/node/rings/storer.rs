@@ -23,12 +23,12 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     pub(super) fn find_storer_via(&mut self, via: Option<Peer<I>>, key: I, errand: Errand<I>) {
         let token = self.set_rings_timer(self.rules.routing.deadline, Timer::Seeking(errand));
         match via {
-            Some(via) => self.start_lookup_via(via, key, Purpose::Rings(token)),
-            None => self.start_lookup(key, Purpose::Rings(token)),
+            Some(via) => self.start_lookup_via(via, key, Purpose::Layer(token)),
+            None => self.start_lookup(key, Purpose::Layer(token)),
         }
     }
 
-    pub(in crate::node) fn note_storer(&mut self, errand: Token, gap: Option<(Address, Peer<I>)>) {
+    pub(in crate::node) fn tell_layer(&mut self, errand: Token, gap: Option<(Address, Peer<I>)>) {
         let gap = gap.map(|(storer, owner)| (self.effects.peer_at(storer), owner));
         self.rings().found.push(Found(errand, gap));
     }

@@ -5,12 +5,12 @@ use serde::{Deserialize, Serialize};
 use super::delivery::Delivery;
 use super::inbox::Inbox;
 use super::links::Links;
-use super::ranges::Ranges;
 use super::topics::Topics;
 use crate::error::{Invalid, require};
 use crate::id::PlainId;
 use crate::node::lookup::{Routing, Style};
 use crate::node::rings;
+use crate::node::rings::ranges::Ranges;
 use crate::node::upkeep::{FingerUpkeep, Protocol};
 use crate::sim::Setup;
 use crate::time::Time;
@@ -70,7 +70,7 @@ impl Setup<'_> {
         Some(rings::Rules {
             has_ended: false,
             links: self.rings.links.as_ref().map(Links::rules),
-            ranges: self.ranges().map(|ranges| ranges.rules(self.ring.space())),
+            ranges: self.ranges(),
             topics: self.rings.topics.as_ref().map(|topics| topics.rules(self.ring.space())),
             inbox: self.rings.inbox.as_ref().map(|inbox| inbox.rules(maintenance)),
         })

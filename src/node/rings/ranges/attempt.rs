@@ -27,13 +27,13 @@ impl<I: Copy> Clone for Attempt<I> {
 
 impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     pub(super) fn attempt(&mut self, yields: u8) {
-        let (rules, ranges) = (self.range_rules(), self.ranges());
-        let Some(slot) = ranges.wanted(rules.space).next_from(ranges.next_slot) else { return };
+        let (rules, space, ranges) = (self.range_rules(), self.space(), self.ranges());
+        let Some(slot) = ranges.wanted(space).next_from(ranges.next_slot) else { return };
         ranges.last_request = ranges.last_request.wrapping_add(1);
         let request = Request { number: ranges.last_request, slot };
         self.report_ranges(Report::Asked { request, yields });
         self.keep_attempt(request, None, Slots::default(), rules.lookup_timeout);
-        self.find_storer(self.me().id().plus(rules.space.reach(slot)), Errand::Ranges(request));
+        self.find_storer(self.me().id().plus(space.reach(slot)), Errand::Ranges(request));
     }
 
     /// `owner` is `None` if the lookup failed.
@@ -45,7 +45,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         self.expire_if_due(request, self.now);
         let (rules, table) = (self.range_rules(), &self.node.table);
         // An owner between this node and the slot's start comes from a ring that skips this node.
-        let reach = rules.space.reach(request.slot);
+        let reach = self.space().reach(request.slot);
         let is_valid = |owner: &Peer<I>| !(I::bit(0)..reach).contains(&table.distance_to(*owner));
         match (owner.filter(is_valid), self.open_attempt(request)) {
             (None, None) => {}
@@ -104,7 +104,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
     fn last_of(&self, request: Request, owner: Option<Peer<I>>) -> u32 {
         let rules = self.range_rules();
         let owner = owner.filter(|_| rules.keeps(RangeRule::Batching));
-        owner.map_or(request.slot, |owner| last_served(rules.space, &self.node.table, owner))
+        owner.map_or(request.slot, |owner| last_served(self.space(), &self.node.table, owner))
     }
 
     fn apply(&mut self, request: Request, owner: Peer<I>) {

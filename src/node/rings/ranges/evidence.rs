@@ -35,7 +35,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         }
         let (rules, table) = (self.range_rules(), &self.node.table);
         let is_batched = rules.keeps(RangeRule::Batching);
-        let last = if is_batched { last_served(rules.space, table, head) } else { 0 };
+        let last = if is_batched { last_served(self.space(), table, head) } else { 0 };
         let slots = Slots::span(0, last);
         for Attempt { request, .. } in self.ranges().attempts.clone() {
             if request.slot <= last {
@@ -48,7 +48,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
 
     /// `slots` start at `first`, and `owner` is their finger.
     pub(super) fn prove(&mut self, first: u32, slots: Slots, owner: Peer<I>) {
-        let space = self.range_rules().space;
+        let space = self.space();
         self.node.table.set_finger(space.reach(first), owner);
         self.notice_new_hints();
         let ranges = self.ranges();
@@ -61,7 +61,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
 
     /// Whatever changed a slot's hint, that slot alone loses its proof and its attempt.
     pub(super) fn notice_new_hints(&mut self) {
-        let (space, table) = (self.range_rules().space, &self.node.table);
+        let (space, table) = (self.space(), &self.node.table);
         let seen = self.node.rings().and_then(|rings| rings.ranges.as_ref());
         let Some(seen) = seen.filter(|ranges| ranges.hints != table.fingers()) else { return };
         let (changed, hints) =
@@ -79,7 +79,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
 
     /// Periodic revalidation, which waits for other work only while that work is succeeding.
     pub(super) fn reopen_next_range(&mut self) {
-        let (space, ranges) = (self.range_rules().space, self.ranges());
+        let (space, ranges) = (self.space(), self.ranges());
         if !ranges.wanted(space).is_empty() && !ranges.schedule.is_failing() {
             return;
         }
@@ -97,7 +97,7 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         if self.rings().ranges.is_none() || !is_member || peer.id() == self.me().id() {
             return;
         }
-        let (space, table) = (self.range_rules().space, &mut self.node.table);
+        let (space, table) = (self.space(), &mut self.node.table);
         let distance = table.distance_to(peer);
         let reach = space.reach(space.slot_of(distance));
         if table.finger(reach).is_none_or(|finger| distance < table.distance_to(finger)) {

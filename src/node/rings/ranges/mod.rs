@@ -15,16 +15,33 @@ use crate::node::upkeep::Chore;
 use crate::node::{Effects, Peer, Token, Turn, rings};
 use crate::time::Time;
 
-pub(crate) struct Rules {
-    pub space: Space,
+/// A scenario's `rings.ranges` section.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Ranges {
     /// The pause after progress, and after yielding.
     pub pace: Time,
     pub phase_window: Time,
     pub lookup_timeout: Time,
+    /// How long a proof is kept while its peer is being linked to.
     pub lease: Time,
     pub first_retry: Time,
     pub longest_retry: Time,
     pub without: Vec<RangeRule>,
+}
+
+impl Default for Ranges {
+    fn default() -> Self {
+        Self {
+            pace: Time::from_secs(1),
+            phase_window: Time::from_secs(10),
+            lookup_timeout: Time::from_secs(10),
+            lease: Time::from_secs(210),
+            first_retry: Time::from_secs(2),
+            longest_retry: Time::from_secs(60),
+            without: Vec::new(),
+        }
+    }
 }
 
 /// A rule that can be taken out, to show why it is there.
@@ -92,7 +109,7 @@ pub(crate) enum Report {
     Complete,
 }
 
-impl Rules {
+impl Ranges {
     fn keeps(&self, rule: RangeRule) -> bool {
         !self.without.contains(&rule)
     }
@@ -149,13 +166,13 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
     }
 
     fn may_attempt(&mut self) -> bool {
-        let rules = self.range_rules();
+        let (rules, space) = (self.range_rules(), self.space());
         // Being cut off is no proof that the ring is empty, so the slots stay unproved.
         let mut successors = self.node.table.successors().iter();
         let is_isolated = !successors.any(|it| it.is_real() && !self.node.lacks_link(it.address()));
         let ranges = self.ranges();
         let is_free = ranges.attempts.is_empty() || !rules.keeps(RangeRule::OneOperation);
-        is_free && !is_isolated && !ranges.wanted(rules.space).is_empty()
+        is_free && !is_isolated && !ranges.wanted(space).is_empty()
     }
 
     fn set_ranges_timer(&mut self, after: Time, timer: Timer) -> Token {
@@ -170,7 +187,11 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
         self.rings().ranges.as_mut().expect("only a node with `Ranges` is told of them")
     }
 
-    fn range_rules(&self) -> &'a Rules {
+    fn range_rules(&self) -> &'a Ranges {
         self.rings_rules().ranges.as_ref().expect("only a node with `Ranges` is told of them")
+    }
+
+    fn space(&self) -> Space {
+        self.rules.upkeep.as_ref().expect("the layers need upkeep").space
     }
 }

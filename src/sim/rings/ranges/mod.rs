@@ -7,7 +7,6 @@ use std::collections::BTreeMap;
 
 use rand::Rng;
 
-pub(crate) use settings::Ranges;
 pub(super) use stats::METRICS;
 
 use super::{Claim, Layer, Scene};
