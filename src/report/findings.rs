@@ -49,7 +49,7 @@ fn entries(results: &Results, most: usize) -> Vec<Entry> {
             let mut headline = format!("{subject} broke at {} s", finding.at_s);
             if point.repeats > 1 {
                 let (runs, all) = (point.metric(&metric).unwrap_or_default(), point.repeats);
-                headline += &format!(" in repeat {repeat} ({runs} of {all} runs)");
+                headline += &format!(" in repeat {repeat} ({runs} of {all} repeats)");
             }
             if !variant.params.is_empty() {
                 headline += &format!(", where {}", variant.label());

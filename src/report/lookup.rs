@@ -29,7 +29,7 @@ pub(crate) fn text(trace: &Trace, explanation: Option<&Explanation>) -> String {
         ("path", Some(trace.path().join(" -> "))),
         ("hops", Some(hops)),
         ("examined", explanation.map(|all| table_entries(all.entries_examined))),
-        ("silent hops", list(&trace.silent_hops)),
+        ("silent nodes", list(&trace.silent_hops)),
         ("silent owners", list(&trace.silent_owners)),
         ("latency", Some((trace.ended - trace.started).to_string())),
         ("answer", Some(trace.answer().unwrap_or("none".to_owned()))),

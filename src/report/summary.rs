@@ -9,6 +9,7 @@ use crate::sim::measure::{Metric, Statistic};
 
 /// More would not fit a terminal. `points.csv` has them all.
 const MOST_METRICS: usize = 6;
+const ASSUMPTIONS_BROKEN: &str = "assumptions_broken";
 const LIVING_HEADLINES: [&str; 6] = [
     "failure_rate",
     "hops.mean",
@@ -51,7 +52,11 @@ fn headline_metrics(results: &Results) -> Vec<String> {
     let wanted = distinct(named.chain(living).chain(HEADLINES));
     let is_present = |name| results.points.iter().any(|point| point.metric(name).is_some());
     let present = wanted.into_iter().filter(|name| !is_share(name) && is_present(name));
-    let shown: Vec<_> = present.take(MOST_METRICS).collect();
+    let mut shown: Vec<_> = present.take(MOST_METRICS).collect();
+    // Monitoring stops at a broken assumption, so no violations alone would mislead.
+    if results.points.iter().any(|point| point.metric(ASSUMPTIONS_BROKEN) > Some(0.0)) {
+        shown.push(ASSUMPTIONS_BROKEN);
+    }
     if shown.is_empty() {
         return vec!["table_entries.mean".to_owned()];
     }
@@ -113,7 +118,8 @@ pub(super) fn verdicts(results: &Results) -> Table {
             param_column(&mut table, results, &param.path);
         }
     }
-    table.number_column("ours").number_column("published");
+    let has_source = results.verdicts.iter().any(|verdict| verdict.source.is_some());
+    table.number_column("ours").number_column(if has_source { "published" } else { "target" });
     table.text_column("tolerance").text_column("source");
     for verdict in &results.verdicts {
         let value_of = |path| verdict.at.iter().find(|param| &param.path == path);
