@@ -1,4 +1,4 @@
-//! Asks the processor to fetch memory before it is needed. This is the crate's only `unsafe`.
+//! Hints that shorten the wait for memory. This is the crate's only `unsafe`.
 //!
 //! A hop reads one node out of millions, so waiting for memory would be most of a run's time.
 
@@ -37,4 +37,24 @@ fn prefetch_line(address: *const u8) {
         std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly));
     }
     let _ = address;
+}
+
+/// Collects `items` on huge pages where there are any, so that a read at random need not first
+/// walk the page tables.
+pub(crate) fn on_huge_pages<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T> {
+    let mut list = Vec::with_capacity(items.len());
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE_BYTES: usize = 2 << 20;
+        let room = list.spare_capacity_mut();
+        let (bytes, start) = (size_of_val(room), room.as_mut_ptr().cast::<u8>());
+        let skipped = start.align_offset(HUGE_PAGE_BYTES);
+        let whole = bytes.saturating_sub(skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+        if whole > 0 {
+            // SAFETY: the range lies inside the list, and this advice changes no byte of it.
+            unsafe { libc::madvise(start.add(skipped).cast(), whole, libc::MADV_HUGEPAGE) };
+        }
+    }
+    list.extend(items);
+    list
 }

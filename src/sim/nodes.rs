@@ -1,7 +1,7 @@
 //! The nodes that are running.
 
 use super::queue::Lead;
-use crate::cache::prefetch;
+use crate::cache::{on_huge_pages, prefetch};
 use crate::id::Id;
 use crate::node::{Address, Node};
 
@@ -12,8 +12,8 @@ pub(super) struct Nodes<I> {
 }
 
 impl<I: Id> Nodes<I> {
-    pub fn new(slots: Vec<Option<Node<I>>>) -> Self {
-        Self { slots, vacant: Vec::new() }
+    pub fn new(slots: impl ExactSizeIterator<Item = Option<Node<I>>>) -> Self {
+        Self { slots: on_huge_pages(slots), vacant: Vec::new() }
     }
 
     #[inline]

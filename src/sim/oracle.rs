@@ -1,8 +1,9 @@
 //! The true membership. It judges answers, and no node can see it.
 
 use std::collections::BTreeMap;
+use std::iter;
 
-use crate::cache::prefetch;
+use crate::cache::{on_huge_pages, prefetch};
 use crate::id::Id;
 use crate::node::{Address, Peer};
 
@@ -16,7 +17,7 @@ pub(super) struct Oracle<I> {
 impl<I: Id> Oracle<I> {
     /// `members` are in ring order, and there is at least one.
     pub fn new(members: impl DoubleEndedIterator<Item = Peer<I>> + Clone, slots: usize) -> Self {
-        let mut arcs = vec![Peer::new(I::ZERO, Address::NOWHERE); slots];
+        let mut arcs = on_huge_pages(iter::repeat_n(Peer::new(I::ZERO, Address::NOWHERE), slots));
         let predecessors = members.clone().next_back().into_iter().chain(members.clone());
         for (member, predecessor) in members.clone().zip(predecessors) {
             arcs[member.address().slot()] = Peer::new(predecessor.id(), member.address());

@@ -43,7 +43,7 @@ impl<I: Id> World<I> {
         let oracle = Oracle::new(start.members(), start.slots().len());
         let mut digest = Digest::default();
         start.members().for_each(|member| digest.add(member.id().folded()));
-        let nodes = Nodes::new(start.nodes(upkeep.as_ref(), setup.routing.proximity).collect());
+        let nodes = Nodes::new(start.nodes(upkeep.as_ref(), setup.routing.proximity));
         let (routing, switchboard) =
             (setup.routing_in_force(), Switchboard::new(setup, &start.placement.ids));
         let original_ids =
