@@ -3,7 +3,7 @@
 //! `cargo run --release --example bench [WORD]` runs those whose names hold the word. It is an
 //! example because `cargo bench` builds with unwinding, which the shipped binary does not have.
 
-#![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "it reads the wall clock")]
+#![allow(clippy::disallowed_methods, reason = "it reads the wall clock")]
 
 mod parts;
 mod runs;

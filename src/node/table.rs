@@ -52,8 +52,7 @@ impl<I: Id> Table<I> {
     /// How many fingers are less than `distance` away.
     #[inline(always)]
     pub fn fingers_within(&self, distance: I) -> usize {
-        let owner = self.owner.id();
-        self.fingers().partition_point(move |finger| owner.distance_to(finger.id()) < distance)
+        self.fingers().partition_point(|&finger| self.distance_to(finger) < distance)
     }
 
     /// The finger for the slot that starts `reach` away: the first at or past that start.

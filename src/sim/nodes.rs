@@ -1,7 +1,7 @@
 //! The nodes that are running.
 
 use super::queue::Lead;
-use crate::cache::{on_huge_pages, prefetch};
+use crate::cache::{on_huge_pages, prefetch_place};
 use crate::id::Id;
 use crate::node::{Address, Node};
 
@@ -31,7 +31,7 @@ impl<I: Id> Nodes<I> {
     #[inline(always)]
     pub fn prefetch(&self, address: Address, lead: Lead) {
         match (lead, self.slots.get(address.slot())) {
-            (Lead::Far, Some(slot)) => prefetch::<2, _>(std::slice::from_ref(slot)),
+            (Lead::Far, _) => prefetch_place(&self.slots, address.slot()),
             (Lead::Near, Some(Some(node))) => node.prefetch(),
             _ => {}
         }

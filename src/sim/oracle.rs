@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::iter;
 
-use crate::cache::{on_huge_pages, prefetch};
+use crate::cache::{on_huge_pages, prefetch_place};
 use crate::id::Id;
 use crate::node::{Address, Peer};
 
@@ -72,7 +72,7 @@ impl<I: Id> Oracle<I> {
     /// Makes ready to judge `answer`.
     #[inline]
     pub fn prefetch(&self, answer: Peer<I>) {
-        prefetch::<2, _>(self.arcs.get(answer.address().slot()).map_or(&[], std::slice::from_ref));
+        prefetch_place(&self.arcs, answer.address().slot());
     }
 
     fn set_arc(&mut self, predecessor: Peer<I>, member: Peer<I>) {

@@ -180,10 +180,11 @@ impl<I: Id, E: Effects<I>> Turn<'_, I, E> {
         if self.rules.routing.proximity {
             self.decide_nearby(query, silent)
         } else {
-            decide(&self.node.table, &self.rules.routing, query.key, silent)
+            rule::decide(&self.node.table, &self.rules.routing, query.key, silent)
         }
     }
 
+    /// Follows every `decide`. Were the two one, the decision would be copied on its way out.
     #[inline(always)]
     fn report_decision(&mut self, query: Query<I>, decision: &Decision<I>) {
         if let Some(ticket) = query.ticket {

@@ -241,7 +241,7 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
         self.node.upkeep.as_mut().expect("a frozen ring has no upkeep to set off")
     }
 
-    fn upkeep_rules(&self) -> &'a Rules {
+    pub(super) fn upkeep_rules(&self) -> &'a Rules {
         self.rules.upkeep.as_ref().expect("a frozen ring has no upkeep to set off")
     }
 }

@@ -71,6 +71,7 @@ impl Links {
     #[inline(always)]
     fn delay(&mut self, ends: impl FnOnce() -> (u32, u32)) -> Time {
         match &self.delays {
+            // `sample` gives the same, but is too large to inline.
             Delays::PerMessage(Distribution::Constant(delay)) => *delay,
             Delays::PerMessage(distribution) => distribution.sample(&mut self.rng),
             Delays::PerPair(atlas) => {

@@ -32,6 +32,7 @@ pub(super) struct Wheel<E> {
     sort_keys: Vec<u64>,
 }
 
+/// A default event is only left behind where sorting has moved a real one out.
 impl<E: Default> Wheel<E> {
     pub fn new() -> Self {
         Self {

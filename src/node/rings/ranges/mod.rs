@@ -192,6 +192,6 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
     }
 
     fn space(&self) -> Space {
-        self.rules.upkeep.as_ref().expect("the layers need upkeep").space
+        self.upkeep_rules().space
     }
 }
