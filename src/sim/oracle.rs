@@ -34,6 +34,11 @@ impl<I: Id> Oracle<I> {
         self.members.get(&id).copied()
     }
 
+    /// False for an earlier life of a member, which had the same id.
+    pub fn is_member(&self, node: Peer<I>) -> bool {
+        self.member(node.id()) == Some(node.address())
+    }
+
     pub fn insert(&mut self, node: Peer<I>) {
         let (before, after) = (self.predecessor(node.id()), self.owner(node.id()));
         self.members.insert(node.id(), node.address());

@@ -96,14 +96,18 @@ impl<I: Id> World<I> {
         let next = oracle.owner(me.id().plus(self.space.reach(0)));
         let list = node.table().successors();
         // The first entry that is not dead stands in for the head, and is judged as the head is.
-        let best = list.iter().position(|&entry| self.is_member(entry));
+        let best = list.iter().position(|&entry| self.host.oracle.is_member(entry));
         let successor = |(position, &entry): (usize, &Peer<I>)| {
             self.pointer(Some(entry), (Some(position) == best).then_some(next))
         };
         let predecessor = |known| self.pointer(Some(known), Some(oracle.predecessor(me.id())));
         Portrait {
             id: self.name(me),
-            standing: if self.is_member(me) { Standing::Member } else { Standing::Joining },
+            standing: if self.host.oracle.is_member(me) {
+                Standing::Member
+            } else {
+                Standing::Joining
+            },
             is_cut_off: self.side_of(me.address()).is_some(),
             successors: list.iter().enumerate().map(successor).collect(),
             predecessor: node.predecessor().map(predecessor),
@@ -136,15 +140,11 @@ impl<I: Id> World<I> {
         };
         let is_running = self.nodes.get(peer.address()).is_some();
         let fault = match truth {
-            _ if !is_running && !self.is_member(peer) => Some(Fault::Dead),
+            _ if !is_running && !self.host.oracle.is_member(peer) => Some(Fault::Dead),
             Some(truth) if truth != peer => Some(Fault::Stale(self.name(truth))),
             _ => (!is_running).then_some(Fault::Unreachable),
         };
         Pointer { to: Some(self.name(peer)), fault }
-    }
-
-    fn is_member(&self, node: Peer<I>) -> bool {
-        self.host.oracle.member(node.id()) == Some(node.address())
     }
 
     fn name(&self, node: Peer<I>) -> String {

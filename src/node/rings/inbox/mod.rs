@@ -188,8 +188,7 @@ impl<'a, I: Id, E: Effects<I>> Turn<'a, I, E> {
     }
 
     fn inbox_key(&self, recipient: I) -> I {
-        let upkeep = self.rules.upkeep.as_ref().expect("the layers need a protocol");
-        key_of(recipient, upkeep.space)
+        key_of(recipient, self.upkeep_rules().space)
     }
 
     fn send_inbox(&mut self, to: Address, message: Message<I>) {

@@ -88,7 +88,7 @@ impl<I: Id> Layer<I> for LinksLayer {
     }
 
     fn equip(&mut self, scene: &mut Scene<'_, I>, node: Peer<I>) {
-        let is_member = scene.world.host.oracle.member(node.id()) == Some(node.address());
+        let is_member = scene.world.host.oracle.is_member(node);
         if let Some(state) = scene.state_mut(node.address()) {
             state.links = Some(State::new(is_member, false));
         }

@@ -59,7 +59,7 @@ impl LinksLayer {
             waits.into_iter().zip([(offerer, answerer), (answerer, offerer)])
         {
             let peer = Peer::new(scene.world.host.switchboard.ids[&other], other);
-            let is_member = scene.world.host.oracle.member(peer.id()) == Some(other);
+            let is_member = scene.world.host.oracle.is_member(peer);
             if waits {
                 let dialled = Command::Dialled { peer, offerer, is_open, is_member };
                 scene.command(end, traffic, rings::Command::Links(dialled));
@@ -79,7 +79,7 @@ impl LinksLayer {
             scene.tell_links(peer, Command::Closed(gone));
             let Some(node) = scene.world.nodes.get(peer) else { continue };
             // A joiner is handed its next bootstrap when it tries again.
-            let is_member = scene.world.host.oracle.member(node.peer().id()) == Some(peer);
+            let is_member = scene.world.host.oracle.is_member(node.peer());
             if is_member && node.links().is_some_and(State::needs_guard) {
                 self.find_guard(scene, node.peer());
             }
