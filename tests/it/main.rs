@@ -13,6 +13,8 @@ mod output;
 mod pages;
 mod properties;
 mod proximity;
+mod released_api;
+mod released_files;
 mod repeatable;
 mod routing;
 mod search;
