@@ -27,6 +27,9 @@ pub(crate) trait Id: Copy + Ord + Debug + Send + Sync + 'static {
     fn top_bit(self) -> u32;
     fn clear_low_bits(self, count: u32) -> Self;
     fn random(rng: &mut impl Rng) -> Self;
+    /// `word` in the top 64 bits.
+    fn from_top_word(word: u64) -> Self;
+    fn top_word(self) -> u64;
     fn from_wide(wide: Wide) -> Self;
     fn to_wide(self) -> Wide;
     /// The word folded into 64 bits, for digests.
@@ -74,6 +77,15 @@ impl Id for u64 {
     fn random(rng: &mut impl Rng) -> Self {
         rng.next_u64()
     }
+
+    fn from_top_word(word: u64) -> Self {
+        word
+    }
+
+    fn top_word(self) -> u64 {
+        self
+    }
+
     fn from_wide(wide: Wide) -> Self {
         wide.wrapping_to()
     }
@@ -107,6 +119,14 @@ impl Id for Wide {
     fn random(rng: &mut impl Rng) -> Self {
         Wide::from_limbs([rng.next_u64(), rng.next_u64(), rng.next_u64() >> 32])
     }
+
+    fn from_top_word(word: u64) -> Self {
+        Wide::from(word) << (MAX_BITS - u64::BITS)
+    }
+
+    fn top_word(self) -> u64 {
+        (self >> (MAX_BITS - u64::BITS)).wrapping_to()
+    }
     fn from_wide(wide: Wide) -> Self {
         wide
     }
@@ -121,7 +141,7 @@ impl Id for Wide {
 /// Evaluates `$body` with the type `$id` set to the narrowest word that holds `$space`.
 macro_rules! with_id_type {
     ($space:expr, $id:ident => $body:expr) => {
-        if $space.bits() <= u64::BITS {
+        if $space.is_narrow() {
             type $id = u64;
             $body
         } else {
@@ -165,31 +185,64 @@ impl Space {
         PlainId(id.to_wide() >> self.padding::<I>())
     }
 
+    /// The draw depends on the ring's bits, and not on the word that holds them.
     pub fn random<I: Id>(self, rng: &mut impl Rng) -> I {
-        I::random(rng).clear_low_bits(self.padding::<I>())
+        let word = if self.is_narrow() { I::from_top_word(rng.next_u64()) } else { I::random(rng) };
+        word.clear_low_bits(self.padding::<I>())
     }
 
-    /// A position from `first` clockwise to `last`, both included.
-    pub fn random_in_arc<I: Id>(self, rng: &mut impl Rng, first: I, last: I) -> I {
-        let width = self.plain(first.distance_to(last)).0;
-        let drawn = Wide::random(rng);
-        let offset = width.checked_add(Wide::ONE).map_or(drawn, |positions| drawn % positions);
-        first.plus(self.place(PlainId(offset)))
+    /// `id` folded into 64 bits, the same whichever word holds it.
+    #[inline]
+    pub fn fold<I: Id>(self, id: I) -> u64 {
+        if self.is_narrow() { id.top_word() } else { id.folded() }
     }
 
-    /// 2^`slot`: the distance from a node to the start of that finger.
-    pub fn reach<I: Id>(self, slot: u32) -> I {
-        I::bit(slot + self.padding::<I>())
+    /// The highest id.
+    pub fn last(self) -> PlainId {
+        PlainId(Wide::MAX >> (MAX_BITS - self.bits))
     }
 
-    /// The last finger slot whose start is at most `distance` away, which is not zero.
-    pub fn slot_of<I: Id>(self, distance: I) -> u32 {
+    /// The id that is `steps` clockwise from `id`.
+    pub fn add(self, id: PlainId, steps: Wide) -> PlainId {
+        PlainId(id.0.wrapping_add(steps) & self.last().0)
+    }
+
+    /// The steps clockwise from one id to another.
+    pub fn distance(self, from: PlainId, to: PlainId) -> Wide {
+        to.0.wrapping_sub(from.0) & self.last().0
+    }
+
+    /// An id from `first` clockwise to `last`, both included.
+    pub fn random_in_arc(self, rng: &mut impl Rng, first: PlainId, last: PlainId) -> PlainId {
+        let (drawn, positions) =
+            (Wide::random(rng), self.distance(first, last).checked_add(Wide::ONE));
+        self.add(first, positions.map_or(drawn, |positions| drawn % positions))
+    }
+
+    /// The distance 2^`exponent`.
+    pub fn power_of_two<I: Id>(self, exponent: u32) -> I {
+        I::bit(exponent + self.padding::<I>())
+    }
+
+    /// The base-2 logarithm of a distance that is not zero, rounded down.
+    pub fn log2<I: Id>(self, distance: I) -> u32 {
         distance.top_bit() - self.padding::<I>()
     }
 
+    /// Whether a `u64` can hold its ids.
+    #[inline]
+    pub fn is_narrow(self) -> bool {
+        self.bits <= u64::BITS
+    }
+
     /// An id as results spell it: decimal on rings of up to 64 bits, hexadecimal above.
-    pub fn spell(self, id: PlainId) -> String {
-        if self.bits <= u64::BITS { id.0.to_string() } else { format!("{:#x}", id.0) }
+    pub fn format_id(self, id: PlainId) -> String {
+        if self.is_narrow() { id.0.to_string() } else { format!("{:#x}", id.0) }
+    }
+
+    /// The same for an id that has been placed in its word.
+    pub fn format_placed<I: Id>(self, id: I) -> String {
+        self.format_id(self.plain(id))
     }
 
     fn padding<I: Id>(self) -> u32 {

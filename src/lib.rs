@@ -24,13 +24,15 @@ mod delimited;
 mod error;
 mod experiment;
 mod id;
-mod node;
+mod overlays;
+mod protocol;
 mod report;
 mod scenario;
 mod sim;
 mod text;
 mod time;
 mod value;
+mod variant;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -39,9 +41,9 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub use cli::main as run_command_line;
 pub use error::Error;
 pub use experiment::{Point, Results};
-pub use scenario::Scenario;
-pub use sim::measure::Histogram;
 /// For the benchmarks alone.
 #[doc(hidden)]
-pub use sim::workbench;
+pub use overlays::workbench;
+pub use scenario::Scenario;
+pub use sim::measure::Histogram;
 pub use sim::{Outcome, Trace};

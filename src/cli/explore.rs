@@ -9,9 +9,10 @@ use super::select::Ring;
 use super::{Status, folder, terminal};
 use crate::error::{Error, Result};
 use crate::experiment::probe;
+use crate::overlays;
+use crate::overlays::Setup;
+use crate::overlays::chord::inspect::recorder::Limit;
 use crate::report::{explorer, page};
-use crate::sim::Setup;
-use crate::sim::recorder::{self, Limit};
 
 /// A page holds a reason for every choice, and some reasons name a whole list.
 const MOST_SUCCESSORS: usize = 32;
@@ -37,11 +38,11 @@ impl Explore {
         make_way(&self.out)?;
         let mut probe = probe(&plan)?;
         terminal::warn_about(&plan);
-        let recording = setup.is_living().then(|| recorder::record(&setup));
+        let recording = setup.engine().is_living().then(|| overlays::record(&setup));
         if let Some(notice) = recording.as_ref().and_then(explorer::early_end) {
             terminal::warn(&notice);
         }
-        let page = explorer::page(&plan, &mut *probe, recording.as_ref())?;
+        let page = explorer::page(&plan, &mut probe, recording.as_ref())?;
         folder::replace_file(&self.out, page.as_bytes())?;
         terminal::print(format!("{}\n", self.out.display()))?;
         Ok(Status::Passed)
@@ -49,7 +50,7 @@ impl Explore {
 }
 
 fn check_size(setup: &Setup<'_>) -> Result<()> {
-    let (nodes, successors) = (setup.ring.size(), setup.ring.list_length());
+    let (nodes, successors) = (setup.ids().size(), setup.ring.list_length());
     let (limit, found, field) = if nodes > Limit::Nodes.most() {
         (format!("{} nodes", Limit::Nodes.most()), nodes, "ring.nodes=32")
     } else if successors > MOST_SUCCESSORS {

@@ -36,7 +36,7 @@ impl Lookup {
         let trace = probe.lookup(self.from, self.key)?;
         terminal::warn_about(&plan);
         let routing = &plan.points[0].settings.routing;
-        let explanation = self.explain.then(|| Explanation::of(&trace, &*probe, routing));
+        let explanation = self.explain.then(|| Explanation::of(&trace, &probe, routing));
         terminal::print(match self.json {
             true => lookup::json(&trace, explanation.as_ref()),
             false => lookup::text(&trace, explanation.as_ref()),

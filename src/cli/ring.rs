@@ -22,8 +22,8 @@ impl Tables {
     pub fn execute(self) -> Result<Status> {
         let probe = probe(&self.ring.plan()?)?;
         match self.json {
-            true => terminal::print_each(ring::json(&*probe))?,
-            false => terminal::print_each(ring::text(&*probe))?,
+            true => terminal::print_each(ring::json(&probe))?,
+            false => terminal::print_each(ring::text(&probe))?,
         }
         Ok(Status::Passed)
     }

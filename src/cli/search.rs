@@ -56,7 +56,7 @@ impl Search {
         let took = progress.finish();
         replacement.commit(report::search::files(&searched))?;
         shelf::write_index(&self.out)?;
-        let (schedules, path) = (counted(searched.reach.schedules(), "schedule"), folder.path());
+        let (schedules, path) = (counted(searched.coverage.schedules(), "schedule"), folder.path());
         terminal::note(format_args!("wrote {} ({schedules} in {took:.1?})", path.display()));
 
         let locate = |name: &str| path.join(name).display().to_string();

@@ -9,7 +9,8 @@ use serde_json::{Map, Value};
 
 use super::saved::{Saved, SavedPoint};
 use super::statistics::student_quantile;
-use crate::sim::measure::{Kind, METRICS};
+use crate::overlays::catalog::METRICS;
+use crate::sim::measure::Kind;
 
 pub(crate) const FALSE_ALARMS: f64 = 0.001;
 /// With fewer, intervals are so wide that little is caught, and repeats may agree by luck alone.

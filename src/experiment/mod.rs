@@ -19,8 +19,10 @@ pub(crate) use shard::Shard;
 pub(crate) use verdict::Verdict;
 
 use crate::error::{Error, Result};
+use crate::overlays::chord::inspect::Probe;
+use crate::overlays::{self};
 use crate::scenario::{Plan, Scenario};
-use crate::sim::{self, Probe, Trace};
+use crate::sim::Trace;
 
 /// What running a scenario gave.
 #[derive(Clone, Debug)]
@@ -61,7 +63,7 @@ impl Scenario {
 }
 
 /// The starting ring of the first point's first repeat.
-pub(crate) fn probe(plan: &Plan) -> Result<Box<dyn Probe>> {
+pub(crate) fn probe(plan: &Plan) -> Result<Probe> {
     capacity::jobs_for(plan, None)?;
-    Ok(sim::probe(&plan.points[0].settings.setup()))
+    Ok(overlays::probe(&plan.points[0].settings.setup()))
 }

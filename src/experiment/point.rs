@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::statistics::Moments;
+use crate::overlays::catalog::METRICS;
 use crate::scenario::Param;
-use crate::sim::measure::{Histogram, Kind, Measurement, Metric, Statistic, Tally, Timeline};
+use crate::sim::measure::{Histogram, Kind, Measurement, Metric, Metrics, Statistic, Timeline};
 use crate::sim::{Digest, Finding, Outputs};
 
 /// What was measured at one point of a sweep, over all its repeats.
@@ -12,7 +13,7 @@ use crate::sim::{Digest, Finding, Outputs};
 pub struct Point {
     pub(crate) params: Vec<Param>,
     pub(crate) repeats: u64,
-    pub(crate) tally: Tally,
+    pub(crate) metrics: Metrics,
     pub(crate) digest: Digest,
     pub(crate) timeline: Option<Timeline>,
     /// The first of each kind, with the repeat in which it was found.
@@ -23,14 +24,15 @@ pub struct Point {
 
 impl Point {
     pub(super) fn new(params: Vec<Param>) -> Self {
-        let (tally, digest, timeline, findings, spreads) = Default::default();
-        Self { params, repeats: 0, tally, digest, timeline, findings, spreads }
+        let (metrics, digest, timeline, findings, spreads) = Default::default();
+        Self { params, repeats: 0, metrics, digest, timeline, findings, spreads }
     }
 
     /// Repeats must come in order: sums of floats depend on it.
     pub(super) fn add_repeat(&mut self, run: Outputs) {
+        debug_assert!(run.metrics.names().all(|name| Metric::named(name).is_some()));
         for (metric, measurement) in
-            run.tally.iter().filter(|(metric, _)| metric.kind != Kind::Count)
+            in_order(&run.metrics).filter(|(metric, _)| metric.kind != Kind::Count)
         {
             self.spreads.entry(metric.name).or_default().add(measurement.read(Statistic::Mean));
         }
@@ -44,7 +46,7 @@ impl Point {
             (pooled, first) => *pooled = first,
         }
         self.repeats += 1;
-        self.tally.pool(run.tally);
+        self.metrics.pool(run.metrics);
         self.digest.add(run.digest.0);
     }
 
@@ -56,12 +58,12 @@ impl Point {
     /// A metric by its flat name, such as `hops.mean`. One that has no samples is absent.
     pub fn metric(&self, name: &str) -> Option<f64> {
         let (metric, statistic) = Metric::behind(name)?;
-        Some(self.tally.get(metric.name)?.read(statistic))
+        Some(self.metrics.get(metric.name)?.read(statistic))
     }
 
     /// Every metric that is present, with its flat name.
     pub fn metrics(&self) -> impl Iterator<Item = (String, f64)> + '_ {
-        self.tally.iter().flat_map(|(metric, measurement)| {
+        in_order(&self.metrics).flat_map(|(metric, measurement)| {
             metric
                 .statistics()
                 .into_iter()
@@ -81,9 +83,14 @@ impl Point {
 
     /// A histogram by its name, such as `hops`. One that has no samples is absent.
     pub fn histogram(&self, name: &str) -> Option<&Histogram> {
-        match self.tally.get(name)? {
+        match self.metrics.get(name)? {
             Measurement::Histogram(histogram) => Some(histogram),
             _ => None,
         }
     }
+}
+
+/// In the catalog's order.
+fn in_order(metrics: &Metrics) -> impl Iterator<Item = (&'static Metric, &Measurement)> {
+    METRICS.iter().filter_map(|metric| Some((metric, metrics.get(metric.name)?)))
 }

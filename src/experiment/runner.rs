@@ -2,8 +2,9 @@
 
 use super::{Point, Results, Shard, parallel, verdict};
 use crate::error::Result;
+use crate::overlays;
 use crate::scenario::Plan;
-use crate::sim::{self, Outputs, Trace, Watcher};
+use crate::sim::{Outputs, Trace, Watcher};
 
 /// One run of a plan.
 #[derive(Clone, Copy, Debug)]
@@ -70,7 +71,7 @@ impl Runner<'_> {
                 Some(outputs) => outputs,
                 None => {
                     let setup = plan.points[id.point].settings.setup();
-                    let outputs = sim::run(&setup, id.repeat, &mut watcher);
+                    let outputs = overlays::run(&setup, id.repeat, &mut watcher);
                     archive.keep(run, &outputs)?;
                     outputs
                 }

@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use super::parallel;
 use crate::error::{Error, Result};
 use crate::id::Space;
+use crate::overlays::SearchSubject;
+use crate::overlays::chord::inspect::Story;
 use crate::scenario::{Document, Plan, Scenario};
-use crate::sim::search::{Case, Grain, Property, Reach, Schedule, Search, Searcher, Story};
+use crate::sim::search::{Case, Coverage, Grain, Property, Schedule, Search, Searcher};
 
 const SCHEDULES_PER_BATCH: u64 = 250;
 /// Shrinking ends at a local minimum, so this many of the shortest hits of each grain are tried.
@@ -16,7 +18,7 @@ pub(crate) struct Searched {
     pub name: String,
     pub about: String,
     pub space: Space,
-    pub reach: Reach,
+    pub coverage: Coverage,
     /// The hard cases that the protocol can meet.
     pub cases: Vec<Case>,
     pub violations: Vec<Violation>,
@@ -59,22 +61,23 @@ pub(crate) fn settings(plan: &Plan) -> Result<(&Document, &Search)> {
 pub(crate) fn search(plan: &Plan, jobs: usize, progress: impl Fn(f64)) -> Result<Searched> {
     let (document, search) = settings(plan)?;
     let setup = document.setup();
-    let (searcher, total) = (Searcher::new(&setup, search), search.schedules.0);
+    let subject = SearchSubject::new(setup, search);
+    let (searcher, total) = (subject.searcher(), search.schedules.0);
     let play_batch = |batch: usize| {
-        let (first, mut reach) = (batch as u64 * SCHEDULES_PER_BATCH, Reach::default());
+        let (first, mut coverage) = (batch as u64 * SCHEDULES_PER_BATCH, Coverage::default());
         let hits = (first..total.min(first + SCHEDULES_PER_BATCH)).flat_map(|number| {
-            searcher.explore(number, &mut reach).into_iter().map(move |hit| (number, hit))
+            searcher.explore(number, &mut coverage).into_iter().map(move |hit| (number, hit))
         });
-        (hits.collect::<Vec<_>>(), reach)
+        (hits.collect::<Vec<_>>(), coverage)
     };
-    let (mut reach, mut found) = (Reach::default(), BTreeMap::<Property, Hits>::new());
+    let (mut coverage, mut found) = (Coverage::default(), BTreeMap::<Property, Hits>::new());
     let batches = total.div_ceil(SCHEDULES_PER_BATCH) as usize;
     parallel::in_order(batches, jobs, play_batch, |_, (hits, more)| {
         for (number, (property, schedule)) in hits {
             found.entry(property).or_default().add(number, search.grain_of(number), schedule);
         }
         progress(more.schedules() as f64 / total as f64);
-        reach.pool(more);
+        coverage.pool(more);
         Ok(())
     })?;
 
@@ -85,8 +88,8 @@ pub(crate) fn search(plan: &Plan, jobs: usize, progress: impl Fn(f64)) -> Result
         let borrowed = shrunk.iter().filter_map(|other| searcher.replay(property, other));
         let shortest = borrowed.min_by_key(Schedule::size).unwrap_or_else(|| own.clone());
         let schedule = searcher.shrink(property, shortest);
-        let story = searcher.tell(&schedule);
-        let scenario = document.counterexample(&searcher, property, &schedule, &story);
+        let story = subject.tell(&schedule);
+        let scenario = document.counterexample(&subject.settings, property, &schedule, &story);
         verify(property, &scenario)?;
         let first_hit = hits.first.map_or(0, |number| number + 1);
         Ok(Violation { property, hits: hits.count, first_hit, story, scenario })
@@ -94,8 +97,8 @@ pub(crate) fn search(plan: &Plan, jobs: usize, progress: impl Fn(f64)) -> Result
     Ok(Searched {
         name: plan.name.clone(),
         about: plan.about.clone(),
-        space: setup.ring.space(),
-        reach,
+        space: setup.ids().space(),
+        coverage,
         cases: searcher.cases().collect(),
         violations: found.into_iter().zip(&shrunk).map(violation).collect::<Result<_>>()?,
     })

@@ -14,7 +14,7 @@ pub(crate) fn json(bound: &Bound, findings: &Findings) -> Value {
     let counterexample = findings.smallest.as_ref().map(|example| {
         json!({
             "members": spell_all(space, &example.members),
-            "key": space.spell(example.key),
+            "key": space.format_id(example.key),
             "path": spell_all(space, &example.path),
             "check": match example.breach {
                 Breach::Answer { .. } => "answer",
@@ -77,14 +77,16 @@ fn distribution(hops: &[u64]) -> String {
 
 fn counterexample(bound: &Bound, example: &Counterexample) -> String {
     let space = bound.space;
-    let (key, path) = (space.spell(example.key), spell_all(space, &example.path));
+    let (key, path) = (space.format_id(example.key), spell_all(space, &example.path));
     let fault = match example.breach {
-        Breach::Answer { owner } => format!("it does not find the owner, {}", space.spell(owner)),
+        Breach::Answer { owner } => {
+            format!("it does not find the owner, {}", space.format_id(owner))
+        }
         Breach::Length => format!("that is {} hops, and over the limit", path.len() - 1),
         Breach::Halving { node, before, after } => format!(
             "the hop from {} takes the distance to the key's predecessor only from {before} to \
              {after}",
-            space.spell(node)
+            space.format_id(node)
         ),
     };
     let damage = match bound.missing_fingers.0 {
@@ -102,5 +104,5 @@ fn counterexample(bound: &Bound, example: &Counterexample) -> String {
 }
 
 fn spell_all(space: Space, ids: &[PlainId]) -> Vec<String> {
-    ids.iter().map(|&id| space.spell(id)).collect()
+    ids.iter().map(|&id| space.format_id(id)).collect()
 }

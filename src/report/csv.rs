@@ -1,6 +1,7 @@
 //! Results for a spreadsheet.
 
 use crate::experiment::{Point, Results};
+use crate::overlays::catalog::TIMELINE_METRICS;
 use crate::scenario::Param;
 use crate::sim::measure::{Metric, Timeline};
 
@@ -38,10 +39,10 @@ pub(super) fn points(results: &Results) -> Vec<u8> {
 /// A row for each interval of each point, with the repeats pooled.
 pub(super) fn timeline(results: &Results) -> Vec<u8> {
     let paths = results.points[0].params.iter().map(|param| as_text(&param.path));
-    let header = paths.chain(["time_s"].into_iter().chain(Timeline::METRICS).map(str::to_owned));
+    let header = paths.chain(["time_s"].into_iter().chain(TIMELINE_METRICS).map(str::to_owned));
     let rows = results.points.iter().flat_map(|point| {
         point.timeline.iter().flat_map(Timeline::rows).map(|(start, row)| {
-            let figures = Timeline::METRICS.map(|metric| row.read(metric));
+            let figures = TIMELINE_METRICS.map(|metric| row.read(metric));
             let numbers = [Some(start.secs())].into_iter().chain(figures);
             point.params.iter().map(swept_value).chain(numbers.map(number)).collect()
         })

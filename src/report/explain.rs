@@ -4,8 +4,9 @@ use serde::Serialize;
 
 use super::ring::span;
 use crate::id::{Id, PlainId, Space, Wide};
-use crate::node::lookup::Routing;
-use crate::sim::{Choice, Probe, Step, TableView, Trace};
+use crate::overlays::chord::inspect::{Probe, TableView};
+use crate::overlays::chord::settings::Routing;
+use crate::sim::{Choice, Step, Trace};
 
 #[derive(Serialize)]
 pub(crate) struct Explanation {
@@ -44,12 +45,12 @@ pub(crate) struct Entry {
 }
 
 impl Explanation {
-    pub fn of(trace: &Trace, probe: &dyn Probe, routing: &Routing) -> Self {
-        Self::calling_the_key(&trace.space.spell(trace.key), trace, probe, routing)
+    pub fn of(trace: &Trace, probe: &Probe, routing: &Routing) -> Self {
+        Self::calling_the_key(&trace.space.format_id(trace.key), trace, probe, routing)
     }
 
     /// With the words `key` wherever the key is meant.
-    pub fn calling_the_key(key: &str, trace: &Trace, probe: &dyn Probe, routing: &Routing) -> Self {
+    pub fn calling_the_key(key: &str, trace: &Trace, probe: &Probe, routing: &Routing) -> Self {
         let predecessor = probe.predecessor(trace.key);
         let reasoning = |step: &Step| {
             let table = probe.table(step.node).expect("a node that took a step is running");
@@ -57,7 +58,7 @@ impl Explanation {
         };
         let steps: Vec<_> = trace.steps.iter().map(reasoning).collect();
         let entries_examined = steps.iter().map(|step| step.entries_examined).sum();
-        Self { predecessor: trace.space.spell(predecessor), steps, entries_examined }
+        Self { predecessor: trace.space.format_id(predecessor), steps, entries_examined }
     }
 }
 
@@ -78,20 +79,20 @@ impl Choosing<'_> {
         known.sort_by_key(|&id| std::cmp::Reverse(self.distance_to(id)));
         known.dedup();
         let entry = |&id: &PlainId| Entry {
-            node: self.space.spell(id),
+            node: self.space.format_id(id),
             known_as: self.known_as(id),
             finding: self.finding(id),
         };
         let table: Vec<_> = known.iter().map(entry).collect();
-        let distance = self.space.spell(self.space.plain(self.distance_to(predecessor)));
+        let distance = self.space.format_placed(self.distance_to(predecessor));
         Reasoning {
-            node: self.space.spell(node),
+            node: self.space.format_id(node),
             hops,
             distance: (node != self.trace.key).then_some(distance),
             entries_examined: table.iter().filter(|entry| entry.finding.is_some()).count(),
             table,
             test: self.test(),
-            chosen: self.chosen().iter().map(|&id| self.space.spell(id)).collect(),
+            chosen: self.chosen().iter().map(|&id| self.space.format_id(id)).collect(),
             reason: self.reason(),
         }
     }
@@ -156,8 +157,8 @@ impl Choosing<'_> {
     }
 
     fn test(&self) -> String {
-        let (node, key) = (self.space.spell(self.step.node), self.key);
-        match self.successor().map(|successor| self.space.spell(successor)) {
+        let (node, key) = (self.space.format_id(self.step.node), self.key);
+        match self.successor().map(|successor| self.space.format_id(successor)) {
             _ if self.step.node == self.trace.key => format!("{key} is this node's own id"),
             None => "it knows no successor".to_owned(),
             Some(next) if self.successor_covers_key() => format!("{key} is in ({node}, {next}]"),
@@ -166,8 +167,8 @@ impl Choosing<'_> {
     }
 
     fn reason(&self) -> String {
-        let (node, key) = (self.space.spell(self.step.node), self.key);
-        let chosen: Vec<_> = self.chosen().iter().map(|&id| self.space.spell(id)).collect();
+        let (node, key) = (self.space.format_id(self.step.node), self.key);
+        let chosen: Vec<_> = self.chosen().iter().map(|&id| self.space.format_id(id)).collect();
         let chosen = chosen.join(", ");
         match &self.step.choice {
             Choice::Forward(next) => self.reason_to_forward(*next, &format!("({node}, {key})")),
@@ -201,6 +202,6 @@ impl Choosing<'_> {
             _ if self.trace.silent_hops.contains(&next) => "; no reply comes",
             _ => "",
         };
-        format!("it chooses {}, {why}{sequel}", self.space.spell(next))
+        format!("it chooses {}, {why}{sequel}", self.space.format_id(next))
     }
 }

@@ -42,7 +42,7 @@ fn entries(results: &Results, most: usize) -> Vec<Entry> {
     let mut entries = Vec::new();
     for (point, variant) in results.points.iter().zip(&results.plan.points) {
         for (repeat, finding) in &point.findings {
-            let (subject, metric, tone) = match finding.invariant.map(|it| it.name()) {
+            let (subject, metric, tone) = match &finding.invariant {
                 Some(name) => (name.clone(), format!("violations.{name}"), Tone::Bad),
                 None => ("An assumption".into(), "assumptions_broken".into(), Tone::Plain),
             };
@@ -58,7 +58,7 @@ fn entries(results: &Results, most: usize) -> Vec<Entry> {
             if finding.invariant.is_none() {
                 headline += " What followed is not held against the protocol.";
             }
-            let lists = finding.nodes.iter().map(ToString::to_string).collect();
+            let lists = finding.lines.clone();
             entries.push(Entry { headline: tone.cell(headline), lists });
         }
     }

@@ -7,7 +7,8 @@ use hdrhistogram::serialization::interval_log::{IntervalLogWriterBuilder, Tag};
 
 use super::summary::distinct;
 use crate::experiment::{Point, Results};
-use crate::sim::measure::{Histogram, METRICS};
+use crate::overlays::catalog::METRICS;
+use crate::sim::measure::Histogram;
 
 const LEGEND: &str =
     r#""StartTimestamp","Interval_Length","Interval_Max","Interval_Compressed_Histogram""#;

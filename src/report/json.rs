@@ -98,7 +98,7 @@ fn point(point: &Point) -> Value {
 }
 
 fn finding((repeat, finding): &(u64, Finding)) -> Value {
-    let Finding { invariant, at_s, what, nodes } = finding;
+    let Finding { invariant, at_s, what, nodes, .. } = finding;
     let at_s = number(*at_s);
     json!({"invariant": invariant, "repeat": repeat, "at_s": at_s, "what": what, "nodes": nodes})
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::explain::{Explanation, Reasoning};
 use super::table::{Table, Tone};
 use crate::id::PlainId;
-use crate::node::lookup::Cause;
+use crate::protocol::Cause;
 use crate::sim::{Outcome, Trace};
 
 pub(crate) fn json(trace: &Trace, explanation: Option<&Explanation>) -> String {
@@ -21,7 +21,7 @@ pub(crate) fn json(trace: &Trace, explanation: Option<&Explanation>) -> String {
 
 pub(crate) fn text(trace: &Trace, explanation: Option<&Explanation>) -> String {
     let list = |ids: &[PlainId]| {
-        let ids: Vec<_> = ids.iter().map(|&id| trace.space.spell(id)).collect();
+        let ids: Vec<_> = ids.iter().map(|&id| trace.space.format_id(id)).collect();
         (!ids.is_empty()).then(|| ids.join(", "))
     };
     let hops = format!("{} (some textbooks add one, for the step to the owner)", trace.hops());

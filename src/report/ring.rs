@@ -8,15 +8,15 @@ use serde_json::json;
 use super::number::counted;
 use super::table::{Cell, Table, Tone};
 use crate::id::{Id, PlainId, Space, Wide};
-use crate::sim::Probe;
+use crate::overlays::chord::inspect::Probe;
 
 /// On wider rings, neighbouring slots that hold one node share a row.
 const MOST_BITS_WITH_A_ROW_EACH: u32 = 8;
 
-pub(crate) fn json(probe: &dyn Probe) -> impl Iterator<Item = String> {
+pub(crate) fn json(probe: &Probe) -> impl Iterator<Item = String> {
     let space = probe.space();
     let node = move |(position, id)| {
-        let spell = |id: &PlainId| space.spell(*id);
+        let spell = |id: &PlainId| space.format_id(*id);
         let node = match probe.table(id) {
             Some(table) => {
                 let successors: Vec<_> = table.successors.iter().map(spell).collect();
@@ -33,15 +33,15 @@ pub(crate) fn json(probe: &dyn Probe) -> impl Iterator<Item = String> {
         .chain(once("]}\n".to_owned()))
 }
 
-pub(crate) fn text(probe: &dyn Probe) -> impl Iterator<Item = String> {
+pub(crate) fn text(probe: &Probe) -> impl Iterator<Item = String> {
     let (nodes, bits) = (counted(probe.members().count(), "node"), probe.space().bits());
     once(format!("{nodes} on a ring of {}\n", counted(bits, "bit")))
         .chain(probe.members().map(|id| node(probe, id)))
 }
 
-fn node(probe: &dyn Probe, id: PlainId) -> String {
+fn node(probe: &Probe, id: PlainId) -> String {
     let space = probe.space();
-    let heading = Tone::Strong.paint(&format!("node {}", space.spell(id)));
+    let heading = Tone::Strong.paint(&format!("node {}", space.format_id(id)));
     let Some(view) = probe.table(id) else {
         return format!("\n{heading}: {}\n", Tone::Bad.paint("unreachable"));
     };
@@ -49,7 +49,7 @@ fn node(probe: &dyn Probe, id: PlainId) -> String {
         let start = (position == 0).then(|| finger_start(space, id, 0));
         let fault = fault(probe, successor, start, "wrong");
         let fault = fault.map(|fault| format!(" ({})", Tone::Bad.paint(&fault)));
-        space.spell(successor) + &fault.unwrap_or_default()
+        space.format_id(successor) + &fault.unwrap_or_default()
     };
     let successors: Vec<_> = view.successors.iter().enumerate().map(successor).collect();
 
@@ -69,8 +69,8 @@ fn node(probe: &dyn Probe, id: PlainId) -> String {
         let (first, start, finger, fault) = alike[0].clone();
         table.row([
             Cell::from(span(first..=alike[alike.len() - 1].0)),
-            space.spell(start).into(),
-            finger.map_or("-".to_owned(), |finger| space.spell(finger)).into(),
+            space.format_id(start).into(),
+            finger.map_or("-".to_owned(), |finger| space.format_id(finger)).into(),
             Tone::Bad.cell(fault.unwrap_or_default()),
         ]);
     }
@@ -79,18 +79,18 @@ fn node(probe: &dyn Probe, id: PlainId) -> String {
 }
 
 /// What is amiss with a pointer `to` a node. One that has a `start` should be at its owner.
-fn fault(probe: &dyn Probe, to: PlainId, start: Option<PlainId>, word: &str) -> Option<String> {
+fn fault(probe: &Probe, to: PlainId, start: Option<PlainId>, word: &str) -> Option<String> {
     match start.map(|start| probe.owner(start)) {
         _ if probe.owner(to) != to => Some("crashed".to_owned()),
         Some(owner) if owner != to => {
-            Some(format!("{word}: should be {}", probe.space().spell(owner)))
+            Some(format!("{word}: should be {}", probe.space().format_id(owner)))
         }
         _ => probe.table(to).is_none().then(|| "unreachable".to_owned()),
     }
 }
 
 fn finger_start(space: Space, node: PlainId, slot: u32) -> PlainId {
-    space.plain(space.place::<Wide>(node).plus(space.reach(slot)))
+    space.plain(space.place::<Wide>(node).plus(space.power_of_two(slot)))
 }
 
 /// Such as `3` or `0-53`.

@@ -19,27 +19,27 @@ pub(crate) fn files(searched: &Searched) -> Vec<(String, Vec<u8>)> {
 
 /// `locate` gives the path of a file from its name.
 pub(crate) fn json(searched: &Searched, locate: impl Fn(&str) -> String) -> Value {
-    let Searched { name, reach, cases, violations, .. } = searched;
+    let Searched { name, coverage, cases, violations, .. } = searched;
     let violation = |violation: &Violation| {
         json!({
             "invariant": violation.property.name(),
-            "steps": violation.story.scenes.len(),
+            "steps": violation.story.steps.len(),
             "scenario": locate(&file_name(violation)),
             "hits": violation.hits,
             "first_hit": violation.first_hit,
         })
     };
-    let met = cases.iter().map(|&case| (case.name().to_owned(), reach.met(case).into()));
+    let met = cases.iter().map(|&case| (case.name.to_owned(), coverage.met(case).into()));
     json!({
         "name": name,
-        "schedules": reach.schedules(),
-        "grains": {"operations": reach.by_operations, "messages": reach.by_messages},
-        "steps": reach.steps,
-        "states": reach.states(),
-        "states_exact": reach.are_states_exact(),
-        "healed": reach.healed,
-        "layers_unsettled": reach.unsettled,
-        "assumptions_broken": reach.excused,
+        "schedules": coverage.schedules(),
+        "grains": {"operations": coverage.by_operations, "messages": coverage.by_messages},
+        "steps": coverage.steps,
+        "states": coverage.states(),
+        "states_exact": coverage.are_states_exact(),
+        "healed": coverage.healed,
+        "layers_unsettled": coverage.unsettled,
+        "assumptions_broken": coverage.assumptions_broken,
         "met": met.collect::<Map<_, _>>(),
         "violations": violations.iter().map(violation).collect::<Vec<_>>(),
     })
@@ -51,32 +51,35 @@ pub(crate) fn text(searched: &Searched, locate: impl Fn(&str) -> String) -> Stri
         text += &(Tone::Plain.paint(&searched.about) + "\n");
     }
     for violation in &searched.violations {
-        let (property, steps) = (violation.property, counted(violation.story.scenes.len(), "step"));
+        let (property, steps) = (violation.property, counted(violation.story.steps.len(), "step"));
         let breach = violation.story.breach(property);
         let heading = format!("{} breaks in {steps}: {breach}", property.name());
         let story = story::text(&violation.story, property, searched.space);
         let file = Tone::Plain.paint(&locate(&file_name(violation)));
         text += &format!("\n{}\n{story}  Saved as {file}\n", Tone::Bad.paint(&heading));
     }
-    text + &format!("\n{}\n{}", reach(searched), verdict(searched))
+    text + &format!("\n{}\n{}", coverage(searched), verdict(searched))
 }
 
-fn reach(searched: &Searched) -> String {
-    let reach = &searched.reach;
+fn coverage(searched: &Searched) -> String {
+    let coverage = &searched.coverage;
     let mut table = Table::default();
     table.number_column("schedules").text_column("");
     let mut row = |count: u64, what: &str| table.row([count.to_string(), what.to_owned()]);
-    row(reach.by_operations, "of whole operations");
-    row(reach.by_messages, "of single messages");
+    row(coverage.by_operations, "of whole operations");
+    row(coverage.by_messages, "of single messages");
     for &case in &searched.cases {
-        row(reach.met(case), &format!("met {}", case.description()));
+        row(coverage.met(case), &format!("met {}", case.description));
     }
-    row(reach.healed, "ended in a ring that became ideal and stayed so");
-    if reach.unsettled > 0 {
-        row(reach.unsettled, "ended before the layers had settled, which were not fully judged");
+    row(coverage.healed, "ended in a ring that became ideal and stayed so");
+    if coverage.unsettled > 0 {
+        row(coverage.unsettled, "ended before the layers had settled, which were not fully judged");
     }
-    if reach.excused > 0 {
-        row(reach.excused, "turned out to break an assumption, and were not judged from there on");
+    if coverage.assumptions_broken > 0 {
+        row(
+            coverage.assumptions_broken,
+            "turned out to break an assumption, and were not judged from there on",
+        );
     }
     for violation in &searched.violations {
         let (name, first) = (violation.property.name(), violation.first_hit);
@@ -84,10 +87,10 @@ fn reach(searched: &Searched) -> String {
     }
     format!(
         "{}, {}, {}{}\n{}",
-        counted(reach.schedules(), "schedule"),
-        counted(reach.steps, "step"),
-        if reach.are_states_exact() { "" } else { "about " },
-        counted(reach.states(), "distinct state"),
+        counted(coverage.schedules(), "schedule"),
+        counted(coverage.steps, "step"),
+        if coverage.are_states_exact() { "" } else { "about " },
+        counted(coverage.states(), "distinct state"),
         table.aligned()
     )
 }
@@ -98,8 +101,8 @@ fn verdict(searched: &Searched) -> String {
         return Tone::Bad.paint(&format!("{broken} broke."))
             + " `chordsim run` replays each file.\n";
     }
-    let unmet = searched.cases.iter().filter(|&&case| searched.reach.met(case) == 0);
-    let unmet: String = unmet.map(|case| format!("  {}\n", case.description())).collect();
+    let unmet = searched.cases.iter().filter(|&&case| searched.coverage.met(case) == 0);
+    let unmet: String = unmet.map(|case| format!("  {}\n", case.description)).collect();
     match unmet.is_empty() {
         true => Tone::Good.paint("Nothing broke, and every hard case was met.") + "\n",
         false => format!("Nothing broke, but the search never met:\n{unmet}"),

@@ -2,36 +2,39 @@
 
 use super::table::{Table, Tone};
 use crate::id::{PlainId, Space};
-use crate::sim::search::{Change, Entry, Property, Schedule, Story};
-use crate::sim::{Action, InboxAction, LinkAction, TopicAction};
+use crate::overlays::chord;
+use crate::overlays::chord::inspect::{Change, Entry, Story};
+use crate::overlays::rings_network::{InboxAction, LayerAction, LinkAction, TopicAction};
+use crate::sim::Action;
+use crate::sim::search::{Property, Schedule};
 
 pub(super) fn text(story: &Story, property: Property, space: Space) -> String {
-    let teller = Teller(space);
+    let narrator = Narrator(space);
     let mut table = Table::default();
     table.number_column("step").text_column("what happens").text_column("what changes");
-    let start = story.start.iter().map(|node| teller.list(node.id, &node.successors));
+    let start = story.start.iter().map(|node| narrator.list(node.id, &node.successors));
     add_rows(&mut table, String::new(), "the ring is ideal".to_owned(), start.collect());
-    for (number, scene) in (1..).zip(&story.scenes) {
-        let changes = scene.changes.iter().map(|change| teller.change(change)).collect();
-        let mut step = teller.step(&scene.cue.action);
-        if scene.cue.action == Action::HoldMessages && story.pace != Schedule::USUAL_PACE {
+    for (number, told) in (1..).zip(&story.steps) {
+        let changes = told.changes.iter().map(|change| narrator.change(change)).collect();
+        let mut step = narrator.step(&told.step.action);
+        if told.step.action == Action::HoldMessages && story.pace != Schedule::USUAL_PACE {
             step += &format!(", {} apart", story.pace);
         }
         add_rows(&mut table, number.to_string(), step, changes);
-        for invariant in scene.findings.iter().filter_map(|finding| finding.invariant) {
-            let broken = Tone::Bad.cell(format!("{} breaks", invariant.name()));
+        for invariant in told.findings.iter().filter_map(|finding| finding.invariant.as_ref()) {
+            let broken = Tone::Bad.cell(format!("{invariant} breaks"));
             table.row(["".into(), "".into(), broken]);
         }
     }
     let heading = match property {
-        Property::Invariant(_) => "at the end",
+        Property::Invariant(..) => "at the end",
         Property::EventuallyIdeal => "it is stuck at",
     };
     let end = story.finish.iter().map(|node| match property {
-        Property::Invariant(_) => teller.list(node.id, &node.successors),
+        Property::Invariant(..) => narrator.list(node.id, &node.successors),
         Property::EventuallyIdeal => {
-            let predecessor = teller.predecessor(node.predecessor);
-            format!("{}, {predecessor}", teller.list(node.id, &node.successors))
+            let predecessor = narrator.predecessor(node.predecessor);
+            format!("{}, {predecessor}", narrator.list(node.id, &node.successors))
         }
     });
     add_rows(&mut table, String::new(), heading.to_owned(), end.collect());
@@ -45,11 +48,11 @@ fn add_rows(table: &mut Table, number: String, step: String, changes: Vec<String
     changes.for_each(|change| table.row([String::new(), String::new(), change]));
 }
 
-pub(super) struct Teller(pub Space);
+pub(super) struct Narrator(pub Space);
 
-impl Teller {
+impl Narrator {
     pub fn step(&self, action: &Action) -> String {
-        let name = |id: PlainId| self.0.spell(id);
+        let name = |id: PlainId| self.0.format_id(id);
         let which =
             |skip| if skip > 0 { format!(", ahead of {skip} older") } else { String::new() };
         match *action {
@@ -58,44 +61,58 @@ impl Teller {
             }
             Action::Crash { id: Some(id), .. } => format!("{} crashes", name(id)),
             Action::Leave { id: Some(id), .. } => format!("{} leaves", name(id)),
-            Action::Stabilize(id) => format!("{} stabilizes", name(id)),
-            Action::Reconcile(id) => format!("{} refills its list", name(id)),
-            Action::Update(id) => format!("{} checks its head", name(id)),
-            Action::Flush(id) => format!("{} checks its predecessor", name(id)),
-            Action::FixFingers(id) => format!("{} fixes fingers", name(id)),
-            Action::Links(LinkAction::Send { from, to }) => {
-                format!("{} sends a message to {}", name(from), name(to))
-            }
-            Action::Links(LinkAction::Connect { from, to }) => {
-                format!("{} asks for a link to {}", name(from), name(to))
-            }
-            Action::StrongStabilize(id) => format!("{} checks for a loop", name(id)),
-            Action::Sample(id) => format!("{} checks for a split", name(id)),
-            Action::Topics(ref action) => {
-                format!("{} {}", name(action.actor()), self.topic_step(action))
-            }
-            Action::Inbox(action) => match action {
-                InboxAction::Mail { to } => format!("mail for {} arrives", name(to)),
-                InboxAction::Pass(id) => format!("{} makes an inbox pass", name(id)),
-                InboxAction::Probe(id) => format!("{} probes its chain neighbours", name(id)),
-                InboxAction::OpenGate(id) => format!("the age gate of {} opens", name(id)),
-            },
+            _ if let Some(action) = chord::Action::of(action) => self.task(action),
+            _ if let Some(action) = action.of_overlay() => self.layer_step(action),
             Action::HoldMessages => "messages now go one by one".to_owned(),
             Action::ReleaseMessages => "all messages in flight arrive".to_owned(),
             Action::StartTimers => "every node runs on its timers".to_owned(),
-            Action::Deliver { message, from, to, skip } => {
-                format!("{} gets {message:?} from {}{}", name(to), name(from), which(skip))
+            Action::Deliver { ref message, from, to, skip } => {
+                format!("{} gets {} from {}{}", name(to), message.0, name(from), which(skip))
             }
-            Action::TimeOut { message, from, to, skip } => {
-                format!("{}'s {message:?} to {} times out{}", name(from), name(to), which(skip))
+            Action::TimeOut { ref message, from, to, skip } => {
+                format!("{}'s {} to {} times out{}", name(from), message.0, name(to), which(skip))
             }
             Action::Wake { id, skip } => format!("a timer of {} fires{}", name(id), which(skip)),
             _ => ron::to_string(action).expect("an action is plain data"),
         }
     }
 
+    fn task(&self, action: chord::Action) -> String {
+        let (id, does) = match action {
+            chord::Action::Stabilize(id) => (id, "stabilizes"),
+            chord::Action::Reconcile(id) => (id, "refills its list"),
+            chord::Action::Update(id) => (id, "checks its successor"),
+            chord::Action::Flush(id) => (id, "checks its predecessor"),
+            chord::Action::FixFingers(id) => (id, "fixes fingers"),
+            chord::Action::StrongStabilize(id) => (id, "checks for a loop"),
+            chord::Action::Sample(id) => (id, "checks for a split"),
+        };
+        format!("{} {does}", self.0.format_id(id))
+    }
+
+    fn layer_step(&self, action: &LayerAction) -> String {
+        let name = |id: PlainId| self.0.format_id(id);
+        match *action {
+            LayerAction::Links(LinkAction::Send { from, to }) => {
+                format!("{} sends a message to {}", name(from), name(to))
+            }
+            LayerAction::Links(LinkAction::Connect { from, to }) => {
+                format!("{} asks for a link to {}", name(from), name(to))
+            }
+            LayerAction::Topics(ref action) => {
+                format!("{} {}", name(action.actor()), self.topic_step(action))
+            }
+            LayerAction::Inbox(action) => match action {
+                InboxAction::Mail { to } => format!("mail for {} arrives", name(to)),
+                InboxAction::Pass(id) => format!("{} makes an inbox pass", name(id)),
+                InboxAction::Probe(id) => format!("{} probes its chain neighbours", name(id)),
+                InboxAction::OpenGate(id) => format!("the age gate of {} opens", name(id)),
+            },
+        }
+    }
+
     fn topic_step(&self, action: &TopicAction) -> String {
-        let name = |&topic: &PlainId| format!("topic {}", self.0.spell(topic));
+        let name = |&topic: &PlainId| format!("topic {}", self.0.format_id(topic));
         match action {
             TopicAction::Write { topic, value, .. } => format!("writes {value} to {}", name(topic)),
             TopicAction::Extend { topic, values, lifetime, .. } => {
@@ -119,14 +136,14 @@ impl Teller {
                 self.list(*id, list) + if *is_promised { ", by a reply in flight" } else { "" }
             }
             Change::Predecessor { id, entry } => {
-                format!("{} has {}", self.0.spell(*id), self.predecessor(*entry))
+                format!("{} has {}", self.0.format_id(*id), self.predecessor(*entry))
             }
         }
     }
 
     fn list(&self, id: PlainId, list: &[Entry]) -> String {
         let entries: Vec<_> = list.iter().map(|&entry| self.entry(entry)).collect();
-        format!("{} -> [{}]", self.0.spell(id), entries.join(", "))
+        format!("{} -> [{}]", self.0.format_id(id), entries.join(", "))
     }
 
     fn predecessor(&self, entry: Option<Entry>) -> String {
@@ -134,6 +151,6 @@ impl Teller {
     }
 
     fn entry(&self, entry: Entry) -> String {
-        self.0.spell(entry.id) + if entry.is_live { "" } else { " (dead)" }
+        self.0.format_id(entry.id) + if entry.is_live { "" } else { " (dead)" }
     }
 }

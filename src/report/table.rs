@@ -1,7 +1,7 @@
 //! A table of text, which a terminal or a page can show.
 
 use anstyle::{AnsiColor, Style};
-use comfy_table::{CellAlignment, presets};
+use console::{Alignment, measure_text_width, pad_str};
 
 #[derive(Default)]
 pub(crate) struct Table {
@@ -58,19 +58,22 @@ impl Table {
 
     /// Indented and aligned, with ANSI styles. Each line ends in a newline.
     pub fn aligned(&self) -> String {
-        let mut table = comfy_table::Table::new();
-        table.load_style(presets::NOTHING);
-        table.set_header(self.columns.iter().map(|column| Tone::Strong.paint(&column.heading)));
-        for row in &self.rows {
-            table.add_row(row.iter().map(|cell| cell.tone.paint(&cell.text)));
-        }
-        for (shown, column) in table.column_iter_mut().zip(&self.columns) {
-            shown.set_padding((2, 0));
-            if column.is_numeric {
-                shown.set_cell_alignment(CellAlignment::Right);
-            }
-        }
-        table.trim_fmt() + "\n"
+        let headings = self.columns.iter().map(|column| Tone::Strong.paint(&column.heading));
+        let painted =
+            |row: &Vec<Cell>| row.iter().map(|cell| cell.tone.paint(&cell.text)).collect();
+        let lines: Vec<Vec<_>> =
+            [headings.collect()].into_iter().chain(self.rows.iter().map(painted)).collect();
+        let width =
+            |at: usize| lines.iter().map(|line| measure_text_width(&line[at])).fold(1, usize::max);
+        let widths: Vec<_> = (0..self.columns.len()).map(width).collect();
+        let pad = |(at, text): (usize, &String)| {
+            let side = if self.columns[at].is_numeric { Alignment::Right } else { Alignment::Left };
+            format!("  {}", pad_str(text, widths[at], side, None))
+        };
+        let line = |cells: &Vec<String>| {
+            String::from_iter(cells.iter().enumerate().map(pad)).trim_end().to_owned() + "\n"
+        };
+        lines.iter().map(line).collect()
     }
 }
 

@@ -1,28 +1,30 @@
 //! A schedule that a search found, written as an ordinary scenario.
 
 use super::{Document, syntax};
-use crate::sim::Maintenance;
-use crate::sim::search::{Property, Schedule, Searcher, Staging, Story};
+use crate::overlays::chord::SearchSettings;
+use crate::overlays::chord::inspect::Story;
+use crate::overlays::chord::settings::Maintenance;
+use crate::sim::search::{Property, Schedule};
 use crate::value::Count;
 
 impl Document {
     /// The text of a scenario that plays `schedule`, and expects all that it breaks.
     pub(crate) fn counterexample(
         &self,
-        searcher: &Searcher<'_>,
+        played_under: &SearchSettings,
         property: Property,
         schedule: &Schedule,
         story: &Story,
     ) -> String {
-        let Staging { network, routing, lookups, maintenance } = &searcher.staging;
+        let SearchSettings { network, routing, lookups, maintenance, .. } = played_under;
         let protocol = syntax::write(&maintenance.protocol);
         let settings = Self {
             about: format!("{protocol} breaks {}: {}", property.name(), story.breach(property)),
             seed: Count(schedule.seed),
             repeats: Count(1),
-            ring: searcher.ring(&schedule.members),
+            ring: played_under.ring(&schedule.members),
             network: network.clone(),
-            routing: routing.clone(),
+            routing: *routing,
             lookups: lookups.clone(),
             maintenance: Some(maintenance.clone()),
             search: None,
@@ -33,13 +35,13 @@ impl Document {
         let usual = Self { maintenance: Some(Maintenance::default()), ..Self::default() };
         let fields = syntax::differences(&syntax::write(&settings), &syntax::write(&usual));
 
-        let broken = story.findings().filter_map(|finding| finding.invariant);
+        let broken = story.findings().filter_map(|finding| finding.invariant.as_ref());
         let mut expect: Vec<_> =
-            broken.map(|it| format!("(metric: \"violations.{}\", min: 1)", it.name())).collect();
+            broken.map(|it| format!("(metric: \"violations.{it}\", min: 1)")).collect();
         if property == Property::EventuallyIdeal {
             expect.push("(metric: \"health.ideal_at_end\", max: 0)".to_owned());
         }
-        let script = story.scenes.iter().map(|scene| syntax::write(&scene.cue)).collect();
+        let script = story.steps.iter().map(|it| syntax::write(&it.step)).collect();
         let lists = [("script", script), ("expect", expect)];
         let lists = lists.map(|(field, items)| format!("{field}: [\n{}    ]", lines(items, 2)));
         format!("(\n{})\n", lines(fields.into_iter().chain(lists), 1))

@@ -4,9 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::syntax::Raw;
 use super::{Expectation, Plot};
-use crate::node::lookup::Routing;
+use crate::overlays::chord::settings::{Faults, Maintenance, Ring, Routing};
+use crate::overlays::rings_network::Rings;
+use crate::overlays::{Setup, chord};
 use crate::sim::search::Search;
-use crate::sim::{Churn, Cue, Faults, Keys, Lookups, Maintenance, Network, Ring, Rings, Setup};
+use crate::sim::{Churn, Keys, Lookups, Network, ScriptStep};
 use crate::time::Time;
 use crate::value::{Count, Entries, is_default};
 
@@ -38,7 +40,7 @@ pub(crate) struct Document {
     #[serde(skip_serializing_if = "is_default")]
     pub rings: Rings,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub script: Vec<Cue>,
+    pub script: Vec<ScriptStep>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub search: Option<Search>,
     #[serde(skip_serializing_if = "is_default")]
@@ -83,22 +85,23 @@ impl Default for Document {
 
 impl Document {
     pub fn setup(&self) -> Setup<'_> {
-        Setup {
+        let chord = chord::Setup {
             seed: self.seed.0,
             ring: &self.ring,
             keys: &self.keys,
             network: &self.network,
-            routing: &self.routing,
+            routing: self.routing,
             lookups: &self.lookups,
             faults: &self.faults,
             maintenance: self.maintenance.as_ref(),
             churn: self.churn.as_ref(),
-            rings: &self.rings,
+
             script: &self.script,
             search: self.search.as_ref(),
             warmup: self.warmup,
             duration: self.duration,
-        }
+        };
+        Setup { chord, rings: &self.rings }
     }
 
     /// Only the fields that a run reads.
@@ -111,7 +114,7 @@ impl Document {
     pub(super) fn spell_out_defaults(&mut self) {
         let sweeps = |field: &str| self.sweep.iter().any(|(path, _)| path.starts_with(field));
         if self.ring.members.is_none() && !sweeps("ring.members") {
-            self.ring.nodes = Some(Count(self.ring.machines() as u64));
+            self.ring.nodes = Some(Count(self.ring.ids().machines() as u64));
         }
         if !sweeps("rings") {
             self.routing = self.setup().routing_in_force();

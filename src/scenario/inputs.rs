@@ -15,7 +15,8 @@ use super::sweep::Variant;
 use super::syntax;
 use crate::delimited::Sheet;
 use crate::error::{Error, Invalid, Result};
-use crate::sim::{History, Matrix};
+use crate::sim::Matrix;
+use crate::sim::churn::ChurnTrace;
 use crate::text;
 
 const MAX_FILE_MIB: u64 = 512;
@@ -31,7 +32,7 @@ struct Input {
     bytes: Option<Arc<[u8]>>,
     matrix: Option<Arc<Matrix>>,
     /// With its sheet, so that an event that cannot happen at some point can be shown.
-    history: Option<(Arc<History>, Sheet)>,
+    trace: Option<(Arc<ChurnTrace>, Sheet)>,
 }
 
 /// By the name of the copy.
@@ -88,14 +89,14 @@ impl Inputs {
         if let Some(name) = trace_file(&point.settings) {
             let unreadable = |error| at("churn.trace", error, point);
             let input = self.named(name).map_err(unreadable)?;
-            if input.history.is_none() {
+            if input.trace.is_none() {
                 let sheet = input.sheet(source).map_err(unreadable)?;
-                input.history = Some((History::read(&sheet)?.into(), sheet));
+                input.trace = Some((ChurnTrace::read(&sheet)?.into(), sheet));
             }
-            if let Some((churn, (history, _))) =
-                point.settings.churn.as_mut().zip(input.history.as_ref())
+            if let Some((churn, (trace, _))) =
+                point.settings.churn.as_mut().zip(input.trace.as_ref())
             {
-                churn.history = Some(history.clone());
+                churn.events = Some(trace.clone());
             }
         }
         Ok(())
@@ -103,13 +104,15 @@ impl Inputs {
 
     /// Holds the trace of a loaded and valid `point` to its ring, and says what it found.
     pub fn check_trace(&self, point: &Variant) -> Result<Option<String>> {
-        let loaded = |name| Some((name, self.0.get(name)?.history.as_ref()?));
-        let Some((name, (history, sheet))) = trace_file(&point.settings).and_then(loaded) else {
+        let loaded = |name| Some((name, self.0.get(name)?.trace.as_ref()?));
+        let Some((name, (trace, sheet))) = trace_file(&point.settings).and_then(loaded) else {
             return Ok(None);
         };
-        let setup = point.settings.setup();
-        history.check(sheet, &setup).map_err(|error| note_point(error, point))?;
-        Ok(Some(history.fact(name, &setup)))
+        let setup = point.settings.setup().engine();
+        trace
+            .check(sheet, &setup.ids, &setup.failures, setup.scripted_joiners() > 0)
+            .map_err(|error| note_point(error, point))?;
+        Ok(Some(trace.fact(name, &setup.ids)))
     }
 
     /// The name and the bytes of each file that was read.

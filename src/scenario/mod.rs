@@ -9,6 +9,7 @@ mod expect;
 mod inputs;
 mod plan;
 mod plot;
+mod script;
 mod source;
 mod sweep;
 mod syntax;

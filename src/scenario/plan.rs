@@ -8,6 +8,7 @@ use super::source::{Source, overlaps};
 use super::sweep::{self, Param, Picker, Variant};
 use super::{Expectation, Plot, Scenario, syntax};
 use crate::error::{Error, Invalid, Result, require};
+use crate::overlays;
 
 const MAX_RUNS: u64 = 1_000_000;
 
@@ -58,7 +59,7 @@ impl Plan {
             runs = point.settings.repeats.0.saturating_add(runs);
             validate(&point.settings, runs).map_err(|invalid| blame(invalid, point, source))?;
             add_new(&mut facts, Vec::from_iter(inputs.check_trace(point)?));
-            let forecast = point.settings.setup().forecast();
+            let forecast = overlays::forecast(&point.settings.setup());
             memory = forecast.memory.max(memory);
             // A sweep tends to warn of one thing at many points, so the first point speaks for all.
             if warnings.is_empty() {
@@ -110,7 +111,7 @@ impl Plan {
 
     /// Whether the ring of any point changes as it runs.
     pub fn is_living(&self) -> bool {
-        self.points.iter().any(|point| point.settings.setup().is_living())
+        self.points.iter().any(|point| point.settings.setup().engine().is_living())
     }
 
     pub fn runs(&self) -> u64 {
@@ -133,7 +134,7 @@ fn validate(settings: &Document, runs_so_far: u64) -> Result<(), Invalid> {
         "repeats",
         "points times repeats is over the limit of {MAX_RUNS} runs"
     );
-    settings.setup().validate(settings.repeats.0)
+    overlays::validate(&settings.setup(), settings.repeats.0)
 }
 
 fn add_new(lines: &mut Vec<String>, mut more: Vec<String>) {

@@ -6,7 +6,8 @@ use super::document::Document;
 use super::expect::validate_metric;
 use super::sweep::At;
 use crate::error::{Invalid, require, suggest};
-use crate::sim::measure::{Kind, Metric, Timeline};
+use crate::overlays::catalog::TIMELINE_METRICS;
+use crate::sim::measure::{Kind, Metric};
 use crate::value::Entries;
 
 /// Either `metrics` against a swept field, or the shape of one `histogram`.
@@ -66,14 +67,14 @@ impl Plot {
             );
         }
         if self.is_over_time() {
-            let is_followed = |name: &String| Timeline::METRICS.contains(&name.as_str());
+            let is_followed = |name: &String| TIMELINE_METRICS.contains(&name.as_str());
             require!(
                 self.histogram.is_none()
                     && self.bars.is_none()
                     && self.metrics.iter().all(is_followed),
                 place,
                 "a plot against time has no bars, and its metrics are among `{}`",
-                Timeline::METRICS.join("`, `")
+                TIMELINE_METRICS.join("`, `")
             );
             return Ok(());
         }

@@ -51,6 +51,13 @@ impl Distribution {
         Ok(())
     }
 
+    /// For the time between events that recur.
+    pub fn validate_period(&self, path: &str) -> Result<(), Invalid> {
+        self.validate(path)?;
+        require!(self.mean_secs() > 0.9e-6, path, "a period of zero would stop the clock");
+        Ok(())
+    }
+
     /// Heavy tails go through `libm`: the platform's maths would differ between machines.
     #[inline]
     pub fn sample(&self, rng: &mut impl Rng) -> Time {
@@ -111,7 +118,7 @@ impl Distribution {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sim::random::stream_of;
+    use crate::sim::random::generator_of;
 
     #[test]
     fn draws_have_the_textbook_medians_and_respect_their_cap() {
@@ -124,7 +131,7 @@ mod tests {
             (Distribution::Weibull { shape, scale, max }, 10.0 * ln2 * ln2),
             (Distribution::Pareto { shape, scale, max }, 40.0),
         ] {
-            let mut rng = stream_of([1]);
+            let mut rng = generator_of([1]);
             let mut draws: Vec<_> = (0..100_000).map(|_| distribution.sample(&mut rng)).collect();
             draws.sort();
             assert!((draws[50_000].secs() / median_s - 1.0).abs() < 0.03, "{distribution:?}");

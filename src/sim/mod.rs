@@ -1,50 +1,45 @@
-//! The simulated world: clock and queue, network, workload, oracle and measurements.
+//! The engine: clock and queue, network, membership and churn, script, workload, oracle, search and
+//! measurements. It is generic over a protocol, and knows none.
+//!
+//! Only [`world`] is compiled for each protocol. The rest sees it through [`Control`].
 
-mod arrivals;
+pub(crate) mod churn;
+mod control;
 mod digest;
 mod distribution;
-mod forecast;
-mod host;
-mod ledger;
-mod living;
+mod driver;
+mod findings;
 pub(crate) mod measure;
-mod monitor;
 mod network;
-mod nodes;
 mod oracle;
 mod poisson;
-mod portrait;
-mod probe;
-mod queue;
+pub(crate) mod queue;
 pub(crate) mod random;
-pub(crate) mod recorder;
 mod residual;
-mod ring;
-mod rings;
 mod run;
-mod schedule;
+mod script;
 pub(crate) mod search;
 mod setup;
 mod slab;
+pub(crate) mod start;
+#[cfg(test)]
+mod tests;
 mod trace;
-pub mod workbench;
 mod workload;
 mod world;
 
+pub(crate) use churn::Churn;
+pub(crate) use control::{Control, Observe, Plan};
 pub(crate) use digest::Digest;
 pub(crate) use distribution::Distribution;
-pub(crate) use living::{Action, Churn, Cue, History, Maintenance};
-pub(crate) use monitor::Finding;
-pub(crate) use network::{Matrix, Network};
-pub(crate) use portrait::{Pointer, Portrait, Standing, starting_ids};
-pub(crate) use probe::{Probe, TableView, probe};
-pub(crate) use ring::{Faults, Keys, Layout, Ring};
-pub(crate) use rings::Rings;
-pub(crate) use rings::inbox::Action as InboxAction;
-pub(crate) use rings::links::Action as LinkAction;
-pub(crate) use rings::topics::Action as TopicAction;
-pub(crate) use run::{Outputs, Watcher, run};
-pub(crate) use setup::Setup;
+pub(crate) use findings::{Finding, Findings};
+pub(crate) use network::{Latency, Matrix, Network};
+pub(crate) use oracle::{Members, Oracle};
+pub(crate) use poisson::Poisson;
+pub(crate) use run::{Outputs, Run, Watcher};
+pub(crate) use script::{Action, MessageName, OverlayAction, ScriptStep};
+pub(crate) use setup::{Maintenance, Setup};
 pub(crate) use trace::{Choice, Step};
 pub use trace::{Outcome, Trace};
-pub(crate) use workload::Lookups;
+pub(crate) use workload::{Keys, Lookups};
+pub(crate) use world::{Checker, CheckerContext, NodeStore, Overlay, World};

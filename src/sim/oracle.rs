@@ -5,12 +5,18 @@ use std::iter;
 
 use crate::cache::{on_huge_pages, prefetch_place};
 use crate::id::Id;
-use crate::node::{Address, Peer};
+use crate::protocol::{Address, Peer};
 
-pub(super) struct Oracle<I> {
+/// Nodes in order of their ids, which is all that a rule of ownership needs.
+pub(crate) trait Members<I> {
+    /// The first at or after `key`, clockwise.
+    fn at_or_after(&self, key: I) -> Peer<I>;
+}
+
+pub(crate) struct Oracle<I> {
     members: BTreeMap<I, Address>,
-    /// For each slot, its member's address with the id of that member's predecessor: all that it
-    /// takes to judge an answer without a search.
+    /// For each slot, its member's address with the id of the member before it, so that an answer
+    /// can be judged without a search.
     arcs: Vec<Peer<I>>,
 }
 
@@ -18,9 +24,9 @@ impl<I: Id> Oracle<I> {
     /// `members` are in ring order, and there is at least one.
     pub fn new(members: impl DoubleEndedIterator<Item = Peer<I>> + Clone, slots: usize) -> Self {
         let mut arcs = on_huge_pages(iter::repeat_n(Peer::new(I::ZERO, Address::NOWHERE), slots));
-        let predecessors = members.clone().next_back().into_iter().chain(members.clone());
-        for (member, predecessor) in members.clone().zip(predecessors) {
-            arcs[member.address().slot()] = Peer::new(predecessor.id(), member.address());
+        let previous = members.clone().next_back().into_iter().chain(members.clone());
+        for (member, before) in members.clone().zip(previous) {
+            arcs[member.address().slot()] = Peer::new(before.id(), member.address());
         }
         Self { members: members.map(|member| (member.id(), member.address())).collect(), arcs }
     }
@@ -40,7 +46,7 @@ impl<I: Id> Oracle<I> {
     }
 
     pub fn insert(&mut self, node: Peer<I>) {
-        let (before, after) = (self.predecessor(node.id()), self.owner(node.id()));
+        let (before, after) = (self.before(node.id()), self.at_or_after(node.id()));
         self.members.insert(node.id(), node.address());
         let slots = self.arcs.len().max(node.address().slot() + 1);
         self.arcs.resize(slots, Peer::new(I::ZERO, Address::NOWHERE));
@@ -52,24 +58,19 @@ impl<I: Id> Oracle<I> {
     pub fn remove(&mut self, node: Peer<I>) {
         self.members.remove(&node.id());
         self.arcs[node.address().slot()] = Peer::new(I::ZERO, Address::NOWHERE);
-        self.set_arc(self.predecessor(node.id()), self.owner(node.id()));
-    }
-
-    /// The first member at or after `key`.
-    pub fn owner(&self, key: I) -> Peer<I> {
-        let owner = self.members.range(key..).next().or_else(|| self.members.first_key_value());
-        peer(owner.expect("a ring always has a member"))
+        self.set_arc(self.before(node.id()), self.at_or_after(node.id()));
     }
 
     /// The last member before `key`.
-    pub fn predecessor(&self, key: I) -> Peer<I> {
+    pub fn before(&self, key: I) -> Peer<I> {
         let before =
             self.members.range(..key).next_back().or_else(|| self.members.last_key_value());
         peer(before.expect("a ring always has a member"))
     }
 
+    /// Whether `node` is the first member at or after `key`.
     #[inline]
-    pub fn is_owner(&self, node: Peer<I>, key: I) -> bool {
+    pub fn is_at_or_after(&self, node: Peer<I>, key: I) -> bool {
         let arc = self.arcs[node.address().slot()];
         arc.address() == node.address() && key.is_in_arc(arc.id(), node.id())
     }
@@ -80,8 +81,22 @@ impl<I: Id> Oracle<I> {
         prefetch_place(&self.arcs, answer.address().slot());
     }
 
-    fn set_arc(&mut self, predecessor: Peer<I>, member: Peer<I>) {
-        self.arcs[member.address().slot()] = Peer::new(predecessor.id(), member.address());
+    fn set_arc(&mut self, before: Peer<I>, member: Peer<I>) {
+        self.arcs[member.address().slot()] = Peer::new(before.id(), member.address());
+    }
+}
+
+impl<I: Id> Members<I> for Oracle<I> {
+    fn at_or_after(&self, key: I) -> Peer<I> {
+        let found = self.members.range(key..).next().or_else(|| self.members.first_key_value());
+        peer(found.expect("a ring always has a member"))
+    }
+}
+
+/// Not empty.
+impl<I: Id> Members<I> for Vec<Peer<I>> {
+    fn at_or_after(&self, key: I) -> Peer<I> {
+        self[self.partition_point(|member| member.id() < key) % self.len()]
     }
 }
 

@@ -6,7 +6,7 @@ use rand_distr::Exp1;
 use crate::time::Time;
 use crate::value::Positive;
 
-pub(super) struct Poisson {
+pub(crate) struct Poisson {
     mean_gap_us: f64,
     /// What rounding to microseconds has left over, so that high rates stay exact.
     carry_us: f64,

@@ -1,59 +1,48 @@
-//! One random stream per concern, so that changing one setting leaves the others' luck alone.
+//! Separate random streams, so that changing one setting leaves the other draws alone.
 
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-pub(crate) type Stream = Pcg64Mcg;
+pub(crate) type Generator = Pcg64Mcg;
 
-/// The numbers go into the seeds, so they are spelt out.
+/// Names one stream of a run. The numbers go into the seeds, so they are spelt out and never
+/// reused. The overlays have 3, 4, 24, 25, and those from 40 on.
 #[derive(Clone, Copy)]
-pub(crate) enum Concern {
-    Ids = 1,
-    Crashes = 2,
-    Newcomers = 3,
-    MissingFingers = 4,
-    Keys = 5,
-    Workload = 6,
-    Network = 7,
-    Links = 8,
-    Churn = 20,
-    Script = 21,
-    Timers = 22,
-    Protocol = 23,
-    Acquaintances = 24,
-    Observer = 25,
-    Search = 30,
-    Clocks = 40,
-    Handshakes = 41,
-    Senders = 42,
-    Destinations = 43,
-    Lifecycles = 44,
-    TopicClients = 50,
-    TopicRepair = 51,
-    Mail = 60,
-    InboxTimers = 61,
-    RelayStores = 62,
+pub(crate) struct Stream(pub u64);
+
+impl Stream {
+    pub const IDS: Self = Self(1);
+    pub const CRASHES: Self = Self(2);
+    pub const KEYS: Self = Self(5);
+    pub const WORKLOAD: Self = Self(6);
+    pub const NETWORK: Self = Self(7);
+    pub const LINKS: Self = Self(8);
+    pub const CHURN: Self = Self(20);
+    pub const SCRIPT: Self = Self(21);
+    pub const TIMERS: Self = Self(22);
+    pub const PROTOCOL: Self = Self(23);
+    pub const SEARCH: Self = Self(30);
 }
 
-/// All the chance in one run.
+/// What every random draw of one run follows from.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Luck {
+pub(crate) struct RunSeed {
     pub seed: u64,
     pub repeat: u64,
 }
 
-impl Luck {
-    pub fn stream(self, concern: Concern) -> Stream {
-        stream_of([self.seed, self.repeat, concern as u64])
+impl RunSeed {
+    pub fn generator(self, stream: Stream) -> Generator {
+        generator_of([self.seed, self.repeat, stream.0])
     }
 }
 
-/// A stream that depends on `words` alone. Neighbouring PCG states correlate, so they are hashed
+/// A generator that depends on `words` alone. Neighbouring PCG states correlate, so they are hashed
 /// into a whole seed.
 #[inline]
-pub(crate) fn stream_of<const N: usize>(words: [u64; N]) -> Stream {
+pub(crate) fn generator_of<const N: usize>(words: [u64; N]) -> Generator {
     let high = words.into_iter().fold(0, |hash, word| scramble(hash ^ word));
-    Stream::from_seed((u128::from(high) << 64 | u128::from(scramble(high))).to_le_bytes())
+    Generator::from_seed((u128::from(high) << 64 | u128::from(scramble(high))).to_le_bytes())
 }
 
 /// An index below `len`, always from exactly one word: a stream stays in step whatever `len` is.
@@ -96,8 +85,8 @@ mod tests {
     /// A dependency that changes these changes every seeded result.
     #[test]
     fn first_draws_are_pinned() {
-        let first = |repeat, concern| Luck { seed: 1, repeat }.stream(concern).next_u64();
-        let draws = [first(0, Concern::Ids), first(1, Concern::Ids), first(0, Concern::Network)];
+        let first = |repeat, stream| RunSeed { seed: 1, repeat }.generator(stream).next_u64();
+        let draws = [first(0, Stream::IDS), first(1, Stream::IDS), first(0, Stream::NETWORK)];
         assert_eq!(draws, [5382323876375857250, 128403293877916381, 18437212642156841704]);
     }
 }

@@ -49,7 +49,7 @@ impl Residual {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sim::random::stream_of;
+    use crate::sim::random::generator_of;
     use crate::value::Positive;
 
     /// Renewal theory gives the residual a mean of E[X^2] / 2E[X].
@@ -69,7 +69,7 @@ mod tests {
             ),
         ] {
             assert!((period.mean_secs() / mean - 1.0).abs() < 0.001, "{period:?}");
-            let (residual, mut rng) = (Residual::of(&period), stream_of([1]));
+            let (residual, mut rng) = (Residual::of(&period), generator_of([1]));
             let drawn = (0..200_000).map(|_| residual.sample(&mut rng).secs()).sum::<f64>() / 2e5;
             assert!((drawn * 2.0 * mean / second_moment - 1.0).abs() < 0.02, "{period:?}");
         }

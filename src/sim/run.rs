@@ -1,23 +1,20 @@
-//! One timed run: the queue chooses each event, and the world applies it.
+//! One run: a world, and what happens to it by the scenario.
 
 use serde::{Deserialize, Serialize};
 
-use super::arrivals::Arrivals;
-use super::host::{Appointment, Event, Next};
-use super::living::Director;
-use super::measure::{Tally, Timeline, census};
-use super::queue::{Due, Lead};
-use super::random::{Concern, Luck};
-use super::search::Searcher;
-use super::world::World;
-use super::{Digest, Finding, Setup, Trace};
-use crate::id::{Id, with_id_type};
+use super::driver::{Driver, Holding};
+use super::measure::{Metrics, Timeline};
+use super::random::RunSeed;
+use super::{Action, Control, Digest, Finding, Plan, Setup, Trace};
+use crate::id::PlainId;
 use crate::time::Time;
+
+const EVENTS_PER_PROGRESS_REPORT: u64 = 1 << 16;
 
 /// What a run leaves behind. It must come back from JSON exactly, for resuming and for shards.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Outputs {
-    pub tally: Tally,
+    pub metrics: Metrics,
     pub digest: Digest,
     /// Only a living ring has one.
     pub timeline: Option<Timeline>,
@@ -30,7 +27,9 @@ pub(crate) trait Watcher {
     fn wants_traces(&self) -> bool {
         false
     }
+
     fn lookup_ended(&mut self, _trace: Trace) {}
+
     /// Now and then, the share of the run that is done.
     fn progressed(&mut self, _share: f64) {}
 }
@@ -38,186 +37,90 @@ pub(crate) trait Watcher {
 /// Watches nothing.
 impl Watcher for () {}
 
-/// Runs repeat number `repeat` of a valid `setup`. In a search, that is one schedule.
-pub(crate) fn run(setup: &Setup<'_>, repeat: u64, watcher: &mut dyn Watcher) -> Outputs {
-    if let Some(search) = setup.search {
-        return Searcher::new(setup, search).run(repeat);
-    }
-    let luck = setup.luck(repeat);
-    with_id_type!(setup.ring.space(), I => Run::<I>::new(setup, luck, watcher).finish())
-}
-
-const EVENTS_PER_PROGRESS_REPORT: u64 = 1 << 16;
-
-pub(super) struct Run<'a, I> {
-    setup: &'a Setup<'a>,
-    luck: Luck,
-    watcher: &'a mut dyn Watcher,
-    pub world: World<I>,
+/// `W` is a trait object: [`Control`], or one that adds an overlay's own ways to look at its nodes.
+pub(crate) struct Run<W: ?Sized> {
+    pub world: Box<W>,
     /// `None` on a frozen ring, and after the end, while the last lookups finish.
-    pub director: Option<Director<'a, I>>,
-    arrivals: Arrivals<I>,
-    /// How many more random lookups are to be measured.
-    quota: u64,
-    tally: Tally,
-    pub findings: Vec<Finding>,
+    driver: Option<Driver>,
+    /// The origin and the key of each entry of `lookups.list`.
+    exact_lookups: Vec<(PlainId, PlainId)>,
+    expected_secs: f64,
+    metrics: Metrics,
 }
 
-impl<'a, I: Id> Run<'a, I> {
-    pub fn new(setup: &'a Setup<'a>, luck: Luck, watcher: &'a mut dyn Watcher) -> Self {
-        let mut world = World::<I>::new(setup, luck, watcher.wants_traces());
-        let director = setup.is_living().then(|| Director::new(setup, luck, &mut world));
+impl<W: Control + ?Sized> Run<W> {
+    /// `world` is new, and was made from the same `setup` and `seed`.
+    pub fn new(setup: &Setup<'_>, seed: RunSeed, mut world: Box<W>) -> Self {
+        let driver = setup.is_living().then(|| Driver::new(setup, seed, world.erased()));
         for (position, lookup) in setup.lookups.list.iter().enumerate() {
-            let at = lookup.at.unwrap_or(setup.warmup);
-            world.host.queue.appoint(at, Appointment::ExactLookup(position));
+            world.appoint(lookup.at.unwrap_or(setup.warmup), Plan::ExactLookup(position));
         }
         if let Some(end) = setup.fixed_end() {
-            world.host.queue.appoint(end, Appointment::End);
+            world.appoint(end, Plan::End);
         }
-        let arrivals =
-            Arrivals::new(setup.lookups, setup.ring.space(), luck.stream(Concern::Workload));
-        let quota = setup.lookups.quota(setup.duration).unwrap_or(u64::MAX);
-        let (tally, findings) = Default::default();
-        let mut run =
-            Self { setup, luck, watcher, world, director, arrivals, quota, tally, findings };
-        run.plan_arrival(setup.lookups_start());
-        run
-    }
-
-    /// Lets `span` pass, for a chooser that acts in between. The run then never ends by itself.
-    pub fn advance(&mut self, span: Time) {
-        self.world.host.queue.appoint(span, Appointment::End);
-        let is_before_end = |due: &Next<I>| !matches!(due, Due::Appointment(Appointment::End));
-        while let Some(due) = self.world.host.queue.pop().filter(is_before_end) {
-            self.apply(due);
-            if !self.world.host.news.is_empty() {
-                self.pass_on_news();
-            }
+        world.start_random_lookups();
+        let exact_lookups = setup.lookups.list.iter().map(|it| (it.from, it.key)).collect();
+        Self {
+            world,
+            driver,
+            exact_lookups,
+            expected_secs: setup.expected_secs(),
+            metrics: Metrics::default(),
         }
     }
 
-    fn finish(mut self) -> Outputs {
-        let mut events = 0u64;
-        while let Some(due) = self.pop() {
-            self.apply(due);
-            if !self.world.host.news.is_empty() {
-                self.pass_on_news();
-            }
-            events += 1;
-            if events.is_multiple_of(EVENTS_PER_PROGRESS_REPORT) {
-                self.inform_watcher();
-            }
-        }
-        self.inform_watcher();
-        debug_assert!(self.world.host.ledger.is_settled(), "every lookup ends");
-        self.measure()
-    }
-
-    /// Takes what is next, and has the nodes of later events on their way from memory meanwhile.
-    #[inline(always)]
-    fn pop(&mut self) -> Option<Next<I>> {
-        let World { host, nodes, .. } = &mut self.world;
-        host.queue.pop_foreseeing(
-            #[inline(always)]
-            |event, lead, timers| {
-                if let Some(node) = event.node() {
-                    nodes.prefetch(node, lead);
+    /// Applies up to this many `events`, and returns whether more may follow. `before` is shown the
+    /// world just before each plan is carried out.
+    pub fn advance(&mut self, mut events: u64, before: &mut dyn FnMut(&W, Plan)) -> bool {
+        while let Some(plan) = self.world.advance(&mut events) {
+            before(&self.world, plan);
+            match (plan, &mut self.driver) {
+                (Plan::Pause, _) => return true,
+                (Plan::ExactLookup(position), _) => {
+                    let (from, key) = self.exact_lookups[position];
+                    self.world.start_lookup(from, key);
                 }
-                if let Lead::Near = lead {
-                    timers.prefetch(event.reply_to());
+                (_, None) => {}
+                (Plan::End, driver) => {
+                    driver
+                        .take()
+                        .into_iter()
+                        .for_each(|it| it.end(self.world.erased(), &mut self.metrics));
                 }
-            },
-        )
-    }
-
-    #[inline(always)]
-    pub fn apply(&mut self, due: Next<I>) {
-        let world = &mut self.world;
-        match (due, &mut self.director) {
-            (Due::Event(Event::Delivery(delivery)), _) => world.deliver(delivery),
-            (Due::Event(Event::Arrival), _) => self.start_random_lookup(),
-            (Due::Timer(wait), _) => world.fire(wait),
-            (Due::Appointment(Appointment::ExactLookup(position)), _) => {
-                self.start_exact_lookup(position);
+                (plan, Some(driver)) => driver.carry_out(self.world.erased(), plan),
             }
-            (Due::Appointment(Appointment::End), _) => self.end(),
-            (Due::Event(Event::Tick { node, beat }), Some(director)) => {
-                director.life.tick(world, node, beat);
-            }
-            (Due::Event(Event::JoinRetry(node)), Some(director)) => {
-                director.life.retry_join(world, node, None);
-            }
-            (Due::Event(Event::Layer(planned)), Some(director)) => {
-                director.carry_out_for_layer(world, planned);
-            }
-            (Due::Appointment(Appointment::Living(plan)), Some(director)) => {
-                director.carry_out(world, plan);
-            }
-            (_, None) => {}
         }
+        events == 0
     }
 
-    pub fn pass_on_news(&mut self) {
-        match &mut self.director {
-            Some(director) => director.life.take_news(&mut self.world),
-            None => self.world.host.news.clear(),
+    /// Runs to the end, and until the last lookup has ended.
+    pub fn finish(mut self, watcher: &mut dyn Watcher) -> Outputs {
+        while self.advance(EVENTS_PER_PROGRESS_REPORT, &mut |_, _| {}) {
+            self.inform(watcher);
         }
+        let timeline = self.world.finish(&mut self.metrics);
+        self.inform(watcher);
+        let (digest, findings) = (self.world.digest(), self.world.findings().found.clone());
+        Outputs { metrics: self.metrics, digest, timeline, findings }
     }
 
-    /// Plans the next random lookup, if there is one, at least `pause` from now.
-    fn plan_arrival(&mut self, pause: Time) {
-        let (gap, now) = (pause + self.arrivals.gap(), self.world.now());
-        if self.quota > 0 && now + gap < self.setup.end().unwrap_or(Time::NEVER) {
-            self.world.host.queue.post(gap, Event::Arrival);
-        } else if self.setup.fixed_end().is_none() {
-            self.world.host.queue.appoint(self.setup.script_end() - now, Appointment::End);
-        }
+    pub(super) fn wait(&mut self, span: Time) {
+        self.world.appoint(span, Plan::Pause);
+        self.advance(u64::MAX, &mut |_, _| {});
     }
 
-    fn start_random_lookup(&mut self) {
-        let (origins, nodes) = (&self.world.origins, &self.world.nodes);
-        let origin = self.arrivals.origin(origins, |node, lead| nodes.prefetch(node, lead));
-        let key = self.arrivals.take(|| nodes.get(origin).map_or(I::ZERO, |node| node.peer().id()));
-        self.quota -= u64::from(self.world.is_measuring());
-        self.world.start_lookup(origin, key);
-        self.plan_arrival(Time::ZERO);
+    /// Does now what a step of the script would.
+    pub(super) fn play(&mut self, action: &Action) {
+        self.driver.iter_mut().for_each(|driver| driver.play(self.world.erased(), action));
     }
 
-    fn start_exact_lookup(&mut self, position: usize) {
-        let (lookup, world) = (&self.setup.lookups.list[position], &mut self.world);
-        let (from, key) = (world.space.place(lookup.from), world.space.place(lookup.key));
-        match world.host.oracle.member(from).filter(|&from| world.nodes.get(from).is_some()) {
-            Some(origin) => world.start_lookup(origin, key),
-            None => world.lose_lookup(from, key),
-        }
+    /// Of a living ring, before the end.
+    pub(super) fn holding(&self) -> &Holding {
+        self.driver.as_ref().expect("only a living ring holds messages").holding()
     }
 
-    /// Stops the timers, the churn and the measuring of the ring. Lookups go on to their ends.
-    fn end(&mut self) {
-        if let Some(director) = self.director.take() {
-            self.findings = director.finish(&mut self.world, &mut self.tally);
-        }
-    }
-
-    fn inform_watcher(&mut self) {
-        for trace in self.world.host.ledger.take_traces() {
-            self.watcher.lookup_ended(trace);
-        }
-        self.watcher.progressed((self.world.now().secs() / self.setup.expected_secs()).min(1.0));
-    }
-
-    fn measure(self) -> Outputs {
-        let Self { setup, luck, mut tally, findings, world, .. } = self;
-        let World { nodes, host, delivered, .. } = world;
-        host.ledger.stats.add_to(&mut tally);
-        tally.count("messages.total", delivered.total());
-        let entries =
-            census::table_entries(nodes.iter(), &host.machines, setup.ring.ids_per_machine());
-        tally.histogram("table_entries", entries);
-        if setup.keys.count.0 > 0 {
-            let keys = census::keys(setup, luck);
-            tally.histogram("load", census::load(keys, &host.oracle, &host.machines));
-        }
-        Outputs { tally, digest: host.digest, timeline: host.ledger.timeline, findings }
+    fn inform(&mut self, watcher: &mut dyn Watcher) {
+        self.world.take_traces().into_iter().for_each(|trace| watcher.lookup_ended(trace));
+        watcher.progressed((self.world.now().secs() / self.expected_secs).min(1.0));
     }
 }

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use crate::cache::prefetch_place;
-use crate::node::Token;
+use crate::protocol::Token;
 
 /// Reuses the newest free place first, so memory follows what is held at one time, and stays in
 /// the cache.
@@ -21,10 +21,6 @@ struct Place<T> {
 impl<T> Slab<T> {
     pub fn new() -> Self {
         Self { places: Vec::new(), free: Vec::new() }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.free.len() == self.places.len()
     }
 
     #[inline(always)]

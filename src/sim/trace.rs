@@ -1,9 +1,9 @@
-//! The full story of one lookup.
+//! Every step of one lookup.
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use crate::id::{PlainId, Space};
-use crate::node::lookup::Cause;
+use crate::protocol::Cause;
 use crate::time::Time;
 
 /// One lookup, as the oracle judged it.
@@ -16,7 +16,7 @@ pub struct Trace {
     pub(crate) started: Time,
     pub(crate) ended: Time,
     pub(crate) path: Vec<PlainId>,
-    /// Every use of the lookup rule, in order. A node decides again after a silence.
+    /// Every routing decision, in order. A node decides again after a silence.
     pub(crate) steps: Vec<Step>,
     pub(crate) silent_hops: Vec<PlainId>,
     pub(crate) silent_owners: Vec<PlainId>,
@@ -54,7 +54,7 @@ pub(crate) enum Choice {
 impl Trace {
     /// The live nodes that handled the lookup, origin first. The owner is not visited.
     pub fn path(&self) -> Vec<String> {
-        self.spell_all(&self.path)
+        self.format_ids(&self.path)
     }
 
     /// The length of the path, less one.
@@ -64,12 +64,12 @@ impl Trace {
 
     /// The node that the lookup named, if it named one.
     pub fn answer(&self) -> Option<String> {
-        self.answer.ok().map(|answer| self.space.spell(answer))
+        self.answer.ok().map(|answer| self.space.format_id(answer))
     }
 
     /// The node that really owns the key.
     pub fn owner(&self) -> String {
-        self.space.spell(self.owner)
+        self.space.format_id(self.owner)
     }
 
     /// Whether the answer was right.
@@ -83,8 +83,8 @@ impl Trace {
         self.answer.err().map(Cause::name)
     }
 
-    fn spell_all(&self, ids: &[PlainId]) -> Vec<String> {
-        ids.iter().map(|&id| self.space.spell(id)).collect()
+    fn format_ids(&self, ids: &[PlainId]) -> Vec<String> {
+        ids.iter().map(|&id| self.space.format_id(id)).collect()
     }
 }
 
@@ -109,11 +109,11 @@ impl Serialize for Trace {
         fields.serialize_field("owner", &self.owner())?;
         fields.serialize_field("outcome", self.outcome.name())?;
         fields.serialize_field("cause", &self.cause())?;
-        fields.serialize_field("key", &self.space.spell(self.key))?;
+        fields.serialize_field("key", &self.space.format_id(self.key))?;
         fields.serialize_field("started_us", &self.started.micros())?;
         fields.serialize_field("ended_us", &self.ended.micros())?;
-        fields.serialize_field("timeouts", &self.spell_all(&self.silent_hops))?;
-        fields.serialize_field("owner_timeouts", &self.spell_all(&self.silent_owners))?;
+        fields.serialize_field("timeouts", &self.format_ids(&self.silent_hops))?;
+        fields.serialize_field("owner_timeouts", &self.format_ids(&self.silent_owners))?;
         fields.end()
     }
 }
@@ -121,7 +121,7 @@ impl Serialize for Trace {
 /// The chain of nodes that led to the last step at `hops`, or to the last step of all.
 ///
 /// Not every step is on it: a node that was slow, not dead, carries on beside its replacement.
-pub(super) fn path_through(steps: &[Step], hops: Option<u32>) -> Vec<PlainId> {
+pub(crate) fn path_through(steps: &[Step], hops: Option<u32>) -> Vec<PlainId> {
     let last = steps.iter().rposition(|step| hops.is_none_or(|hops| step.hops == hops));
     let Some((mut reached, earlier)) = last.map(|last| (&steps[last], &steps[..last])) else {
         return Vec::new();

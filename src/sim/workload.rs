@@ -1,4 +1,4 @@
-//! A scenario's `lookups` section.
+//! A scenario's `lookups` and `keys` sections.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +8,7 @@ use crate::time::Time;
 use crate::value::{Count, Positive};
 
 const DEFAULT_COUNT: u64 = 10_000;
+const MAX_KEYS: u64 = 10_000_000_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -78,6 +79,21 @@ impl Lookups {
         if let KeyChoice::Zipf { keys, .. } = self.keys {
             require!(keys.0 > 0, "lookups.keys.keys", "`Zipf` needs at least one key");
         }
+        Ok(())
+    }
+}
+
+/// The keys that are placed on the ring, to see how evenly they spread.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Keys {
+    pub count: Count,
+}
+
+impl Keys {
+    pub fn validate(&self) -> Result<(), Invalid> {
+        let count = self.count.0;
+        require!(count <= MAX_KEYS, "keys.count", "{count} keys are over the limit of {MAX_KEYS}");
         Ok(())
     }
 }

@@ -1,7 +1,8 @@
 //! The three things that the bound promises of a lookup.
 
 use crate::id::{Id, PlainId, Wide};
-use crate::sim::{Outcome, Probe, Trace};
+use crate::overlays::chord::inspect::Probe;
+use crate::sim::{Outcome, Trace};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Breach {
@@ -15,7 +16,7 @@ pub(crate) enum Breach {
 
 impl Breach {
     /// The gravest in `trace`, if there is any.
-    pub(super) fn find(ring: &dyn Probe, trace: &Trace) -> Option<Self> {
+    pub(super) fn find(ring: &Probe, trace: &Trace) -> Option<Self> {
         let space = ring.space();
         if trace.outcome != Outcome::Correct {
             return Some(Self::Answer { owner: trace.owner });
@@ -44,7 +45,7 @@ mod tests {
         let text = format!("(ring: (bits: 5, members: {members}, overrides: {{{overrides}}}))");
         let mut ring = experiment::probe(&Scenario::parse(&text).unwrap().plan().unwrap()).unwrap();
         let trace = ring.lookup(origin.into(), 31.into()).unwrap();
-        Breach::find(&*ring, &trace)
+        Breach::find(&ring, &trace)
     }
 
     #[test]

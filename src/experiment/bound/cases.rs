@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 
 use crate::id::{Id, PlainId, Space, Wide};
+use crate::overlays::chord::settings::Ring;
+use crate::overlays::{self};
 use crate::scenario::Document;
-use crate::sim::random::{self, Stream};
-use crate::sim::{self, Layout, Ring};
+use crate::sim::random::{self, Generator};
+use crate::sim::start::Layout;
 use crate::value::Count;
 
 /// A sampled ring has up to 2 to this power members: few enough to print if it is at fault.
@@ -34,7 +36,7 @@ impl Case {
 
     /// Ring 0 is the worst case. Random and clustered ones follow in turn.
     pub fn sampled(space: Space, seed: u64, number: usize) -> Self {
-        let rng = &mut random::stream_of([seed, number as u64]);
+        let rng = &mut random::generator_of([seed, number as u64]);
         let most = 1 << random::index(rng, MOST_DOUBLINGS + 1);
         let size = 1 + random::index(rng, most);
         let ids: BTreeSet<Wide> = match number {
@@ -44,7 +46,7 @@ impl Case {
         };
         let ids = Vec::from_iter(ids);
 
-        let (mut lookups, one) = (Vec::new(), space.reach(0));
+        let (mut lookups, one) = (Vec::new(), space.power_of_two(0));
         for &from in &ids {
             // The longest way round, anywhere at all, and the two sides of a change of owner.
             let member = ids[random::index(rng, ids.len())];
@@ -58,11 +60,11 @@ impl Case {
 fn worst_case(space: Space) -> BTreeSet<Wide> {
     let (mut settings, bits) = (Document::default(), Count(space.bits().into()));
     settings.ring = Ring { bits, nodes: Some(bits), layout: Layout::WorstCase, ..settings.ring };
-    sim::probe(&settings.setup()).members().map(|id| space.place(id)).collect()
+    overlays::probe(&settings.setup()).members().map(|id| space.place(id)).collect()
 }
 
 /// Members crowd towards a few centres at every scale, which is what makes paths long.
-fn clustered(space: Space, size: usize, rng: &mut Stream) -> BTreeSet<Wide> {
+fn clustered(space: Space, size: usize, rng: &mut Generator) -> BTreeSet<Wide> {
     let centres: Vec<Wide> =
         (0..=random::index(rng, MOST_CLUSTERS)).map(|_| space.random(rng)).collect();
     let member = |&centre: &Wide| {

@@ -9,8 +9,8 @@ pub(crate) use breach::Breach;
 use super::parallel;
 use crate::error::Result;
 use crate::id::{PlainId, Space};
+use crate::overlays;
 use crate::scenario::Document;
-use crate::sim;
 use crate::value::{Count, Fraction};
 use cases::Case;
 
@@ -75,13 +75,13 @@ impl Bound {
         settings.ring.bits = Count(self.space.bits().into());
         settings.ring.members = Some(members.clone());
         settings.faults.missing_fingers = self.missing_fingers;
-        let mut ring = sim::probe(&settings.setup());
+        let mut ring = overlays::probe(&settings.setup());
 
         let mut findings = Findings { rings: 1, ..Findings::default() };
         for (from, key) in lookups {
             let trace = ring.lookup(from, key)?;
             findings.count_hops(trace.hops(), 1);
-            if let Some(breach) = Breach::find(&*ring, &trace) {
+            if let Some(breach) = Breach::find(&ring, &trace) {
                 findings.breaches += 1;
                 findings.wrong += u64::from(matches!(breach, Breach::Answer { .. }));
                 findings.smallest.get_or_insert_with(|| Counterexample {

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::id::Space;
+use crate::overlays::chord::inspect::recorder::{Frame, Limit, Occasion, Recording};
+use crate::overlays::chord::inspect::{Pointer, Snapshot, Standing};
 use crate::report::number::{counted, significant};
-use crate::report::story::Teller;
-use crate::sim::recorder::{Frame, Limit, Occasion, Recording};
-use crate::sim::{Action, Finding, Pointer, Portrait, Standing};
+use crate::report::story::Narrator;
+use crate::sim::{Action, Finding};
 use crate::time::Time;
 
 /// A frame, as the page shows it.
@@ -21,7 +22,7 @@ pub(super) struct Scene<'a> {
     /// What happened, each with the node that it happened to.
     changes: Vec<(&'a str, String)>,
     /// Only those that differ from the scene before.
-    nodes: &'a [Portrait],
+    nodes: &'a [Snapshot],
     findings: &'a [Finding],
 }
 
@@ -51,7 +52,7 @@ pub(crate) fn early_end(recording: &Recording) -> Option<String> {
 fn scene<'a>(
     frame: &'a Frame,
     space: Space,
-    ring: &mut BTreeMap<&'a str, &'a Portrait>,
+    ring: &mut BTreeMap<&'a str, &'a Snapshot>,
 ) -> Scene<'a> {
     let (mut changes, mut headline) = (Vec::new(), None);
     for node in &frame.nodes {
@@ -65,13 +66,13 @@ fn scene<'a>(
     }
     let title = match &frame.occasion {
         Occasion::Start => "The starting ring".to_owned(),
-        Occasion::Cue(action) => cue(action, space),
-        Occasion::Unscripted => headline.unwrap_or("Upkeep".to_owned()),
+        Occasion::Scripted(action) => step(action, space),
+        Occasion::Unscripted => headline.unwrap_or("Maintenance".to_owned()),
         Occasion::End => "The end of the run".to_owned(),
     };
     let message = match frame.occasion {
-        Occasion::Cue(Action::Deliver { from, to, .. }) => {
-            Some([from, to].map(|id| space.spell(id)))
+        Occasion::Scripted(Action::Deliver { from, to, .. }) => {
+            Some([from, to].map(|id| space.format_id(id)))
         }
         _ => None,
     };
@@ -83,7 +84,7 @@ fn seconds(time: Time) -> String {
     format!("{} s", significant(time.secs(), 6))
 }
 
-fn turnover(before: Option<&Portrait>, now: &Portrait) -> Option<String> {
+fn turnover(before: Option<&Snapshot>, now: &Snapshot) -> Option<String> {
     let stayed = before.filter(|was| was.standing == now.standing);
     let what = match (stayed, now.standing) {
         (None, Standing::Member) => "has joined",
@@ -98,11 +99,11 @@ fn turnover(before: Option<&Portrait>, now: &Portrait) -> Option<String> {
 }
 
 /// The pointers that a node has moved. One whose target came or went has not moved.
-fn moves(before: Option<&Portrait>, now: &Portrait) -> Vec<String> {
+fn moves(before: Option<&Snapshot>, now: &Snapshot) -> Vec<String> {
     if now.standing == Standing::Gone {
         return Vec::new();
     }
-    let blank = Portrait::blank(String::new(), Standing::Joining);
+    let blank = Snapshot::blank(String::new(), Standing::Joining);
     let old = targets(before.unwrap_or(&blank));
     let kinds = ["successors", "predecessor", "fingers"].into_iter().zip(old).zip(targets(now));
     let moved = kinds.filter(|((_, old), new)| old != new);
@@ -110,7 +111,7 @@ fn moves(before: Option<&Portrait>, now: &Portrait) -> Vec<String> {
 }
 
 /// Its successors, its predecessor and its distinct fingers.
-fn targets(node: &Portrait) -> [String; 3] {
+fn targets(node: &Snapshot) -> [String; 3] {
     let fingers = node.fingers.iter().filter_map(|row| row.pointer.to.as_deref());
     let mut fingers: Vec<_> = fingers.filter(|&finger| finger != node.id).collect();
     fingers.dedup();
@@ -123,9 +124,9 @@ fn targets(node: &Portrait) -> [String; 3] {
 }
 
 /// In the words of `search`, where it has any.
-fn cue(action: &Action, space: Space) -> String {
+fn step(action: &Action, space: Space) -> String {
     let named = action.who().into_iter().flat_map(|who| who.named());
-    let named: Vec<_> = named.map(|id| space.spell(id)).collect();
+    let named: Vec<_> = named.map(|id| space.format_id(id)).collect();
     let they = |one: &str, several: &str| match &named[..] {
         [] => format!("nodes {several}"),
         [id] => format!("{id} {one}"),
@@ -141,6 +142,6 @@ fn cue(action: &Action, space: Space) -> String {
         Action::Heal => "the partition heals".to_owned(),
         Action::StopChurn => "the churn stops".to_owned(),
         Action::StartLookups => "the lookups start".to_owned(),
-        _ => Teller(space).step(action),
+        _ => Narrator(space).step(action),
     }
 }

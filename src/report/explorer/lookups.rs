@@ -9,9 +9,11 @@ use serde::{Serialize, Serializer};
 
 use crate::error::Result;
 use crate::id::{Id, PlainId, Wide};
+use crate::overlays::Setup;
+use crate::overlays::chord::inspect::{Probe, Snapshot, Standing};
 use crate::report::explain::{Entry, Explanation, Reasoning};
 use crate::report::lookup::meaning;
-use crate::sim::{self, Choice, Portrait, Probe, Setup, Standing, Trace};
+use crate::sim::{self, Choice, Trace};
 
 /// The page puts the chosen key in place of this.
 const KEY: &str = "{key}";
@@ -21,7 +23,7 @@ const MOST_EXAMPLES: usize = 12;
 #[derive(Default, Serialize)]
 pub(super) struct Lookups {
     /// In ring order, the crashed ones included.
-    nodes: Vec<Portrait>,
+    nodes: Vec<Snapshot>,
     /// For each node that runs, its lookup on the arc up to each node, and last that of its own id.
     routes: Vec<Vec<Route>>,
     steps: Pool<Step>,
@@ -67,12 +69,12 @@ struct Ending {
 
 impl Lookups {
     /// `ids` are all that the ring was built from, in order.
-    pub fn run(setup: &Setup<'_>, ids: &[PlainId], probe: &mut dyn Probe) -> Result<Self> {
-        let (space, mut members) = (probe.space(), probe.portraits());
-        let crashed = |id| Portrait::blank(space.spell(id), Standing::Gone);
+    pub fn run(setup: &Setup<'_>, ids: &[PlainId], probe: &mut Probe) -> Result<Self> {
+        let (space, mut members) = (probe.space(), probe.snapshots());
+        let crashed = |id| Snapshot::blank(space.format_id(id), Standing::Gone);
         let nodes = ids.iter().map(|&id| members.remove(&id).unwrap_or_else(|| crashed(id)));
         let listed = setup.lookups.list.iter().filter(|it| probe.table(it.from).is_some());
-        let examples = listed.map(|it| [it.from, it.key].map(|id| space.spell(id)));
+        let examples = listed.map(|it| [it.from, it.key].map(|id| space.format_id(id)));
         let mut all = Self {
             nodes: nodes.collect(),
             examples: examples.take(MOST_EXAMPLES).collect(),
@@ -81,12 +83,12 @@ impl Lookups {
         };
         let catalog = Catalog::new(ids, &all.nodes);
         for &origin in ids {
-            let just_before = space.plain(space.place::<Wide>(origin).minus(space.reach(0)));
+            let just_before = space.plain(space.place::<Wide>(origin).minus(space.power_of_two(0)));
             let keys = ids.iter().map(|&id| if id == origin { just_before } else { id });
             let (mut routes, is_running) = (Vec::new(), probe.table(origin).is_some());
             for key in keys.chain([origin]).filter(|_| is_running) {
                 let trace = probe.lookup(origin, key)?;
-                let reasons = Explanation::calling_the_key(KEY, &trace, probe, setup.routing);
+                let reasons = Explanation::calling_the_key(KEY, &trace, probe, &setup.routing);
                 routes.push(all.route(&trace, reasons.steps, &catalog));
             }
             all.routes.push(routes);
@@ -119,7 +121,7 @@ struct Catalog<'a> {
 }
 
 impl<'a> Catalog<'a> {
-    fn new(ids: &'a [PlainId], nodes: &[Portrait]) -> Self {
+    fn new(ids: &'a [PlainId], nodes: &[Snapshot]) -> Self {
         Self { ids, spelt: nodes.iter().map(|node| node.id.clone()).zip(0..).collect() }
     }
 

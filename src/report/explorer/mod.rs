@@ -13,9 +13,9 @@ use super::number::counted;
 use super::page::Page;
 use super::table::Tone;
 use crate::error::Result;
+use crate::overlays::chord::inspect::Probe;
+use crate::overlays::chord::inspect::recorder::Recording;
 use crate::scenario::Plan;
-use crate::sim::recorder::Recording;
-use crate::sim::{Probe, starting_ids};
 pub(crate) use history::early_end;
 use lookups::Lookups;
 
@@ -44,19 +44,19 @@ struct Data<'a> {
 /// `probe` holds the starting ring of the plan's first point, and `recording` is that point's.
 pub(crate) fn page(
     plan: &Plan,
-    probe: &mut dyn Probe,
+    probe: &mut Probe,
     recording: Option<&Recording>,
 ) -> Result<String> {
     let (point, bits) = (&plan.points[0], probe.space().bits());
     let setup = point.settings.setup();
-    let lookups = Lookups::run(&setup, &starting_ids(&setup), probe)?;
+    let lookups = Lookups::run(&setup, &setup.engine().starting_ids(), probe)?;
     let history = recording.map(|all| history::scenes(all, probe.space())).unwrap_or_default();
 
     // A ring that was given on the command line has no name of its own.
     let mut page = Page::new(if plan.name == "scenario" { "A Chord ring" } else { &plan.name });
     page.styles.push(include_str!("explorer.css"));
     page.paragraph(&plan.about);
-    let mut size = format!("{}, {}", counted(setup.ring.size(), "node"), counted(bits, "bit"));
+    let mut size = format!("{}, {}", counted(setup.ids().size(), "node"), counted(bits, "bit"));
     if !point.params.is_empty() {
         size += &format!(", where {}", point.label());
     }

@@ -1,8 +1,6 @@
-//! Every metric's name. Expectations, columns and plots all take their names from here.
+//! The metrics that the engine records for any protocol. An overlay's own go between these groups.
 
-use std::sync::LazyLock;
-
-use crate::sim::rings;
+use Kind::{Count, Histogram, Ratio};
 
 /// One thing that is measured.
 #[derive(Clone, Copy)]
@@ -36,82 +34,72 @@ pub(crate) enum Statistic {
 const PERCENTILES: [u8; 7] = [1, 5, 10, 50, 90, 95, 99];
 const MOST_HOPS_WITH_A_SHARE: u8 = 15;
 
-pub(in crate::sim) const fn metric(name: &'static str, kind: Kind, label: &'static str) -> Metric {
+pub(crate) const fn metric(name: &'static str, kind: Kind, label: &'static str) -> Metric {
     Metric { name, kind, label }
 }
 
-/// In the order of a result's columns.
-pub(crate) static METRICS: LazyLock<Vec<Metric>> =
-    LazyLock::new(|| [OF_CHORD, &rings::METRICS.concat()].concat());
+/// Lookups, tables and messages.
+pub(crate) const LOOKUPS: &[Metric] = &[
+    metric("lookups.total", Count, "Lookups"),
+    metric("lookups.correct", Count, "Correct lookups"),
+    metric("lookups.wrong", Count, "Wrong answers"),
+    metric("lookups.unknown", Count, "Unanswered lookups"),
+    metric("lookups.unknown.unreachable", Count, "Lookups that met a silent node"),
+    metric("lookups.unknown.hop_budget", Count, "Lookups out of hops"),
+    metric("lookups.unknown.dead_end", Count, "Lookups at a dead end"),
+    metric("lookups.unknown.deadline", Count, "Lookups out of time"),
+    metric("lookups.unknown.origin_left", Count, "Lookups whose origin left"),
+    metric("failure_rate", Ratio, "Failed lookups (fraction)"),
+    metric("hops", Histogram, "Path length (hops)"),
+    metric("latency_ms", Histogram, "Lookup latency (ms)"),
+    metric("timeouts", Histogram, "Timeouts per lookup"),
+    metric("owner_timeouts", Histogram, "Silent owners per lookup"),
+    metric("failure_ppm", Histogram, "Failure rate of 100 lookups (ppm)"),
+    metric("stretch", Histogram, "Stretch (latency / direct round trip)"),
+    metric("load", Histogram, "Keys per machine"),
+    metric("table_entries", Histogram, "Distinct nodes known per machine"),
+    metric("messages.total", Count, "Messages delivered"),
+    metric("maintenance.messages_per_node_s", Ratio, "Maintenance (messages per node per second)"),
+];
 
-const OF_CHORD: &[Metric] = {
-    use Kind::{Count, Histogram, Ratio};
-    &[
-        metric("lookups.total", Count, "Lookups"),
-        metric("lookups.correct", Count, "Correct lookups"),
-        metric("lookups.wrong", Count, "Wrong answers"),
-        metric("lookups.unknown", Count, "Unanswered lookups"),
-        metric("lookups.unknown.unreachable", Count, "Lookups that met a silent node"),
-        metric("lookups.unknown.hop_budget", Count, "Lookups out of hops"),
-        metric("lookups.unknown.dead_end", Count, "Lookups at a dead end"),
-        metric("lookups.unknown.deadline", Count, "Lookups out of time"),
-        metric("lookups.unknown.origin_left", Count, "Lookups whose origin left"),
-        metric("failure_rate", Ratio, "Failed lookups (fraction)"),
-        metric("hops", Histogram, "Path length (hops)"),
-        metric("latency_ms", Histogram, "Lookup latency (ms)"),
-        metric("timeouts", Histogram, "Timeouts per lookup"),
-        metric("owner_timeouts", Histogram, "Silent owners per lookup"),
-        metric("failure_ppm", Histogram, "Failure rate of 100 lookups (ppm)"),
-        metric("stretch", Histogram, "Stretch (latency / direct round trip)"),
-        metric("load", Histogram, "Keys per machine"),
-        metric("table_entries", Histogram, "Distinct nodes known per machine"),
-        metric("messages.total", Count, "Messages delivered"),
-        metric("maintenance.messages_per_node_s", Ratio, "Upkeep (messages per node per second)"),
-        metric("maintenance.messages.stabilize", Count, "Messages to stabilize"),
-        metric("maintenance.messages.fingers", Count, "Messages to fix fingers"),
-        metric("maintenance.messages.predecessor", Count, "Messages to check predecessors"),
-        metric("maintenance.messages.join", Count, "Messages to join"),
-        metric("maintenance.messages.leave", Count, "Messages to leave"),
-        metric("maintenance.messages.evict", Count, "Messages to evict"),
-        metric("maintenance.messages.remedies", Count, "Messages to mend loops and splits"),
-        metric("join.messages", Ratio, "Messages per join"),
-        metric("join.latency_ms", Histogram, "Time to become a member (ms)"),
-        metric("keys.moved", Histogram, "Keys moved by a join or a departure"),
-        metric("churn.joins", Count, "Joins"),
-        metric("churn.leaves", Count, "Graceful leaves"),
-        metric("churn.crashes", Count, "Crashes"),
-        metric("churn.refused", Count, "Events that could not happen"),
-        metric("population.mean", Ratio, "Members"),
-        metric("population.end", Ratio, "Members at the end"),
-        metric("population.change", Ratio, "Change in members"),
-        metric("health.wrong_successors", Ratio, "Wrong successors (fraction)"),
-        metric("health.stale_fingers", Ratio, "Stale fingers (fraction)"),
-        metric("health.dead_fingers", Ratio, "Dead fingers (fraction)"),
-        metric("health.ideal_at_end", Ratio, "Runs that end ideal (fraction)"),
-        metric("health.heal_s", Histogram, "Time to heal (s)"),
-        metric("search.steps", Count, "Steps of the schedules"),
-        metric("search.met.joins_into_one_gap", Count, "Schedules with joins into one gap"),
-        metric("search.met.dead_head", Count, "Schedules with upkeep behind a dead head"),
-        metric(
-            "search.met.failure_mid_stabilization",
-            Count,
-            "Schedules with a failure in a round",
-        ),
-        metric("search.met.failure_mid_join", Count, "Schedules with a failure in a join"),
-        metric("search.met.overtaking", Count, "Schedules with messages out of order"),
-        metric("search.met.abandoned_request", Count, "Schedules with a request given up early"),
-        metric("assumptions_broken", Count, "Runs whose faults broke an assumption"),
-        metric("violations.total", Count, "Runs that broke an invariant"),
-        metric("violations.AtLeastOneRing", Count, "Runs that broke AtLeastOneRing"),
-        metric("violations.AtMostOneRing", Count, "Runs that broke AtMostOneRing"),
-        metric("violations.OrderedRing", Count, "Runs that broke OrderedRing"),
-        metric("violations.ConnectedAppendages", Count, "Runs that broke ConnectedAppendages"),
-        metric("violations.OneLiveSuccessor", Count, "Runs that broke OneLiveSuccessor"),
-        metric("violations.SufficientPrincipals", Count, "Runs that broke SufficientPrincipals"),
-        metric("violations.NoDuplicates", Count, "Runs that broke NoDuplicates"),
-        metric("violations.OrderedSuccessorLists", Count, "Runs that broke OrderedSuccessorLists"),
-    ]
-};
+/// The maintenance messages that every protocol has.
+pub(crate) const JOIN_AND_LEAVE: &[Metric] = &[
+    metric("maintenance.messages.join", Count, "Messages to join"),
+    metric("maintenance.messages.leave", Count, "Messages to leave"),
+];
+
+/// What a join costs.
+pub(crate) const JOINS: &[Metric] = &[
+    metric("join.messages", Ratio, "Messages per join"),
+    metric("join.latency_ms", Histogram, "Time to become a member (ms)"),
+];
+
+/// Who came and went.
+pub(crate) const MEMBERSHIP: &[Metric] = &[
+    metric("churn.joins", Count, "Joins"),
+    metric("churn.leaves", Count, "Graceful leaves"),
+    metric("churn.crashes", Count, "Crashes"),
+    metric("churn.refused", Count, "Events that could not happen"),
+    metric("population.mean", Ratio, "Members"),
+    metric("population.end", Ratio, "Members at the end"),
+    metric("population.change", Ratio, "Change in members"),
+];
+
+/// How a run ends, and how long a search is.
+pub(crate) const HEALING: &[Metric] = &[
+    metric("health.ideal_at_end", Ratio, "Runs that end ideal (fraction)"),
+    metric("health.heal_s", Histogram, "Time to heal (s)"),
+    metric("search.steps", Count, "Steps of the schedules"),
+];
+
+/// What a search met, and what the checkers found.
+pub(crate) const FINDINGS: &[Metric] = &[
+    metric("search.met.failure_mid_join", Count, "Schedules with a failure in a join"),
+    metric("search.met.overtaking", Count, "Schedules with messages out of order"),
+    metric("search.met.abandoned_request", Count, "Schedules with a request given up early"),
+    metric("assumptions_broken", Count, "Runs whose faults broke an assumption"),
+    metric("violations.total", Count, "Runs that broke an invariant"),
+];
 
 impl Metric {
     /// The flat names that this gives rise to, such as `hops.mean`.
@@ -134,23 +122,5 @@ impl Metric {
             all.extend((0..=MOST_HOPS_WITH_A_SHARE).map(share));
         }
         all
-    }
-
-    /// The metric called `name`, such as `hops` or `failure_rate`.
-    pub fn named(name: &str) -> Option<&'static Self> {
-        METRICS.iter().find(|metric| metric.name == name)
-    }
-
-    /// What the flat name `name` reads, and from which metric.
-    pub fn behind(name: &str) -> Option<(&'static Self, Statistic)> {
-        METRICS.iter().filter(|metric| name.starts_with(metric.name)).find_map(|metric| {
-            let (_, statistic) = metric.statistics().into_iter().find(|(flat, _)| flat == name)?;
-            Some((metric, statistic))
-        })
-    }
-
-    /// Every flat name, in order.
-    pub fn flat_names() -> impl Iterator<Item = String> {
-        METRICS.iter().flat_map(Self::statistics).map(|(name, _)| name)
     }
 }

@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use super::{Histogram, Tally};
-use crate::node::lookup::Cause;
+use super::{Histogram, Metrics};
+use crate::protocol::Cause;
 use crate::sim::Outcome;
 use crate::time::Time;
 
@@ -61,7 +61,7 @@ impl LookupStats {
 
     /// Counts a lookup as started, and returns its ordinal.
     #[inline]
-    pub fn enrol(&mut self) -> u64 {
+    pub fn start(&mut self) -> u64 {
         if self.started.is_multiple_of(BATCH) {
             self.open_batches.push_back(Batch::default());
         }
@@ -99,21 +99,21 @@ impl LookupStats {
         }
     }
 
-    pub fn add_to(self, tally: &mut Tally) {
-        tally.count("lookups.total", self.started);
+    pub fn add_to(&self, metrics: &mut Metrics) {
+        metrics.count("lookups.total", self.started);
         for (outcome, count) in Outcome::ALL.into_iter().zip(self.outcomes) {
-            tally.count(&format!("lookups.{}", outcome.name()), count);
+            metrics.count(&format!("lookups.{}", outcome.name()), count);
         }
         for (cause, count) in Cause::ALL.into_iter().zip(self.causes) {
-            tally.count(&format!("lookups.unknown.{}", cause.name()), count);
+            metrics.count(&format!("lookups.unknown.{}", cause.name()), count);
         }
         let failed = self.started - self.outcomes[Outcome::Correct as usize];
-        tally.ratio("failure_rate", failed as f64, self.started as f64);
-        tally.histogram("hops", self.hops);
-        tally.histogram("latency_ms", self.latency);
-        tally.histogram("stretch", self.stretch);
-        tally.histogram("timeouts", self.timeouts);
-        tally.histogram("owner_timeouts", self.owner_timeouts);
-        tally.histogram("failure_ppm", self.failure_ppm);
+        metrics.ratio("failure_rate", failed as f64, self.started as f64);
+        metrics.histogram("hops", self.hops.clone());
+        metrics.histogram("latency_ms", self.latency.clone());
+        metrics.histogram("stretch", self.stretch.clone());
+        metrics.histogram("timeouts", self.timeouts.clone());
+        metrics.histogram("owner_timeouts", self.owner_timeouts.clone());
+        metrics.histogram("failure_ppm", self.failure_ppm.clone());
     }
 }

@@ -1,17 +1,15 @@
 //! Measurements, and their names.
 
-mod catalog;
-pub(super) mod census;
+pub(crate) mod catalog;
 mod histogram;
 mod lookups;
-mod tally;
+mod metrics;
 mod timeline;
 mod traffic;
 
-pub(super) use catalog::metric;
-pub(crate) use catalog::{Kind, METRICS, Metric, Statistic};
+pub(crate) use catalog::{Kind, Metric, Statistic, metric};
 pub use histogram::Histogram;
 pub(super) use lookups::{Judged, LookupStats};
-pub(crate) use tally::{Measurement, Tally};
+pub(crate) use metrics::{Measurement, Metrics};
 pub(crate) use timeline::Timeline;
-pub(super) use traffic::{Delivered, Traffic};
+pub(crate) use traffic::Delivered;

@@ -1,5 +1,7 @@
 //! A living ring over time, in a bounded number of rows.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::Judged;
@@ -19,14 +21,13 @@ pub(crate) struct Timeline {
 }
 
 /// Sums over one interval. They add up across rows and across repeats.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Row {
     pub seconds: f64,
     pub node_seconds: f64,
-    pub wrong_successor_seconds: f64,
-    pub stale_finger_seconds: f64,
-    pub dead_finger_seconds: f64,
-    pub upkeep_messages: u64,
+    /// Each of the checkers' gauges, by its metric's name, integrated over the interval's seconds.
+    pub gauges: BTreeMap<String, f64>,
+    pub maintenance_messages: u64,
     /// A lookup belongs to the row in which it started.
     pub lookups: u64,
     pub failed: u64,
@@ -35,19 +36,7 @@ pub(crate) struct Row {
 }
 
 impl Timeline {
-    /// The metrics that it follows.
-    pub const METRICS: [&str; 8] = [
-        "population.mean",
-        "lookups.total",
-        "failure_rate",
-        "hops.mean",
-        "health.wrong_successors",
-        "health.stale_fingers",
-        "health.dead_fingers",
-        "maintenance.messages_per_node_s",
-    ];
-
-    pub(in crate::sim) fn new(start: Time, expected_secs: f64) -> Self {
+    pub(crate) fn new(start: Time, expected_secs: f64) -> Self {
         let interval =
             Time::from_micros((expected_secs * 1e6 / ROWS as f64).ceil().max(1.0) as u64);
         Self { start, interval, rows: Vec::new() }
@@ -66,15 +55,17 @@ impl Timeline {
     /// Adds another repeat of the same run.
     pub fn pool(&mut self, other: &Self) {
         self.rows.resize(self.rows.len().max(other.rows.len()), Row::default());
-        self.rows.iter_mut().zip(&other.rows).for_each(|(row, more)| *row = row.plus(more));
+        self.rows.iter_mut().zip(&other.rows).for_each(|(row, more)| row.add(more));
     }
 
-    pub(in crate::sim) fn total(&self) -> Row {
-        self.rows.iter().fold(Row::default(), Row::plus)
+    pub(crate) fn total(&self) -> Row {
+        let mut total = Row::default();
+        self.rows.iter().for_each(|row| total.add(row));
+        total
     }
 
     #[inline]
-    pub(in crate::sim) fn row_at(&mut self, time: Time) -> &mut Row {
+    pub(crate) fn row_at(&mut self, time: Time) -> &mut Row {
         let index = ((time - self.start).micros() / self.interval.micros()) as usize;
         let index = index.min(MOST_ROWS - 1);
         if index >= self.rows.len() {
@@ -85,23 +76,22 @@ impl Timeline {
 }
 
 impl Row {
-    /// One of [`Timeline::METRICS`], over this interval. One with no samples is `None`.
+    /// A metric over this interval. One with no samples is `None`.
     pub fn read(&self, metric: &str) -> Option<f64> {
         let (part, whole) = match metric {
             "population.mean" => (self.node_seconds, self.seconds),
             "lookups.total" => (self.lookups as f64, 1.0),
             "failure_rate" => (self.failed as f64, self.lookups as f64),
             "hops.mean" => (self.hops as f64, self.answered as f64),
-            "health.wrong_successors" => (self.wrong_successor_seconds, self.seconds),
-            "health.stale_fingers" => (self.stale_finger_seconds, self.seconds),
-            "health.dead_fingers" => (self.dead_finger_seconds, self.seconds),
-            "maintenance.messages_per_node_s" => (self.upkeep_messages as f64, self.node_seconds),
-            _ => return None,
+            "maintenance.messages_per_node_s" => {
+                (self.maintenance_messages as f64, self.node_seconds)
+            }
+            gauge => (*self.gauges.get(gauge)?, self.seconds),
         };
         (whole > 0.0).then(|| part / whole)
     }
 
-    pub(in crate::sim) fn record(&mut self, lookup: &Judged) {
+    pub(crate) fn record(&mut self, lookup: &Judged) {
         self.lookups += 1;
         self.failed += u64::from(lookup.outcome != Outcome::Correct);
         if lookup.outcome != Outcome::Unknown {
@@ -110,18 +100,18 @@ impl Row {
         }
     }
 
-    fn plus(self, other: &Self) -> Self {
-        Self {
-            seconds: self.seconds + other.seconds,
-            node_seconds: self.node_seconds + other.node_seconds,
-            wrong_successor_seconds: self.wrong_successor_seconds + other.wrong_successor_seconds,
-            stale_finger_seconds: self.stale_finger_seconds + other.stale_finger_seconds,
-            dead_finger_seconds: self.dead_finger_seconds + other.dead_finger_seconds,
-            upkeep_messages: self.upkeep_messages + other.upkeep_messages,
-            lookups: self.lookups + other.lookups,
-            failed: self.failed + other.failed,
-            answered: self.answered + other.answered,
-            hops: self.hops + other.hops,
-        }
+    pub(crate) fn add_to_gauge(&mut self, name: &str, integral: f64) {
+        *self.gauges.entry(name.to_owned()).or_default() += integral;
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.seconds += other.seconds;
+        self.node_seconds += other.node_seconds;
+        other.gauges.iter().for_each(|(name, &integral)| self.add_to_gauge(name, integral));
+        self.maintenance_messages += other.maintenance_messages;
+        self.lookups += other.lookups;
+        self.failed += other.failed;
+        self.answered += other.answered;
+        self.hops += other.hops;
     }
 }

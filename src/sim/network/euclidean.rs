@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 
-use crate::sim::random::stream_of;
+use crate::sim::random::generator_of;
 use crate::time::Time;
 
 /// Between two random points of the unit cube, by its dimensions.
@@ -23,7 +23,7 @@ impl Cube {
     }
 
     pub fn delay(&self, from: usize, to: usize) -> Time {
-        let [mut from, mut to] = [from, to].map(|site| stream_of([self.seed ^ site as u64]));
+        let [mut from, mut to] = [from, to].map(|site| generator_of([self.seed ^ site as u64]));
         let gaps = (0..self.dimensions).map(|_| from.random::<f64>() - to.random::<f64>());
         Time::rounded(self.side_us * gaps.map(|gap| gap * gap).sum::<f64>().sqrt())
     }

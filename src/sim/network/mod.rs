@@ -1,10 +1,10 @@
 //! What happens to a message between two machines.
 
-mod atlas;
 mod euclidean;
 mod latency;
 mod matrix;
 mod settings;
+mod topology;
 mod transit_stub;
 
 use rand::RngExt;
@@ -14,32 +14,32 @@ pub(crate) use matrix::Matrix;
 pub(crate) use settings::Network;
 
 use super::Distribution;
-use super::random::{self, Concern, Luck, Stream};
+use super::random::{self, Generator, RunSeed, Stream};
 use crate::time::Time;
-use atlas::Atlas;
+use topology::PairDelays;
 
 /// The links of one run.
 pub(super) struct Links {
     loss: f64,
     delays: Delays,
-    rng: Stream,
+    rng: Generator,
 }
 
 enum Delays {
     PerMessage(Distribution),
-    PerPair(Box<Atlas>),
+    PerPair(Box<PairDelays>),
 }
 
 impl Links {
     /// For a ring that starts with this many `machines`.
-    pub fn new(settings: &Network, machines: usize, luck: Luck) -> Self {
+    pub fn new(settings: &Network, machines: usize, seed: RunSeed) -> Self {
         let delays = match &settings.latency {
             Latency::PerMessage(distribution) => Delays::PerMessage(*distribution),
-            Latency::PerPair(topology) => {
-                Delays::PerPair(Atlas::new(topology, machines, luck.stream(Concern::Links)).into())
-            }
+            Latency::PerPair(topology) => Delays::PerPair(
+                PairDelays::new(topology, machines, seed.generator(Stream::LINKS)).into(),
+            ),
         };
-        Self { loss: settings.loss.0, delays, rng: luck.stream(Concern::Network) }
+        Self { loss: settings.loss.0, delays, rng: seed.generator(Stream::NETWORK) }
     }
 
     /// How long a message takes, unless it is lost. `ends` gives the sending and the receiving
@@ -63,9 +63,9 @@ impl Links {
     /// There and back between two machines, where that is the same every time.
     #[inline]
     pub fn round_trip(&self, ends: impl FnOnce() -> (u32, u32)) -> Option<Time> {
-        let Delays::PerPair(atlas) = &self.delays else { return None };
+        let Delays::PerPair(topology) = &self.delays else { return None };
         let (from, to) = ends();
-        Some(atlas.round_trip(from, to))
+        Some(topology.round_trip(from, to))
     }
 
     #[inline(always)]
@@ -74,9 +74,9 @@ impl Links {
             // `sample` gives the same, but is too large to inline.
             Delays::PerMessage(Distribution::Constant(delay)) => *delay,
             Delays::PerMessage(distribution) => distribution.sample(&mut self.rng),
-            Delays::PerPair(atlas) => {
+            Delays::PerPair(topology) => {
                 let (from, to) = ends();
-                atlas.delay(from, to)
+                topology.delay(from, to)
             }
         }
     }
@@ -86,9 +86,9 @@ impl Network {
     /// Round trips between random pairs of `machines`, for estimates and warnings.
     pub fn sample_round_trips(&self, machines: usize) -> Vec<Time> {
         const SAMPLES: usize = 20_000;
-        let (luck, machines) = (Luck { seed: 0, repeat: 0 }, machines.min(SAMPLES));
+        let (seed, machines) = (RunSeed { seed: 0, repeat: 0 }, machines.min(SAMPLES));
         let (mut links, mut rng) =
-            (Links::new(self, machines, luck), luck.stream(Concern::Workload));
+            (Links::new(self, machines, seed), seed.generator(Stream::WORKLOAD));
         let mut machine = || random::index(&mut rng, machines) as u32;
         let round_trip = |_| {
             let (from, to) = (machine(), machine());

@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use crate::sim::random::{self, Stream};
+use crate::sim::random::{self, Generator};
 use crate::time::Time;
 
 /// The hops between each pair of these are stored.
@@ -20,7 +20,7 @@ pub(super) struct Routers {
 }
 
 impl Routers {
-    pub fn new(sizes: [usize; 3], links: [Time; 3], rng: &mut Stream) -> Self {
+    pub fn new(sizes: [usize; 3], links: [Time; 3], rng: &mut Generator) -> Self {
         let [transit_routers, stubs_per_transit, routers_per_stub] = sizes;
         let backbone = backbone(transit_routers, rng);
         let transit_hops = (0..transit_routers).map(|from| hops_from(from, &backbone)).collect();
@@ -44,7 +44,7 @@ impl Routers {
 }
 
 /// Each router's neighbours. It links to an earlier router, which connects them all, and to any.
-fn backbone(routers: usize, rng: &mut Stream) -> Vec<Vec<usize>> {
+fn backbone(routers: usize, rng: &mut Generator) -> Vec<Vec<usize>> {
     let mut neighbours = vec![Vec::new(); routers];
     for router in 1..routers {
         for other in [router, routers].map(|among| random::index(rng, among)) {
@@ -78,7 +78,7 @@ fn hops_in_tree(mut a: usize, mut b: usize) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sim::random::stream_of;
+    use crate::sim::random::generator_of;
 
     #[test]
     fn delays_are_the_shortest_paths_of_the_whole_graph() {
@@ -87,7 +87,7 @@ mod tests {
         let mut shortest = vec![vec![u64::MAX / 2; all]; all];
         let mut link =
             |a: usize, b: usize, delay| (shortest[a][b], shortest[b][a]) = (delay, delay);
-        for (router, neighbours) in backbone(transit, &mut stream_of([1])).iter().enumerate() {
+        for (router, neighbours) in backbone(transit, &mut generator_of([1])).iter().enumerate() {
             neighbours.iter().for_each(|next| link(stub_routers + router, stub_routers + next, 50));
         }
         for router in 0..stub_routers {
@@ -103,7 +103,7 @@ mod tests {
         }
 
         let links = [50, 20, 1].map(Time::from_micros);
-        let routers = Routers::new([transit, 2, 6], links, &mut stream_of([1]));
+        let routers = Routers::new([transit, 2, 6], links, &mut generator_of([1]));
         for (a, b) in (0..stub_routers * stub_routers).map(|n| (n / stub_routers, n % stub_routers))
         {
             assert_eq!(routers.delay(a, b).micros(), shortest[a][b], "{a} to {b}");

@@ -4,7 +4,7 @@
 //! there are four stores, because messages, timeouts and appointments have such different lives.
 
 mod entry;
-mod line;
+mod fifo;
 #[cfg(test)]
 mod tests;
 mod timers;
@@ -16,11 +16,11 @@ use std::hash::Hash;
 use priority_queue::PriorityQueue;
 use rustc_hash::FxBuildHasher;
 
-use crate::node::Token;
+use crate::protocol::Token;
 use crate::time::Time;
 use entry::{Entry, Stamp};
-pub(crate) use line::Lead;
-use line::Line;
+use fifo::Fifo;
+pub(crate) use fifo::PrefetchDistance;
 use timers::{LANES, Timers};
 use wheel::Wheel;
 
@@ -30,13 +30,13 @@ pub(crate) struct Queue<E, T, A> {
     now: Time,
     sequence: u64,
     /// Events that all wait `common_delay`, and so are posted in the order in which they are due.
-    line: Line<E>,
+    fifo: Fifo<E>,
     common_delay: Time,
-    /// Nothing outside the line is earlier than this.
+    /// Nothing outside the FIFO is earlier than this.
     rest_from: Stamp,
     wheel: Wheel<E>,
     timers: Timers<T>,
-    /// Whatever gets re-armed: appointments, the front of each lane, and timers of odd lengths.
+    /// The rest, which may be moved or cancelled: appointments, the front of each lane, and timers of odd lengths.
     alarms: PriorityQueue<Alarm<A>, Reverse<Stamp>, FxBuildHasher>,
     /// No alarm is earlier than this.
     quiet_until: Stamp,
@@ -64,7 +64,7 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
         Self {
             now: Time::ZERO,
             sequence: 0,
-            line: Line::new(),
+            fifo: Fifo::new(),
             common_delay,
             rest_from: Stamp::NEVER,
             wheel: Wheel::new(),
@@ -83,7 +83,7 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
     pub fn post(&mut self, after: Time, event: E) {
         let stamp = self.stamp(after);
         let list = if after == self.common_delay {
-            Some(self.line.end())
+            Some(self.fifo.end())
         } else {
             self.rest_from = self.rest_from.min(stamp);
             self.wheel.list_for(stamp)
@@ -118,9 +118,9 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
 
     /// Takes the first event out ahead of its time, with how long it had left. The clock stays.
     pub fn take_event(&mut self) -> Option<(Time, E)> {
-        let is_in_line = self.line.first() < self.wheel.first();
-        let line = if is_in_line { &mut self.line } else { self.wheel.line_up() };
-        let Entry { stamp, event } = line.pop(|_, _| {})?;
+        let is_in_fifo = self.fifo.first() < self.wheel.first();
+        let fifo = if is_in_fifo { &mut self.fifo } else { self.wheel.ready_fifo() };
+        let Entry { stamp, event } = fifo.pop(|_, _| {})?;
         Some((stamp.time() - self.now, event))
     }
 
@@ -143,39 +143,40 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
         self.set_alarm(Alarm::Appointment(appointment), due);
     }
 
+    /// The same as [`Self::pop_prefetching`], for those who need no prefetching.
     pub fn pop(&mut self) -> Option<Due<E, T, A>> {
-        self.pop_foreseeing(|_, _, _| {})
+        self.pop_prefetching(|_, _, _| {})
     }
 
-    /// Advances the clock to whatever is next. Most events are shown to `foresee` a little before
+    /// Advances the clock to whatever is next. Most events are passed to `prefetch` a little before
     /// their turn, beside the timers that they may cancel.
     #[inline(always)]
-    pub fn pop_foreseeing(
+    pub fn pop_prefetching(
         &mut self,
-        foresee: impl Fn(&E, Lead, &Timers<T>),
+        prefetch: impl Fn(&E, PrefetchDistance, &Timers<T>),
     ) -> Option<Due<E, T, A>> {
-        let line = loop {
-            let in_line = self.line.first();
-            if in_line < self.rest_from {
-                break &mut self.line;
+        let fifo = loop {
+            let in_fifo = self.fifo.first();
+            if in_fifo < self.rest_from {
+                break &mut self.fifo;
             }
             let in_wheel = self.wheel.first();
-            if in_wheel < self.quiet_until.min(in_line) {
-                break self.wheel.line_up();
+            if in_wheel < self.quiet_until.min(in_fifo) {
+                break self.wheel.ready_fifo();
             }
             self.rest_from = self.quiet_until.min(in_wheel);
-            if self.rest_from <= in_line {
+            if self.rest_from <= in_fifo {
                 if self.rest_from == Stamp::NEVER {
                     return None;
                 }
-                if let Some(due) = self.ring_alarm() {
+                if let Some(due) = self.take_alarm() {
                     return Some(due);
                 }
             }
         };
-        let Entry { stamp, event } = line.pop(
+        let Entry { stamp, event } = fifo.pop(
             #[inline(always)]
-            |event, lead| foresee(event, lead, &self.timers),
+            |event, distance| prefetch(event, distance, &self.timers),
         )?;
         self.now = stamp.time();
         Some(Due::Event(event))
@@ -183,7 +184,7 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
 
     /// Takes the alarm set for `quiet_until`, unless it has since been moved or cancelled.
     #[inline(never)]
-    fn ring_alarm(&mut self) -> Option<Due<E, T, A>> {
+    fn take_alarm(&mut self) -> Option<Due<E, T, A>> {
         let stamp = self.quiet_until;
         let alarm = self.alarms.pop_if(|_, due| due.0 == stamp);
         self.quiet_until = self.alarms.peek().map_or(Stamp::NEVER, |(_, due)| due.0);

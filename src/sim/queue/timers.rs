@@ -4,7 +4,7 @@
 //! lane, a linked list in that order, where setting and cancelling compare nothing.
 
 use super::Stamp;
-use crate::node::Token;
+use crate::protocol::Token;
 use crate::sim::slab::Slab;
 use crate::time::Time;
 

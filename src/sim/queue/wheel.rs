@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BinaryHeap};
 use std::mem;
 
-use super::line::{Lead, Line};
+use super::fifo::{Fifo, PrefetchDistance};
 use super::{Entry, Stamp};
 
 const BUCKET_BITS: u32 = 10;
@@ -19,7 +19,7 @@ pub(super) struct Wheel<E> {
     /// The number of the last bucket that was sorted, counted from the start of time.
     cursor: u64,
     /// What is left of the sorted buckets.
-    ready: Line<E>,
+    ready: Fifo<E>,
     /// Events that were pushed after their bucket was sorted.
     late: BinaryHeap<Entry<E>>,
     buckets: Box<[Bucket<E>; BUCKETS]>,
@@ -37,7 +37,7 @@ impl<E: Default> Wheel<E> {
     pub fn new() -> Self {
         Self {
             cursor: 0,
-            ready: Line::new(),
+            ready: Fifo::new(),
             late: BinaryHeap::new(),
             buckets: Box::new([const { Vec::new() }; BUCKETS]),
             occupied: [0; BUCKETS / 64],
@@ -79,11 +79,11 @@ impl<E: Default> Wheel<E> {
         self.ready.first().min(Stamp::of(self.late.peek()))
     }
 
-    /// A line that starts with the first event, which must now be taken. The next one is left
+    /// A FIFO that starts with the first event, which must now be taken. The next one is left
     /// sorted, for [`Wheel::first`] to find.
     #[inline(always)]
-    pub fn line_up(&mut self) -> &mut Line<E> {
-        while self.unsorted > 0 && self.sorted() <= Lead::Far as usize {
+    pub fn ready_fifo(&mut self) -> &mut Fifo<E> {
+        while self.unsorted > 0 && self.sorted() <= PrefetchDistance::Far as usize {
             self.sort_next_bucket();
         }
         if Stamp::of(self.late.peek()) < self.ready.first() {

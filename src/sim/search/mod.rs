@@ -1,33 +1,27 @@
-//! The schedule search: a chooser that writes a script at random while it is being played.
+//! The schedule search, which writes a script at random while it is being played.
 //!
-//! A step is a script's [`Action`], played by the same director on the same run as any cue. So a
-//! schedule is its own counterexample, and a layer joins in by offering moves and findings.
+//! A step is a script's [`Action`], played by the same driver on the same kind of run as any
+//! script. So a schedule is its own counterexample.
 
+mod coverage;
 mod moves;
-mod reach;
 mod settings;
 mod shrink;
-mod stage;
-mod story;
+mod subject;
+mod trial;
 
-pub(crate) use reach::{Case, Reach};
-pub(crate) use settings::{Fault, Grain, Search};
-pub(crate) use story::{Change, Entry, Story};
-
+pub(crate) use coverage::Coverage;
 use rand::Rng;
+pub(crate) use settings::{Fault, Grain, Search};
+pub(crate) use subject::{Case, Profile, Searchable, Subject, Test};
+pub(crate) use trial::Trial;
 
-use super::measure::Tally;
-use super::monitor::Invariant;
-use super::random::{Concern, Luck};
-use super::ring::Placement;
-use super::run::Run;
-use super::{Action, Keys, Lookups, Maintenance, Network, Outputs, Ring, Setup};
-use crate::id::{Id, PlainId, with_id_type};
-use crate::node::lookup::Routing;
+use super::measure::Metrics;
+use super::random::{RunSeed, Stream};
+use super::{Action, Outputs};
+use crate::id::PlainId;
 use crate::time::Time;
-use crate::value::Count;
 use moves::Mix;
-use stage::Stage;
 
 /// The time from step to step while messages are held. At the first, what has a lifetime can expire
 /// in mid-race. At the second, steps share a millisecond, and a clock that is set back reads less.
@@ -36,7 +30,8 @@ const PACES: [Time; 2] = [Schedule::USUAL_PACE, Time::from_micros(100)];
 /// Something that the search holds a protocol to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Property {
-    Invariant(Invariant),
+    /// With its position among those that the checkers watch.
+    Invariant(usize, &'static str),
     /// Once the faults stop, the ring becomes ideal and stays so.
     EventuallyIdeal,
 }
@@ -51,28 +46,17 @@ pub(crate) struct Schedule {
     pub steps: Vec<Action>,
 }
 
-/// The settings that schedules are played under. The search decides when things happen, so every
-/// length of time is the default one.
-pub(crate) struct Staging {
-    pub network: Network,
-    pub routing: Routing,
-    pub lookups: Lookups,
-    pub maintenance: Maintenance,
-}
-
 pub(crate) struct Searcher<'a> {
-    setup: &'a Setup<'a>,
-    pub search: &'a Search,
-    pub staging: Staging,
-    members: Vec<PlainId>,
-    base: Vec<PlainId>,
+    search: &'a Search,
+    subject: &'a dyn Subject,
+    profile: Profile,
 }
 
 impl Property {
-    pub fn name(self) -> String {
+    pub fn name(self) -> &'static str {
         match self {
-            Self::Invariant(invariant) => invariant.name(),
-            Self::EventuallyIdeal => "EventuallyIdeal".to_owned(),
+            Self::Invariant(_, name) => name,
+            Self::EventuallyIdeal => "EventuallyIdeal",
         }
     }
 }
@@ -81,141 +65,78 @@ impl Schedule {
     pub const USUAL_PACE: Time = Time::from_secs(1);
 
     /// The same, as far as its first `length` steps.
-    fn up_to(&self, length: usize) -> Self {
+    pub fn up_to(&self, length: usize) -> Self {
         Self { members: self.members.clone(), steps: self.steps[..length].to_vec(), ..*self }
     }
 }
 
 impl<'a> Searcher<'a> {
-    /// `setup` has a protocol.
-    pub fn new(setup: &'a Setup<'a>, search: &'a Search) -> Self {
-        let (ring, space) = (setup.ring, setup.ring.space());
-        let maintenance = setup.maintenance.expect("a valid search has a protocol");
-        let members: Vec<_> = with_id_type!(space, I => {
-            let ids = Placement::<I>::new(ring, setup.luck(0)).ids;
-            ids.into_iter().map(|id| space.plain(id)).collect()
-        });
-        let spread = maintenance.base_slots(ring).map(|slot| members[slot]);
-        let base = spread.chain(search.stable_base.iter().copied()).collect();
-        let staging = Staging::new(&setup.routing_in_force(), maintenance, search);
-        Self { setup, search, staging, members, base }
+    pub fn new(search: &'a Search, subject: &'a dyn Subject, mut profile: Profile) -> Self {
+        profile.stable_base.extend(&search.stable_base);
+        Self { search, subject, profile }
     }
 
     /// Plays one random schedule. Returns each property that it broke, with its steps up to there.
-    pub fn explore(&self, number: u64, reach: &mut Reach) -> Vec<(Property, Schedule)> {
-        with_id_type!(self.setup.ring.space(), I => {
-            self.draw::<I, _>(number, reach, |stage| {
-                let hit = |&(property, length)| (property, stage.played.up_to(length));
-                stage.broken.iter().map(hit).collect()
-            })
-        })
+    pub fn explore(&self, number: u64, coverage: &mut Coverage) -> Vec<(Property, Schedule)> {
+        let trial = self.draw(number, coverage);
+        trial
+            .broken
+            .iter()
+            .map(|&(property, length)| (property, trial.played.up_to(length)))
+            .collect()
     }
 
     /// The same as one repeat of a run.
-    pub(super) fn run(&self, number: u64) -> Outputs {
-        let (mut reach, mut tally) = (Reach::default(), Tally::default());
-        let (digest, findings) = with_id_type!(self.setup.ring.space(), I => {
-            self.draw::<I, _>(number, &mut reach, |stage| stage.finish(&mut tally))
-        });
-        reach.add_to(&mut tally);
-        Outputs { tally, digest, timeline: None, findings }
+    pub fn run(&self, number: u64) -> Outputs {
+        let (mut coverage, mut metrics) = (Coverage::default(), Metrics::default());
+        let trial = self.draw(number, &mut coverage);
+        metrics.count("search.steps", coverage.steps);
+        for case in self.all_cases() {
+            metrics.count(&format!("search.met.{}", case.name), coverage.met(case));
+        }
+        trial.finish(metrics)
     }
 
     /// The hard cases that this protocol can meet.
     pub fn cases(&self) -> impl Iterator<Item = Case> {
-        Case::ALL.into_iter().filter(|case| case.applies(self))
+        let may_abandon =
+            self.profile.abandons_requests || self.search.allows(Fault::FalseSuspicion);
+        self.all_cases().filter(move |case| case.test != Test::Abandons || may_abandon)
     }
 
-    /// The ring that starts with `members`.
-    pub fn ring(&self, members: &[PlainId]) -> Ring {
-        let Ring { bits, successors, .. } = *self.setup.ring;
-        Ring { bits, successors, members: Some(members.to_vec()), ..Ring::default() }
+    fn all_cases(&self) -> impl Iterator<Item = Case> {
+        self.profile.cases.iter().copied().chain(Case::OF_ANY_OVERLAY)
     }
 
-    pub fn members(&self) -> &[PlainId] {
-        &self.members
-    }
-
-    /// Whether any member of the starting ring may depart.
-    fn can_fail(&self) -> bool {
-        with_id_type!(self.setup.ring.space(), I => {
-            self.on_stage::<I, _>(self.blank(0, Schedule::USUAL_PACE), |mut stage| {
-                let departures = |&id| [Action::crash(id), Action::leave(id)];
-                self.members.iter().flat_map(departures).any(|step| stage.admit(step).is_some())
-            })
-        })
-    }
-
-    fn draw<I: Id, T>(
-        &self,
-        number: u64,
-        reach: &mut Reach,
-        conclude: impl FnOnce(Stage<'_, I>) -> T,
-    ) -> T {
-        let mut rng = Luck { seed: self.setup.seed, repeat: number }.stream(Concern::Search);
-        // The world's own luck, such as the phases of its timers. It is short enough to read.
+    fn draw(&self, number: u64, coverage: &mut Coverage) -> Trial<'_> {
+        let mut rng = RunSeed { seed: self.profile.seed, repeat: number }.generator(Stream::SEARCH);
+        // The run's own seed, for such things as the phases of its timers. It is short enough to read.
         let seed = rng.next_u64() >> 44;
         let (grain, pace) = (self.search.grain_of(number), moves::pick(&mut rng, &PACES));
-        self.on_stage::<I, _>(self.blank(seed, pace), |mut stage| {
-            let mut mix = Mix::draw(self, grain, rng);
-            let mut met = Vec::new();
-            while let Some(step) = mix.next_step(&mut stage) {
-                met.extend(Case::met_by(&stage, &step));
-                stage.play(step);
-                mix.state = reach.note_state(stage.world());
-            }
-            reach.note_schedule(grain, &stage, &met);
-            for step in [Action::ReleaseMessages, Action::StartTimers] {
-                stage.attempt(step);
-            }
-            reach.note_ending(&stage);
-            conclude(stage)
-        })
+        let mut trial = self.start(self.blank(seed, pace));
+        let (mut mix, mut met) = (Mix::draw(self, grain, rng), Vec::new());
+        while let Some(step) = mix.next_step(&trial) {
+            met.extend(
+                self.all_cases().filter(|&case| trial.meets(case, &step)).map(|case| case.name),
+            );
+            trial.play(step);
+            mix.state = trial.world().state_hash();
+            coverage.note_state(mix.state);
+        }
+        coverage.note_schedule(grain, trial.played.steps.len(), met);
+        for step in [Action::ReleaseMessages, Action::StartTimers] {
+            trial.attempt(step);
+        }
+        coverage.note_ending(&trial);
+        trial
     }
 
     fn blank(&self, seed: u64, pace: Time) -> Schedule {
-        Schedule { seed, members: self.members.clone(), pace, steps: Vec::new() }
+        Schedule { seed, members: self.profile.members.clone(), pace, steps: Vec::new() }
     }
 
-    /// Hands `act` the ideal ring that `blank`, a schedule of no steps, starts from.
-    fn on_stage<I: Id, T>(&self, blank: Schedule, act: impl FnOnce(Stage<'_, I>) -> T) -> T {
-        let Staging { network, routing, lookups, maintenance } = &self.staging;
-        let setup = Setup {
-            seed: blank.seed,
-            ring: &self.ring(&blank.members),
-            keys: &Keys::default(),
-            network,
-            routing,
-            lookups,
-            maintenance: Some(maintenance),
-            search: None,
-            warmup: Time::ZERO,
-            duration: Some(Time::LIMIT),
-            ..*self.setup
-        };
-        act(Stage::new(self, Run::new(&setup, setup.luck(0), &mut ()), blank))
-    }
-}
-
-impl Staging {
-    fn new(routing: &Routing, maintenance: &Maintenance, search: &Search) -> Self {
-        let Routing { timeout, deadline, .. } = Routing::default();
-        let period = Maintenance::default().stabilize;
-        Self {
-            network: Network::default(),
-            routing: Routing { timeout, deadline, ..routing.clone() },
-            lookups: Lookups { count: Some(Count(0)), ..Lookups::default() },
-            maintenance: Maintenance {
-                stabilize: period,
-                fix_fingers: period,
-                check_predecessor: None,
-                strong_stabilize: maintenance.strong_stabilize.and(Some(period)),
-                sample: maintenance.sample.and(Some(period)),
-                stable_base: false,
-                timers: false,
-                judge_false_suspicion: search.allows(Fault::FalseSuspicion),
-                ..maintenance.clone()
-            },
-        }
+    /// `blank` is a schedule of no steps.
+    fn start(&self, blank: Schedule) -> Trial<'_> {
+        Trial::new(self, self.subject.start(blank.seed, &blank.members), blank)
     }
 }

@@ -5,16 +5,12 @@
 
 use rand::RngExt;
 
-use super::stage::Stage;
-use super::{Fault, Grain, Searcher};
-use crate::id::{Id, PlainId};
-use crate::node::upkeep::Chore;
-use crate::node::{Node, Peer};
+use super::{Fault, Grain, Searcher, Trial};
+use crate::id::PlainId;
+use crate::protocol::TaskId;
 use crate::sim::Action;
-use crate::sim::living::Held;
-use crate::sim::random::{self, Stream};
-use crate::sim::world::World;
-use crate::value::is_default;
+use crate::sim::driver::Held;
+use crate::sim::random::{self, Generator};
 
 /// A kind of step.
 #[derive(Clone, Copy)]
@@ -22,109 +18,115 @@ enum Move {
     Join,
     Crash,
     Leave,
-    Chore(Chore),
+    /// With the weights that it may get.
+    Task(TaskId, &'static [usize]),
     Deliver,
     Fire,
-    /// Any that a Rings layer offers.
-    Layer,
+    /// Any that the overlay's checkers offer.
+    Overlay,
 }
 
 pub(super) struct Mix {
     weights: Vec<(Move, usize)>,
     /// The same for the present step, less the moves that have been found impossible.
     open: Vec<usize>,
-    /// The step at which messages start to be held. Whole operations lead up to the race.
+    /// The step at which messages start to be held. Whole operations distance up to the race.
     holds_from: Option<usize>,
     /// The chance that the newest message arrives next, so that older ones come very late.
-    haste: f64,
+    newest_first: f64,
     turnover: Turnover,
-    /// Whether it works against the ring: turnover outruns repair, principals depart first, and
-    /// chores go by [`urge`]. No ring splits while it has a principal, and blind choices leave one.
-    is_spiteful: bool,
+    /// Whether it works against the ring: turnover outruns repair, critical members depart first,
+    /// and tasks go by the overlay's weights. Blind choices seldom take the last safeguard away.
+    is_adversarial: bool,
     /// The hash of the ring's present state.
     pub state: u64,
     /// The last state in which nobody could depart. Most steps change nothing, and asking is slow.
     stuck_in: Option<u64>,
-    rng: Stream,
+    rng: Generator,
 }
 
 /// How nodes come and go. Flaws live in small rings that newcomers take over, and even odds would
 /// spend the joiners all at once, or kill each before anyone has heard of it.
 struct Turnover {
     /// Nobody else joins while this many nodes run.
-    room: usize,
+    most_running: usize,
     /// Nobody departs until then.
     waits_until_full: bool,
     takes_oldest: bool,
     /// The ids that have run, by when each last started.
-    seniority: Vec<PlainId>,
+    by_age: Vec<PlainId>,
 }
 
 impl Move {
     /// The weights that a mix may give it. That of a held message or timer counts for each.
-    fn weights(self, is_spiteful: bool) -> &'static [usize] {
+    fn weights(self, is_adversarial: bool) -> &'static [usize] {
         match self {
-            Self::Join | Self::Crash | Self::Leave if is_spiteful => &[8, 32, 128],
+            Self::Join | Self::Crash | Self::Leave if is_adversarial => &[8, 32, 128],
             Self::Join => &[2, 4, 8, 16],
             Self::Crash | Self::Leave => &[1, 1, 2, 4, 8],
-            Self::Chore(Chore::Stabilize) => &[8, 16, 32],
-            Self::Chore(Chore::Reconcile | Chore::Update | Chore::CheckPredecessor) => {
-                &[0, 1, 4, 16]
-            }
-            Self::Chore(_) => &[0, 0, 1, 4],
+            Self::Task(_, weights) => weights,
             Self::Deliver => &[4, 16, 32, 64],
             Self::Fire => &[2, 8, 32],
-            Self::Layer => &[4, 16, 64],
+            Self::Overlay => &[4, 16, 64],
         }
     }
 }
 
 impl Mix {
-    pub fn draw(searcher: &Searcher<'_>, grain: Grain, mut rng: Stream) -> Self {
-        let search = searcher.search;
+    pub fn draw(searcher: &Searcher<'_>, grain: Grain, mut rng: Generator) -> Self {
+        let (search, profile) = (searcher.search, &searcher.profile);
         let departures = [(Fault::Crash, Move::Crash), (Fault::Leave, Move::Leave)].into_iter();
         let departures = departures.filter(|&(fault, _)| search.allows(fault)).map(|(_, it)| it);
-        let chores = searcher.staging.maintenance.periods().into_iter();
-        let chores = chores.map(|(chore, _)| Move::Chore(chore));
+        let tasks = profile.tasks.iter().map(|&(task, weights)| Move::Task(task, weights));
         let moves = [Move::Join, Move::Deliver, Move::Fire].into_iter().chain(departures);
-        let moves = moves.chain((!is_default(searcher.setup.rings)).then_some(Move::Layer));
-        let is_spiteful = rng.random_bool(0.5);
-        let weigh = |kind: Move| (kind, pick(&mut rng, kind.weights(is_spiteful)));
-        let weights = moves.chain(chores).map(weigh).collect();
+        let moves = moves.chain(profile.has_moves.then_some(Move::Overlay));
+        let is_adversarial = rng.random_bool(0.5);
+        let weigh = |kind: Move| (kind, pick(&mut rng, kind.weights(is_adversarial)));
+        let weights = moves.chain(tasks).map(weigh).collect();
         let lead_in = pick(&mut rng, &[1, search.steps.0 as usize / 3 + 1]);
         let holds_from = (grain == Grain::Messages).then(|| random::index(&mut rng, lead_in));
-        let haste = pick(&mut rng, &[0.0, 0.5, 0.9]);
-        let mut seniority = searcher.members().to_vec();
-        random::choose(&mut rng, &mut seniority, searcher.members().len());
+        let newest_first = pick(&mut rng, &[0.0, 0.5, 0.9]);
+        let mut by_age = profile.members.clone();
+        random::choose(&mut rng, &mut by_age, profile.members.len());
         let extra = pick(&mut rng, &[1, 2, 2, 3, 4, search.joiners.len()]);
         let turnover = Turnover {
-            room: seniority.len() + extra.min(search.joiners.len()),
+            most_running: by_age.len() + extra.min(search.joiners.len()),
             waits_until_full: rng.random_bool(0.5),
             takes_oldest: rng.random_bool(0.6),
-            seniority,
+            by_age,
         };
         let (open, state, stuck_in) = Default::default();
-        Self { weights, open, holds_from, haste, turnover, is_spiteful, state, stuck_in, rng }
+        Self {
+            weights,
+            open,
+            holds_from,
+            newest_first,
+            turnover,
+            is_adversarial,
+            state,
+            stuck_in,
+            rng,
+        }
     }
 
     /// `None` when the schedule is over.
-    pub fn next_step<I: Id>(&mut self, stage: &mut Stage<'_, I>) -> Option<Action> {
-        let (taken, holding) = (stage.played.steps.len(), stage.holding());
-        if taken as u64 >= stage.searcher.search.steps.0 {
+    pub fn next_step(&mut self, trial: &Trial<'_>) -> Option<Action> {
+        let (taken, holding) = (trial.played.steps.len(), trial.holding());
+        if taken as u64 >= trial.searcher.search.steps.0 {
             return None;
         }
         if self.holds_from == Some(taken) {
-            return stage.admit(Action::HoldMessages);
+            return trial.admit(Action::HoldMessages);
         }
         self.open.clear();
         self.open.extend(self.weights.iter().map(|&(kind, weight)| match kind {
-            Move::Deliver => weight * holding.letters.len(),
+            Move::Deliver => weight * holding.messages.len(),
             Move::Fire => weight * holding.timers.len(),
             _ => weight,
         }));
         loop {
             let chosen = weighted(&mut self.rng, self.open.iter().copied())?;
-            match self.step_of(self.weights[chosen].0, stage) {
+            match self.step_of(self.weights[chosen].0, trial) {
                 None => self.open[chosen] = 0,
                 step => return step,
             }
@@ -132,116 +134,99 @@ impl Mix {
     }
 
     /// A random step of this kind, if any can be taken.
-    fn step_of<I: Id>(&mut self, kind: Move, stage: &mut Stage<'_, I>) -> Option<Action> {
-        let holding = stage.holding();
+    fn step_of(&mut self, kind: Move, trial: &Trial<'_>) -> Option<Action> {
+        let holding = trial.holding();
         match kind {
-            Move::Join => self.join(stage),
-            Move::Crash => self.departure(stage, Action::crash),
-            Move::Leave => self.departure(stage, Action::leave),
-            Move::Chore(chore) => {
-                let step = Action::of_chore(self.worker(stage)?, chore)?;
-                stage.admit(step)
-            }
+            Move::Join => self.join(trial),
+            Move::Crash => self.departure(trial, Action::crash),
+            Move::Leave => self.departure(trial, Action::leave),
+            Move::Task(task, _) => trial.admit(Action::Task(task, self.task_member(trial)?)),
             Move::Deliver => {
-                let any = random::index(&mut self.rng, holding.letters.len());
-                let at =
-                    if self.rng.random_bool(self.haste) { holding.letters.len() - 1 } else { any };
-                stage.admit(holding.action_for(Held::Letter(at)))
+                let any = random::index(&mut self.rng, holding.messages.len());
+                let at = if self.rng.random_bool(self.newest_first) {
+                    holding.messages.len() - 1
+                } else {
+                    any
+                };
+                trial.admit(holding.action_for(Held::Message(at)))
             }
             Move::Fire => {
-                let mut timers = self.turns(holding.timers.len());
-                let at = timers.find(|&at| stage.may_fire(&holding.timers[at]))?;
-                stage.admit(holding.action_for(Held::Timer(at)))
+                let mut timers = self.places_from_random(holding.timers.len());
+                let at = timers.find(|&at| trial.may_fire(&holding.timers[at]))?;
+                trial.admit(holding.action_for(Held::Timer(at)))
             }
-            Move::Layer => {
-                let offered = stage.layer_moves();
-                stage.admit(offered.get(random::index(&mut self.rng, offered.len()))?.clone())
+            Move::Overlay => {
+                let offered = trial.world().moves();
+                trial.admit(offered.get(random::index(&mut self.rng, offered.len()))?.clone())
             }
         }
     }
 
-    fn join<I: Id>(&mut self, stage: &mut Stage<'_, I>) -> Option<Action> {
-        let (members, joiners) = (stage.searcher.members(), &stage.searcher.search.joiners);
-        let has_room = stage.running() < self.turnover.room;
-        let is_anyone_joining = stage.running() > stage.world().origins.len();
-        let via = (has_room || is_anyone_joining).then(|| self.member(stage))?;
-        self.turns(members.len() + joiners.len()).find_map(|at| {
+    fn join(&mut self, trial: &Trial<'_>) -> Option<Action> {
+        let (members, joiners) = (&trial.searcher.profile.members, &trial.searcher.search.joiners);
+        let has_room = trial.world().ids_taken() < self.turnover.most_running;
+        let is_anyone_joining = trial.world().ids_taken() > trial.world().running_members().len();
+        let via = (has_room || is_anyone_joining).then(|| self.member(trial))??;
+        self.places_from_random(members.len() + joiners.len()).find_map(|at| {
             let id = *members.get(at).unwrap_or_else(|| &joiners[at - members.len()]);
-            let is_wanted = has_room || stage.node(id).is_some();
-            let step = is_wanted.then(|| stage.admit(Action::join(id, via)))??;
-            self.turnover.seniority.retain(|&other| other != id);
-            self.turnover.seniority.push(id);
+            let is_wanted = has_room || trial.world().running(id).is_some();
+            let step = is_wanted.then(|| trial.admit(Action::join(id, via)))??;
+            self.turnover.by_age.retain(|&other| other != id);
+            self.turnover.by_age.push(id);
             Some(step)
         })
     }
 
-    fn departure<I: Id>(
-        &mut self,
-        stage: &mut Stage<'_, I>,
-        action: fn(PlainId) -> Action,
-    ) -> Option<Action> {
-        let Turnover { room, waits_until_full, takes_oldest, seniority } = &mut self.turnover;
+    fn departure(&mut self, trial: &Trial<'_>, action: fn(PlainId) -> Action) -> Option<Action> {
+        let Turnover { most_running, waits_until_full, takes_oldest, by_age } = &mut self.turnover;
         // A reply in flight can allow a failure, and is no part of the state.
-        let is_stuck = self.stuck_in == Some(self.state) && !stage.holding().is_on;
-        if is_stuck || *waits_until_full && stage.running() < *room {
+        let is_stuck = self.stuck_in == Some(self.state) && !trial.holding().is_on;
+        if is_stuck || *waits_until_full && trial.world().ids_taken() < *most_running {
             return None;
         }
-        seniority.retain(|&id| stage.node(id).is_some());
-        let first = if *takes_oldest { 0 } else { random::index(&mut self.rng, seniority.len()) };
-        let (passed, rest) = seniority.split_at(first);
-        let marked = if self.is_spiteful { stage.mortal_principals() } else { Vec::new() };
+        by_age.retain(|&id| trial.world().running(id).is_some());
+        let first = if *takes_oldest { 0 } else { random::index(&mut self.rng, by_age.len()) };
+        let (passed, rest) = by_age.split_at(first);
+        let mut marked =
+            if self.is_adversarial { trial.world().critical_members() } else { Vec::new() };
+        marked.retain(|id| !trial.searcher.profile.stable_base.contains(id));
         let is_target = |id: &&PlainId| marked.is_empty() || marked.contains(id);
         let step =
-            rest.iter().chain(passed).filter(is_target).find_map(|&id| stage.admit(action(id)));
+            rest.iter().chain(passed).filter(is_target).find_map(|&id| trial.admit(action(id)));
         self.stuck_in = step.is_none().then_some(self.state);
         step
     }
 
     /// Each place below `count`, from a random one on.
-    fn turns(&mut self, count: usize) -> impl Iterator<Item = usize> + use<> {
+    fn places_from_random(&mut self, count: usize) -> impl Iterator<Item = usize> + use<> {
         let first = random::index(&mut self.rng, count);
         (first..count).chain(0..first)
     }
 
-    /// The member that is to do a chore.
-    fn worker<I: Id>(&mut self, stage: &Stage<'_, I>) -> Option<PlainId> {
-        if !self.is_spiteful {
-            return Some(self.member(stage));
+    /// The member that is to do a task.
+    fn task_member(&mut self, trial: &Trial<'_>) -> Option<PlainId> {
+        if !self.is_adversarial {
+            return self.member(trial);
         }
-        let world = stage.world();
-        let mut members = world.origins.iter().filter_map(|&member| world.nodes.get(member));
-        let at = weighted(&mut self.rng, members.clone().map(|member| urge(world, member)))?;
-        members.nth(at).map(|member| stage.id_of(member))
+        let (world, members) = (trial.world(), trial.world().running_members());
+        let at = weighted(&mut self.rng, members.iter().map(|&member| world.task_weight(member)))?;
+        world.id_at(members[at])
     }
 
-    fn member<I: Id>(&mut self, stage: &Stage<'_, I>) -> PlainId {
-        let world = stage.world();
-        world.space.plain(world.random_member(&mut self.rng).id())
-    }
-}
-
-/// How keen a spiteful mix is on a chore by `node`. A dead head is to go soon, since the next
-/// failure must wait for that. A backup that skips a member, or is the node itself, is to stay.
-fn urge<I: Id>(world: &World<I>, node: &Node<I>) -> usize {
-    let (list, step) = (node.table().successors(), world.space.reach(0));
-    let is_live = |entry: &Peer<I>| world.nodes.get(entry.address()).is_some();
-    let misleads = |[before, entry]: &[Peer<I>; 2]| {
-        let is_next = || world.host.oracle.owner(before.id().plus(step)) == *entry;
-        is_live(entry) && (*entry == node.peer() || !is_next())
-    };
-    match list.first() {
-        Some(head) if !is_live(head) => 128,
-        _ if list.array_windows().any(misleads) => 1,
-        _ => 16,
+    fn member(&mut self, trial: &Trial<'_>) -> Option<PlainId> {
+        trial.world().id_at(pick(&mut self.rng, trial.world().running_members()))
     }
 }
 
 /// The place of one of `weights`, unless all are zero.
-fn weighted(rng: &mut Stream, mut weights: impl Iterator<Item = usize> + Clone) -> Option<usize> {
+fn weighted(
+    rng: &mut Generator,
+    mut weights: impl Iterator<Item = usize> + Clone,
+) -> Option<usize> {
     let mut lot = random::index(rng, weights.clone().sum());
     weights.position(|weight| lot.checked_sub(weight).map(|rest| lot = rest).is_none())
 }
 
-pub(super) fn pick<T: Copy>(rng: &mut Stream, choices: &[T]) -> T {
+pub(super) fn pick<T: Copy>(rng: &mut Generator, choices: &[T]) -> T {
     choices[random::index(rng, choices.len())]
 }

@@ -4,12 +4,11 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::Searcher;
+use super::{Schedule, Searcher};
 use crate::error::{Invalid, require};
 use crate::id::PlainId;
-use crate::node::upkeep::Safeguard;
-use crate::sim::{Faults, Setup};
-use crate::value::{Count, is_default};
+use crate::sim::{Action, Setup};
+use crate::value::Count;
 
 /// Past this, a random schedule all but never brings the right few nodes together.
 const MAX_IDS: usize = 32;
@@ -74,7 +73,8 @@ impl Search {
         }
     }
 
-    pub(in crate::sim) fn validate(&self, setup: &Setup<'_>) -> Result<(), Invalid> {
+    /// Checks what can be without playing a step.
+    pub fn validate(&self, setup: &Setup<'_>) -> Result<(), Invalid> {
         require!(
             (1..=MAX_STEPS).contains(&self.steps.0),
             "search.steps",
@@ -87,7 +87,7 @@ impl Search {
             "a search has from 1 to {MAX_SCHEDULES} schedules, not {}",
             self.schedules.0
         );
-        let ids = setup.ring.size().saturating_add(self.joiners.len());
+        let ids = setup.ids.size().saturating_add(self.joiners.len());
         if ids > MAX_IDS {
             let message = format!(
                 "this ring is too large to search: its members and joiners are {ids} ids, and the \
@@ -97,19 +97,17 @@ impl Search {
             return Err(Invalid::new("search", message).help(help.to_owned()));
         }
         validate_surroundings(setup)?;
-        let searcher = Searcher::new(setup, self);
-        self.validate_ids(setup, searcher.members())?;
-        let has_moves =
-            !self.joiners.is_empty() || self.allows(Fault::FalseSuspicion) || setup.has_layers();
-        if !has_moves && !searcher.can_fail() {
-            let reason = match self.allows(Fault::Crash) || self.allows(Fault::Leave) {
-                true => "the stable base and the protocol's assumptions let no member fail",
-                false => "`search.faults` lets no member fail",
-            };
-            let message = format!("nothing can happen in this search: nobody joins, and {reason}");
-            let help = "name some free ids in `search.joiners`".to_owned();
-            return Err(Invalid::new("search", message).help(help));
-        }
+        self.validate_ids(setup, &setup.starting_ids())
+    }
+
+    /// For a `field` that would damage the ring, if it `is_set`.
+    pub fn refuse(is_set: bool, field: &str) -> Result<(), Invalid> {
+        require!(
+            !is_set,
+            field,
+            "`{field}` cannot go with `search`, which starts from an ideal ring and chooses every \
+             fault itself"
+        );
         Ok(())
     }
 
@@ -120,7 +118,7 @@ impl Search {
             let mut seen = BTreeSet::new();
             for (position, &id) in ids.iter().enumerate() {
                 let path = format!("search.{field}.{position}");
-                setup.ring.validate_id(id, || path.clone())?;
+                setup.ids.validate_id(id, || path.clone())?;
                 require!(seen.insert(id), path, "the id {id} is repeated");
                 let wrong = if are_members { "is not in" } else { "is already in" };
                 require!(
@@ -130,39 +128,50 @@ impl Search {
                 );
             }
         }
-        let is_unguarded =
-            setup.maintenance.is_some_and(|it| it.without.contains(&Safeguard::PrincipalGuard));
-        require!(
-            !is_unguarded || self.stable_base.len() <= setup.ring.list_length(),
-            "search.stable_base",
-            "a stable base does the work of `PrincipalGuard`, so taking that out would show nothing"
-        );
+
         Ok(())
     }
 }
 
 fn validate_surroundings(setup: &Setup<'_>) -> Result<(), Invalid> {
-    let Setup { ring, .. } = setup;
     require!(
         setup.maintenance.is_some(),
         "search",
         "a search needs a protocol: add a `maintenance` section, even an empty one"
     );
-    require!(ring.ids_per_machine() == 1, "ring.virtual_nodes", "in a search a machine has one id");
+    require!(
+        setup.ids.ids_per_machine() == 1,
+        "ring.virtual_nodes",
+        "in a search a machine has one id"
+    );
     for (is_set, field) in [
-        (!is_default(&ring.start), "ring.start"),
-        (!ring.overrides.is_empty(), "ring.overrides"),
-        (*setup.faults != Faults::default(), "faults"),
         (setup.churn.is_some(), "churn"),
         (!setup.script.is_empty(), "script"),
         (setup.network.loss.0 > 0.0, "network.loss"),
     ] {
-        require!(
-            !is_set,
-            field,
-            "`{field}` cannot go with `search`, which starts from an ideal ring and chooses every \
-             fault itself"
-        );
+        Search::refuse(is_set, field)?;
     }
     Ok(())
+}
+
+impl Searcher<'_> {
+    /// Refuses a search in which nobody joins or fails, for an overlay with no moves of its own.
+    pub fn require_a_step(&self) -> Result<(), Invalid> {
+        let (search, trial) = (self.search, self.start(self.blank(0, Schedule::USUAL_PACE)));
+        let mut departures =
+            self.profile.members.iter().flat_map(|&id| [Action::crash(id), Action::leave(id)]);
+        if !search.joiners.is_empty()
+            || search.allows(Fault::FalseSuspicion)
+            || departures.any(|step| trial.admit(step).is_some())
+        {
+            return Ok(());
+        }
+        let reason = match search.allows(Fault::Crash) || search.allows(Fault::Leave) {
+            true => "the stable base and the protocol's assumptions let no member fail",
+            false => "`search.faults` lets no member fail",
+        };
+        let message = format!("nothing can happen in this search: nobody joins, and {reason}");
+        Err(Invalid::new("search", message)
+            .help("name some free ids in `search.joiners`".to_owned()))
+    }
 }

@@ -4,7 +4,7 @@
 //! the joiner did, and a request its reply.
 
 use super::{Property, Schedule, Searcher};
-use crate::id::with_id_type;
+
 use crate::sim::Action;
 
 /// Two steps can often go where neither can alone. Trying that costs the square of the length.
@@ -62,10 +62,9 @@ impl Searcher<'_> {
     fn first_smaller(&self, property: Property, schedule: &Schedule) -> Option<Schedule> {
         let (members, length) = (&schedule.members, schedule.steps.len());
         let without_member = (0..members.len())
-            .filter(|&at| members.len() > 1 && !self.base.contains(&members[at]))
-            .filter(|&at| self.setup.rings.named_nodes().all(|(_, id)| id != members[at]))
+            .filter(|&at| members.len() > 1 && !self.profile.stable_base.contains(&members[at]))
             .map(|at| schedule.edited(|it| _ = it.members.remove(at)))
-            .filter(|it| self.staging.maintenance.validate(&self.ring(&it.members)).is_ok());
+            .filter(|it| self.subject.can_start_from(&it.members));
         let unhurried = (schedule.pace != Schedule::USUAL_PACE)
             .then(|| schedule.edited(|it| it.pace = Schedule::USUAL_PACE));
         let held_later = schedule.hold().into_iter().flat_map(|hold| {
@@ -84,14 +83,11 @@ impl Searcher<'_> {
 
     /// The steps of `schedule` that can be taken, up to the one that breaks `property`, if one does.
     pub fn replay(&self, property: Property, schedule: &Schedule) -> Option<Schedule> {
-        with_id_type!(self.setup.ring.space(), I => {
-            self.on_stage::<I, _>(schedule.up_to(0), |mut stage| {
-                schedule.steps.iter().find_map(|step| {
-                    stage.attempt(step.clone());
-                    let &(_, length) = stage.broken.iter().find(|(broken, _)| *broken == property)?;
-                    Some(stage.played.up_to(length))
-                })
-            })
+        let mut trial = self.start(schedule.up_to(0));
+        schedule.steps.iter().find_map(|step| {
+            trial.attempt(step.clone());
+            let &(_, length) = trial.broken.iter().find(|(broken, _)| *broken == property)?;
+            Some(trial.played.up_to(length))
         })
     }
 }

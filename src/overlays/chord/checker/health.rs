@@ -1,0 +1,178 @@
+//! How far the nodes' pointers are from the true ones.
+//!
+//! Lists and predecessors are judged as they change, so their figures are exact. A join or a
+//! departure touches only the r nodes before it and the one after.
+
+use std::{iter, mem};
+
+use crate::id::Id;
+use crate::overlays::chord::node::Node;
+use crate::overlays::chord::ring::RingView;
+use crate::protocol::{Address, Peer};
+use crate::sim::Members;
+use crate::sim::random::{self, Generator};
+use crate::time::Time;
+
+/// How many nodes have their fingers looked at in one sample.
+const SAMPLED_NODES: usize = 64;
+
+pub(super) struct Health {
+    list_length: usize,
+    /// The true ring, by slot.
+    links: Vec<Link>,
+    members: usize,
+    wrong_successors: usize,
+    flawed: usize,
+    /// The share of members whose first successor is wrong, integrated over seconds.
+    wrong_seconds: f64,
+    integrated_until: Time,
+}
+
+#[derive(Clone, Copy)]
+struct Link {
+    member: Address,
+    before: Address,
+    after: Address,
+    has_wrong_successor: bool,
+    is_flawed: bool,
+}
+
+const VACANT: Link = Link {
+    member: Address::NOWHERE,
+    before: Address::NOWHERE,
+    after: Address::NOWHERE,
+    has_wrong_successor: false,
+    is_flawed: false,
+};
+
+impl Health {
+    pub fn new<I: Id>(ring: &RingView<'_, I>, list_length: usize) -> Self {
+        let members: Vec<_> = ring.oracle.members().map(Peer::address).collect();
+        let mut health = Self {
+            list_length,
+            links: vec![VACANT; ring.slots],
+            members: members.len(),
+            wrong_successors: 0,
+            flawed: 0,
+            wrong_seconds: 0.0,
+            integrated_until: Time::ZERO,
+        };
+        for (&member, &after) in members.iter().zip(members.iter().cycle().skip(1)) {
+            health.links[member.slot()].member = member;
+            health.link(member, after);
+        }
+        members.iter().for_each(|&member| health.judge(ring, member));
+        health
+    }
+
+    /// Whether every member's list and predecessor are the true ones.
+    pub fn is_flawless(&self) -> bool {
+        self.flawed == 0
+    }
+
+    pub fn is_member(&self, node: Address) -> bool {
+        self.links.get(node.slot()).is_some_and(|link| link.member == node)
+    }
+
+    pub fn take_wrong_seconds(&mut self, now: Time) -> f64 {
+        self.advance(now);
+        mem::take(&mut self.wrong_seconds)
+    }
+
+    /// The pointers of `member` have changed.
+    pub fn on_changed<I: Id>(&mut self, ring: &RingView<'_, I>, member: Address) {
+        self.advance(ring.now);
+        self.judge(ring, member);
+    }
+
+    pub fn on_admitted<I: Id>(&mut self, ring: &RingView<'_, I>, node: Peer<I>) {
+        self.advance(ring.now);
+        self.links.resize(ring.slots, VACANT);
+        let before = ring.oracle.before(node.id()).address();
+        let (member, after) = (node.address(), self.links[before.slot()].after);
+        self.links[member.slot()].member = member;
+        self.link(before, member);
+        self.link(member, after);
+        self.members += 1;
+        self.judge_back_from(ring, after, self.list_length + 2);
+    }
+
+    pub fn on_departed<I: Id>(&mut self, ring: &RingView<'_, I>, node: Address) {
+        self.advance(ring.now);
+        let link = mem::replace(&mut self.links[node.slot()], VACANT);
+        self.wrong_successors -= usize::from(link.has_wrong_successor);
+        self.flawed -= usize::from(link.is_flawed);
+        self.link(link.before, link.after);
+        self.members -= 1;
+        self.judge_back_from(ring, link.after, self.list_length + 1);
+    }
+
+    fn link(&mut self, before: Address, after: Address) {
+        self.links[before.slot()].after = after;
+        self.links[after.slot()].before = before;
+    }
+
+    fn advance(&mut self, now: Time) {
+        let seconds = (now - mem::replace(&mut self.integrated_until, now)).secs();
+        self.wrong_seconds += self.wrong_successors as f64 / self.members as f64 * seconds;
+    }
+
+    fn judge_back_from<I: Id>(
+        &mut self,
+        ring: &RingView<'_, I>,
+        mut member: Address,
+        count: usize,
+    ) {
+        for _ in 0..count.min(self.members) {
+            self.judge(ring, member);
+            member = self.links[member.slot()].before;
+        }
+    }
+
+    fn judge<I: Id>(&mut self, ring: &RingView<'_, I>, member: Address) {
+        // An unreachable member has no pointers to judge.
+        let Some(node) = ring.nodes.get(member) else { return };
+        let (old, list) = (self.links[member.slot()], node.table.successors());
+        let truth = iter::successors(Some(old.after), |next| Some(self.links[next.slot()].after));
+        let right = list.iter().zip(truth).take_while(|(entry, truth)| entry.address() == *truth);
+        let right = right.count();
+        let full = self.list_length.min(self.members - 1);
+        let predecessor = node.predecessor().map(Peer::address);
+        let has_wrong_successor = right == 0;
+        let is_flawed = right < full.max(list.len()) || predecessor != Some(old.before);
+
+        self.wrong_successors += usize::from(has_wrong_successor);
+        self.wrong_successors -= usize::from(old.has_wrong_successor);
+        self.flawed = self.flawed + usize::from(is_flawed) - usize::from(old.is_flawed);
+        self.links[member.slot()] = Link { has_wrong_successor, is_flawed, ..old };
+    }
+}
+
+/// Over some members: the share of their true distinct fingers that they lack, and the share of
+/// the fingers that they hold that are dead.
+pub(super) fn sample_fingers<I: Id>(ring: &RingView<'_, I>, rng: &mut Generator) -> (f64, f64) {
+    let members = &ring.members;
+    let sampled = (0..members.len().min(SAMPLED_NODES)).map(|nth| {
+        members[if members.len() > SAMPLED_NODES { random::index(rng, members.len()) } else { nth }]
+    });
+    let (mut wanted, mut lacking, mut held, mut dead) = (0, 0, 0, 0);
+    for node in sampled.filter_map(|address| ring.nodes.get(address)) {
+        let fingers = node.table.fingers();
+        for truth in true_fingers(ring, node) {
+            wanted += 1;
+            lacking += usize::from(!fingers.contains(&truth));
+        }
+        held += fingers.len();
+        dead += fingers.iter().filter(|held| !ring.is_running(held.address())).count();
+    }
+    (lacking as f64 / wanted.max(1) as f64, dead as f64 / held.max(1) as f64)
+}
+
+fn true_fingers<I: Id>(ring: &RingView<'_, I>, node: &Node<I>) -> impl Iterator<Item = Peer<I>> {
+    let (me, space) = (node.peer().id(), ring.space);
+    let finger = move |slot: u32| {
+        let offset: I = (slot < space.bits()).then(|| space.power_of_two(slot))?;
+        Some(ring.oracle.at_or_after(me.plus(offset))).filter(|finger| finger.id() != me)
+    };
+    iter::successors(finger(0), move |last| finger(space.log2(me.distance_to(last.id())) + 1))
+}

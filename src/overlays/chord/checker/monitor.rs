@@ -1,0 +1,214 @@
+//! Holds a protocol to its invariants, for as long as the faults keep to its assumptions.
+
+use std::cell::Cell;
+
+use super::finding;
+use super::invariants::Invariant;
+use super::lists::Lists;
+use crate::id::Id;
+use crate::overlays::chord::node::Report;
+use crate::overlays::chord::node::maintenance::{Protocol, Safeguard};
+use crate::overlays::chord::ring::RingView;
+use crate::protocol::{Address, Peer};
+use crate::sim::Finding;
+
+/// A ring of up to this many nodes is checked after every change.
+const SMALL_RING: usize = 128;
+/// A larger one waits for this many steps a node, so that checking stays a small part of the work.
+const STEPS_PER_NODE_BETWEEN_CHECKS: u64 = 16;
+
+pub(in crate::overlays::chord) struct Monitor<I> {
+    pub(super) judged: &'static [Invariant],
+    broken: Vec<Invariant>,
+    list_length: usize,
+    judges_false_suspicion: bool,
+    /// `None` when there is nothing to watch: no protocol, or a broken assumption.
+    lists: Option<Lists<I>>,
+    /// A failure takes at most one principal and the protocol takes none, so they need counting
+    /// only when this runs low.
+    principals_at_least: Cell<usize>,
+    has_changed: bool,
+    checked_at_step: u64,
+    /// Those that the engine has yet to be told of.
+    pub(super) findings: Vec<Finding>,
+}
+
+/// Why a protocol's assumptions do not allow a failure.
+enum Objection {
+    Strands(Address),
+    TooFewPrincipals,
+}
+
+impl<I: Id> Monitor<I> {
+    pub fn new(ring: &RingView<'_, I>, judges_false_suspicion: bool) -> Self {
+        let rules = ring.rules.maintenance.as_ref();
+        let judged = rules.map_or(&[][..], |rules| {
+            let has_all = rules.protocol == Protocol::Zave2017;
+            if has_all && rules.keeps(Safeguard::PrincipalGuard) {
+                &Invariant::ALL
+            } else {
+                Invariant::OF_THE_RING
+            }
+        });
+        let mut monitor = Self {
+            judged,
+            broken: Vec::new(),
+            list_length: rules.map_or(0, |rules| rules.list_length),
+            judges_false_suspicion,
+            lists: rules.map(|_| Lists::new(ring)),
+            principals_at_least: Cell::new(0),
+            has_changed: true,
+            checked_at_step: 0,
+            findings: Vec::new(),
+        };
+        monitor.check(ring);
+        if let Some(first) = std::mem::take(&mut monitor.findings).into_iter().next() {
+            let what =
+                format!("the starting ring breaks {}: {}", monitor.broken[0].name(), first.what);
+            monitor.stop_judging(Finding { invariant: None, what, ..first });
+        }
+        monitor
+    }
+
+    pub fn on_report(&mut self, ring: &RingView<'_, I>, node: Address, report: &Report<I>) {
+        let Some(lists) = &mut self.lists else { return };
+        let changed = match *report {
+            Report::SuccessorsChanged => node,
+            Report::QueryFailed => return self.take_back_promise(ring, node),
+            Report::Answered { asker, token } if lists.promise(ring, node, asker, token) => asker,
+            Report::Suspected(suspect)
+                if ring.is_running(suspect) && !self.judges_false_suspicion =>
+            {
+                let (node, suspect) = (ring.name_of(node), ring.name_of(suspect));
+                let what = format!("{node} took {suspect}, which lives, for dead");
+                return self.stop_judging(Finding::new(None, ring.now, what));
+            }
+            _ => return,
+        };
+        lists.refresh(ring, changed);
+        self.on_change(ring);
+    }
+
+    /// The list that a reply in flight will bring `node`, and which counts as its own already.
+    pub fn promised_to(&self, node: Address) -> Option<&[Peer<I>]> {
+        self.lists.as_ref()?.promised_to(node)
+    }
+
+    /// The members that no list skips, for as long as the ring is judged.
+    pub fn principals(&self, ring: &RingView<'_, I>) -> Vec<Peer<I>> {
+        self.lists.as_ref().map(|lists| lists.graph(ring).principals()).unwrap_or_default()
+    }
+
+    pub fn may_fail(&self, ring: &RingView<'_, I>, node: Address) -> bool {
+        self.objection(ring, node).is_none()
+    }
+
+    /// What the protocol's assumptions have against the failure of `node` now.
+    fn objection(&self, ring: &RingView<'_, I>, node: Address) -> Option<Objection> {
+        let lists = self.lists.as_ref()?;
+        if let Some(member) = lists.stranded_without(ring, node) {
+            return Some(Objection::Strands(member));
+        }
+        let needed = self.list_length + 1;
+        if self.judged.contains(&Invariant::SufficientPrincipals)
+            && self.principals_at_least.get() <= needed
+        {
+            let principals = lists.graph(ring).principals();
+            self.principals_at_least.set(principals.len());
+            if principals.len() <= needed && principals.iter().any(|it| it.address() == node) {
+                return Some(Objection::TooFewPrincipals);
+            }
+        }
+        None
+    }
+
+    pub fn before_departure(&mut self, ring: &RingView<'_, I>, node: Address) {
+        let Some(objection) = self.objection(ring, node) else { return };
+        // What the protocol had broken by now still counts.
+        self.check(ring);
+        let name = ring.name_of(node);
+        let what = match objection {
+            Objection::Strands(member) => {
+                format!("the loss of {name} left {} without a live successor", ring.name_of(member))
+            }
+            Objection::TooFewPrincipals => {
+                format!("{name} was lost while it was one of only r+1 principals")
+            }
+        };
+        self.stop_judging(Finding::new(None, ring.now, what));
+    }
+
+    pub fn after_departure(&mut self, ring: &RingView<'_, I>, node: Address) {
+        let Some(lists) = &mut self.lists else { return };
+        lists.departures += 1;
+        for affected in lists.dependents_of(node).chain([node]).collect::<Vec<_>>() {
+            lists.refresh(ring, affected);
+        }
+        self.principals_at_least.update(|least| least.saturating_sub(1));
+        self.on_change(ring);
+    }
+
+    /// Stops judging the ring, because `what` breaks an assumption of its protocol.
+    pub fn break_assumption(&mut self, ring: &RingView<'_, I>, what: String) {
+        self.check(ring);
+        self.stop_judging(Finding::new(None, ring.now, what));
+    }
+
+    pub fn check_if_due(&mut self, ring: &RingView<'_, I>) {
+        let wait = STEPS_PER_NODE_BETWEEN_CHECKS * ring.members.len() as u64;
+        if ring.steps >= self.checked_at_step + wait {
+            self.check(ring);
+        }
+    }
+
+    /// `node` has given up its query, so a step that counted as taken never was. It showed its
+    /// list to nobody meanwhile, so only the failures that the step had allowed are in doubt. If
+    /// the lists as they are do not allow those, the failures broke an assumption.
+    fn take_back_promise(&mut self, ring: &RingView<'_, I>, node: Address) {
+        let Some(lists) = &mut self.lists else { return };
+        let Some(was_relied_on) = lists.was_promise_relied_on(node) else { return };
+        lists.refresh(ring, node);
+        self.principals_at_least.set(0);
+        let is_unsafe = was_relied_on && {
+            let graph = lists.graph(ring);
+            let breaks = |invariant| graph.culprits(invariant, self.list_length).is_some();
+            let guards_principals = self.judged.contains(&Invariant::SufficientPrincipals);
+            breaks(Invariant::OneLiveSuccessor)
+                || guards_principals && breaks(Invariant::SufficientPrincipals)
+        };
+        if is_unsafe {
+            let name = ring.name_of(node);
+            let what = format!("a failure was safe only by a reply that {name} then gave up on");
+            return self.stop_judging(Finding::new(None, ring.now, what));
+        }
+        self.on_change(ring);
+    }
+
+    fn on_change(&mut self, ring: &RingView<'_, I>) {
+        self.has_changed = true;
+        if ring.members.len() <= SMALL_RING {
+            self.check(ring);
+        }
+    }
+
+    pub fn check(&mut self, ring: &RingView<'_, I>) {
+        let Some(lists) = self.lists.as_ref().filter(|_| self.has_changed) else { return };
+        let graph = lists.graph(ring);
+        for &invariant in self.judged {
+            if !self.broken.contains(&invariant)
+                && let Some(culprits) = graph.culprits(invariant, self.list_length)
+            {
+                self.broken.push(invariant);
+                self.findings.push(finding::breach(ring, &graph, invariant, &culprits));
+            }
+        }
+        (self.has_changed, self.checked_at_step) = (false, ring.steps);
+    }
+
+    /// Nothing that follows a broken assumption is the protocol's fault.
+    fn stop_judging(&mut self, finding: Finding) {
+        if self.lists.take().is_some() {
+            self.findings.push(finding);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! What can be said of a run before it starts: its memory, and settings that will mislead.
+
+use super::Setup;
+use super::node::Node;
+use super::node::lookup::Style;
+use super::node::maintenance::Protocol;
+use crate::id::with_id_type;
+use crate::protocol::Peer;
+use crate::time::Time;
+
+/// The allocator's share of each table, and the oracle's and the workload's of each node.
+const OVERHEAD_PER_NODE: usize = 24;
+const PEERS_PER_NODE_OUTSIDE_ITS_TABLE: f64 = 3.0;
+/// An open lookup holds an event, a timer and an entry in the tracker, in lists that grow by doubling.
+const PEERS_PER_OPEN_LOOKUP: usize = 32;
+/// A living node's maintenance, its timers and messages, and the monitors' records of it.
+const PEERS_PER_LIVING_NODE: f64 = 70.0;
+const BYTES_PER_MACHINE_AWAY: f64 = 150.0;
+const BYTES_PER_RUN: f64 = 2e6;
+
+pub(crate) struct Forecast {
+    /// Peak bytes for one run.
+    pub memory: u64,
+    pub warnings: Vec<String>,
+}
+
+impl Setup<'_> {
+    pub fn forecast(&self) -> Forecast {
+        let round_trips = self.network.sample_round_trips(self.ids().machines());
+        let warnings = [self.false_suspicion(&round_trips), self.lone_successor()];
+        let warnings = warnings.into_iter().flatten().collect();
+        Forecast { memory: self.memory(&round_trips), warnings }
+    }
+
+    fn memory(&self, round_trips: &[Time]) -> u64 {
+        let (node, peer) =
+            with_id_type!(self.ids().space(), I => (size_of::<Node<I>>(), size_of::<Peer<I>>()));
+        let joiners = self.engine().scripted_joiners()
+            + self.engine().churn_trace().map_or(0, |trace| trace.peak());
+        let nodes = (self.ids().size() + joiners * self.ids().ids_per_machine()) as f64;
+        let fingers = libm::log2(nodes) + 1.0;
+        let list = nodes.min(self.ring.list_length() as f64);
+        // The nearest fingers' followers overlap.
+        let runs = fingers - libm::log2(list);
+        let known = if self.routing.proximity { nodes.min(runs * list) } else { fingers };
+        let peers = known + list + PEERS_PER_NODE_OUTSIDE_ITS_TABLE;
+        let ring = nodes * ((node + OVERHEAD_PER_NODE) as f64 + peers * peer as f64);
+
+        let round_trip =
+            round_trips.iter().map(|trip| trip.secs()).sum::<f64>() / round_trips.len() as f64;
+        let lifetime = (round_trip * fingers / 2.0).min(self.routing.deadline.secs());
+        let open = (self.lookups.per_second.0 * lifetime).min(self.engine().expected_lookups());
+        let living =
+            if self.engine().is_living() { self.living_memory(nodes, peer as f64) } else { 0.0 };
+        (BYTES_PER_RUN + ring + living + open * (PEERS_PER_OPEN_LOOKUP * peer) as f64) as u64
+    }
+
+    fn living_memory(&self, nodes: f64, peer: f64) -> f64 {
+        let away = self.churn.map_or(0.0, |churn| churn.machines_away(self.ids().machines()));
+        (nodes * PEERS_PER_LIVING_NODE + self.keys.count.0 as f64) * peer
+            + away * BYTES_PER_MACHINE_AWAY
+    }
+
+    fn lone_successor(&self) -> Option<String> {
+        let is_zave = self.maintenance?.protocol == Protocol::Zave2017;
+        let has_departures = self.churn?.joins_per_second(self.ids().machines()) > 0.0
+            || self.engine().churn_trace().is_some();
+        (is_zave && has_departures && self.ring.list_length() == 1).then(|| {
+            "with lists of one, the first departure breaks a `Zave2017` ring for good; \
+             raise `ring.successors` to about log2 of the ring's size"
+                .to_owned()
+        })
+    }
+
+    /// A reply that outlasts the timeout makes a live node look dead.
+    fn false_suspicion(&self, round_trips: &[Time]) -> Option<String> {
+        let timeout = self.routing.timeout;
+        let waits_for_replies = self.routing.style == Style::Iterative
+            || self.routing.reroutes()
+            || self.maintenance.is_some();
+        let late = round_trips.iter().filter(|&&trip| trip >= timeout).count();
+        (waits_for_replies && late > 0 && self.ids().size() > 1).then(|| {
+            format!(
+                "about {:.2}% of round trips outlast the {timeout} timeout, so live nodes will be \
+                 taken for dead; raise `routing.timeout`, or cap the latency below half of it",
+                100.0 * late as f64 / round_trips.len() as f64
+            )
+        })
+    }
+}

@@ -1,0 +1,86 @@
+//! A starting ring, held still so that its tables can be read and single lookups traced.
+
+use std::collections::BTreeMap;
+
+use super::{ChordWorld, Snapshot};
+use crate::error::{Error, Result};
+use crate::id::{Id, PlainId, Space};
+use crate::overlays::chord::node::Node;
+use crate::overlays::chord::ring::RingView;
+use crate::protocol::Peer;
+use crate::sim::Trace;
+
+pub(crate) struct Probe(Box<dyn ChordWorld>);
+
+/// What one node knows.
+pub(crate) struct TableView {
+    pub successors: Vec<PlainId>,
+    /// Nearest first.
+    pub distinct_fingers: Vec<PlainId>,
+    /// One for each of the m slots: the first finger at or past the slot's start. `None` where the
+    /// node should know one and does not.
+    pub fingers: Vec<Option<PlainId>>,
+}
+
+impl Probe {
+    /// `world` is frozen, and traces its lookups.
+    pub fn new(world: Box<dyn ChordWorld>) -> Self {
+        Self(world)
+    }
+
+    pub fn space(&self) -> Space {
+        self.0.space()
+    }
+
+    /// In ring order, the unreachable ones included.
+    pub fn members(&self) -> impl Iterator<Item = PlainId> {
+        self.0.member_ids()
+    }
+
+    pub fn owner(&self, key: PlainId) -> PlainId {
+        self.0.owner_of(key)
+    }
+
+    pub fn predecessor(&self, key: PlainId) -> PlainId {
+        self.0.predecessor_of(key)
+    }
+
+    /// `None` unless a node is running at `id`.
+    pub fn table(&self, id: PlainId) -> Option<TableView> {
+        self.space().contains(id).then(|| self.0.table(id))?
+    }
+
+    pub fn snapshots(&self) -> BTreeMap<PlainId, Snapshot> {
+        self.0.snapshots().into_iter().collect()
+    }
+
+    /// Runs one lookup to its end, through the same event loop as any other.
+    pub fn lookup(&mut self, from: PlainId, key: PlainId) -> Result<Trace> {
+        if let Some(outside) = [from, key].into_iter().find(|&id| !self.space().contains(id)) {
+            let bits = self.space().bits();
+            return Err(Error::new(format!("{outside} is past the end of a ring of {bits} bits")));
+        }
+        if self.0.running(from).is_none() {
+            let error =
+                Error::new(format!("a lookup cannot start at {from}: no live node is there"));
+            return Err(
+                error.help(format!("the first member from there on is {}", self.owner(from)))
+            );
+        }
+        self.0.start_lookup(from, key);
+        self.0.advance(&mut { u64::MAX });
+        Ok(self.0.take_traces().pop().expect("every lookup ends"))
+    }
+}
+
+impl TableView {
+    pub(super) fn of<I: Id>(ring: &RingView<'_, I>, node: &Node<I>) -> Self {
+        let plain = |peer: &Peer<I>| ring.space.plain(peer.id());
+        let finger = |slot| ring.finger_of(node, slot).as_ref().map(plain);
+        Self {
+            successors: node.table.successors().iter().map(plain).collect(),
+            distinct_fingers: node.table.fingers().iter().map(plain).collect(),
+            fingers: (0..ring.space.bits()).map(finger).collect(),
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Runs a small living ring, and keeps a frame of each change.
+//!
+//! Each step of the script has a frame, which shows all that came of it before the next step, timer
+//! or churn. Any other change to a member, a list or a predecessor has a frame of its own.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+
+use super::{ChordWorld, Snapshot, Standing};
+use crate::id::PlainId;
+use crate::sim::{Action, Finding, Plan, Run, ScriptStep, Setup};
+use crate::time::Time;
+
+pub(crate) struct Recording {
+    pub frames: Vec<Frame>,
+    /// What stopped it before the end of the run.
+    pub cut_short_by: Option<Limit>,
+}
+
+pub(crate) struct Frame {
+    pub at: Time,
+    pub occasion: Occasion,
+    /// The nodes that differ from the frame before, in ring order.
+    pub nodes: Vec<Snapshot>,
+    /// What the monitors have found since then.
+    pub findings: Vec<Finding>,
+}
+
+pub(crate) enum Occasion {
+    Start,
+    Scripted(Action),
+    /// Timers or churn.
+    Unscripted,
+    End,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Limit {
+    Nodes,
+    Frames,
+    /// Over all the frames.
+    Pointers,
+    Events,
+}
+
+impl Limit {
+    pub const fn most(self) -> usize {
+        match self {
+            Self::Nodes => 256,
+            Self::Frames => 1_000,
+            Self::Pointers => 500_000,
+            Self::Events => 20_000_000,
+        }
+    }
+
+    fn check(self, count: usize) -> ControlFlow<Self> {
+        if count > self.most() { ControlFlow::Break(self) } else { ControlFlow::Continue(()) }
+    }
+}
+
+/// `run` is new, and was made from `setup`, which is living.
+pub(crate) fn record(setup: &Setup<'_>, mut run: Run<dyn ChordWorld>) -> Recording {
+    let mut coming = setup.script.to_vec();
+    coming.sort_by_key(|step| step.at);
+    coming.reverse();
+    let ring = setup.starting_ids().into_iter().map(|id| (id, None)).collect();
+    let mut recorder = Recorder { ring, coming, ..Recorder::default() };
+    let cut_short_by = recorder.follow(&mut run).break_value();
+    Recording { frames: recorder.frames, cut_short_by }
+}
+
+#[derive(Default)]
+struct Recorder {
+    /// The nodes that were there in the last frame. Before the first, they have no snapshots.
+    ring: BTreeMap<PlainId, Option<Snapshot>>,
+    frames: Vec<Frame>,
+    /// The script's steps that are yet to come, soonest last.
+    coming: Vec<ScriptStep>,
+    /// The step whose consequences are still unfolding.
+    open: Option<ScriptStep>,
+    findings_shown: usize,
+    pointers: usize,
+}
+
+impl Recorder {
+    fn follow(&mut self, run: &mut Run<dyn ChordWorld>) -> ControlFlow<Limit> {
+        self.add_frame(&*run.world, Time::ZERO, Occasion::Start)?;
+        for _ in 0..Limit::Events.most() {
+            let (changes, mut plan, mut flow) =
+                (run.world.changes(), None, ControlFlow::Continue(()));
+            run.advance(1, &mut |world, next| {
+                (plan, flow) = (Some(next), self.before(world, next))
+            });
+            flow?;
+            let world = &*run.world;
+            if plan == Some(Plan::End) {
+                return self.add_frame(world, world.now(), Occasion::End);
+            }
+            let may_differ = matches!(plan, Some(Plan::Churn(_) | Plan::FlashCrowd { .. }))
+                || world.changes() > changes
+                || world.findings().found.len() > self.findings_shown;
+            if may_differ && self.open.is_none() {
+                self.add_frame(world, world.now(), Occasion::Unscripted)?;
+            }
+        }
+        self.close_step(&*run.world)?;
+        ControlFlow::Break(Limit::Events)
+    }
+
+    /// Closes the open step, if `plan` can change the ring and does not follow from that step.
+    fn before(&mut self, world: &dyn ChordWorld, plan: Plan) -> ControlFlow<Limit> {
+        if !matches!(
+            plan,
+            Plan::Sample | Plan::JoinRetry(_) | Plan::Checker(_) | Plan::ExactLookup(_)
+        ) {
+            self.close_step(world)?;
+            self.open = self.coming.pop_if(|_| plan == Plan::ScriptStep);
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn close_step(&mut self, world: &dyn ChordWorld) -> ControlFlow<Limit> {
+        let Some(ScriptStep { at, action }) = self.open.take() else {
+            return ControlFlow::Continue(());
+        };
+        self.add_frame(world, at, Occasion::Scripted(action))
+    }
+
+    /// Only a step of the script gets a frame in which nothing is new.
+    fn add_frame(
+        &mut self,
+        world: &dyn ChordWorld,
+        at: Time,
+        occasion: Occasion,
+    ) -> ControlFlow<Limit> {
+        Limit::Nodes.check(world.ids_taken())?;
+        let nodes = self.take_changes(world);
+        let findings = world.findings().found[self.findings_shown..].to_vec();
+        if !nodes.is_empty() || !findings.is_empty() || matches!(occasion, Occasion::Scripted(_)) {
+            self.findings_shown += findings.len();
+            self.pointers += nodes.iter().map(Snapshot::pointer_count).sum::<usize>();
+            Limit::Frames.check(self.frames.len() + 1)?;
+            Limit::Pointers.check(self.pointers)?;
+            self.frames.push(Frame { at, occasion, nodes, findings });
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn take_changes(&mut self, world: &dyn ChordWorld) -> Vec<Snapshot> {
+        let now: BTreeMap<_, _> =
+            world.snapshots().into_iter().map(|(id, node)| (id, Some(node))).collect();
+        let gone = self.ring.keys().filter(|id| !now.contains_key(id));
+        let gone =
+            gone.map(|&id| (id, Snapshot::blank(world.space().format_id(id), Standing::Gone)));
+        let changed = now.iter().filter(|&(id, node)| self.ring.get(id) != Some(node));
+        let changed = changed.filter_map(|(&id, node)| Some((id, node.clone()?)));
+        let changes: BTreeMap<_, _> = gone.chain(changed).collect();
+        self.ring = now;
+        changes.into_values().collect()
+    }
+}

@@ -1,0 +1,41 @@
+//! What is measured of Chord alone.
+
+use crate::sim::measure::Kind::{Count, Histogram, Ratio};
+use crate::sim::measure::{Metric, metric};
+
+pub(crate) const TASKS: &[Metric] = &[
+    metric("maintenance.messages.stabilize", Count, "Messages to stabilize"),
+    metric("maintenance.messages.fingers", Count, "Messages to fix fingers"),
+    metric("maintenance.messages.predecessor", Count, "Messages to check predecessors"),
+];
+
+pub(crate) const REPAIRS: &[Metric] = &[
+    metric("maintenance.messages.evict", Count, "Messages to evict"),
+    metric("maintenance.messages.remedies", Count, "Messages to mend loops and splits"),
+];
+
+pub(crate) const KEYS: &[Metric] =
+    &[metric("keys.moved", Histogram, "Keys moved by a join or a departure")];
+
+pub(crate) const HEALTH: &[Metric] = &[
+    metric("health.wrong_successors", Ratio, "Wrong successors (fraction)"),
+    metric("health.stale_fingers", Ratio, "Stale fingers (fraction)"),
+    metric("health.dead_fingers", Ratio, "Dead fingers (fraction)"),
+];
+
+pub(crate) const SEARCH: &[Metric] = &[
+    metric("search.met.joins_into_one_gap", Count, "Schedules with joins into one gap"),
+    metric("search.met.dead_head", Count, "Schedules with maintenance behind a dead successor"),
+    metric("search.met.failure_mid_stabilization", Count, "Schedules with a failure in a round"),
+];
+
+pub(crate) const INVARIANTS: &[Metric] = &[
+    metric("violations.AtLeastOneRing", Count, "Runs that broke AtLeastOneRing"),
+    metric("violations.AtMostOneRing", Count, "Runs that broke AtMostOneRing"),
+    metric("violations.OrderedRing", Count, "Runs that broke OrderedRing"),
+    metric("violations.ConnectedAppendages", Count, "Runs that broke ConnectedAppendages"),
+    metric("violations.OneLiveSuccessor", Count, "Runs that broke OneLiveSuccessor"),
+    metric("violations.SufficientPrincipals", Count, "Runs that broke SufficientPrincipals"),
+    metric("violations.NoDuplicates", Count, "Runs that broke NoDuplicates"),
+    metric("violations.OrderedSuccessorLists", Count, "Runs that broke OrderedSuccessorLists"),
+];

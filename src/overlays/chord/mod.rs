@@ -1,0 +1,74 @@
+//! Chord: its node, its starting tables, its checkers and its settings.
+//!
+//! The papers that the comments cite:
+//!
+//! - Stoica et al. 2001, *Chord: A Scalable Peer-to-peer Lookup Service for Internet Applications*
+//! - Stoica et al. 2003, *Chord: A Scalable Peer-to-peer Lookup Protocol for Internet Applications*
+//! - Zave 2012, *Using Lightweight Modeling to Understand Chord*
+//! - Zave 2017, *Reasoning about Identifier Spaces: How to Make Chord Correct*
+
+mod checker;
+mod forecast;
+pub(crate) mod inspect;
+pub(super) mod metrics;
+pub(crate) mod node;
+mod ring;
+mod script;
+mod search;
+pub(crate) mod settings;
+mod start;
+
+pub(super) use checker::RingChecker;
+pub(crate) use forecast::Forecast;
+pub(super) use ring::OnChord;
+pub(crate) use script::{Action, MESSAGE_NAMES};
+pub(crate) use search::SearchSettings;
+pub(crate) use settings::Setup;
+pub(super) use start::starting_nodes;
+
+use crate::id::{Id, with_id_type};
+use crate::protocol::{Peer, Traffic};
+use crate::sim::random::RunSeed;
+use crate::sim::{Members, NodeStore, Oracle, Overlay, World};
+use inspect::ChordWorld;
+use node::{Chord, Node, Table, maintenance, traffic};
+
+/// A world of plain Chord nodes, at time zero.
+pub(super) fn world(setup: &Setup<'_>, seed: RunSeed, is_tracing: bool) -> Box<dyn ChordWorld> {
+    with_id_type!(setup.ids().space(), I => World::new(
+        &setup.engine(),
+        seed,
+        is_tracing,
+        Chord::<I>::new(setup.rules()),
+        |start| NodeStore::new(starting_nodes(setup, start, seed)),
+        |world| vec![Box::new(RingChecker::new(setup, seed, world))],
+    ))
+}
+
+impl<I: Id> Overlay for Chord<I> {
+    const MAINTENANCE_TRAFFIC: &[(Traffic, &str)] = &[
+        (traffic::STABILIZE, "stabilize"),
+        (traffic::FINGERS, "fingers"),
+        (traffic::PREDECESSOR, "predecessor"),
+        (traffic::EVICT, "evict"),
+        (traffic::REMEDIES, "remedies"),
+    ];
+
+    /// Stoica et al. 2003, Section IV-B: a key belongs to its successor.
+    fn owner(members: &impl Members<I>, key: I) -> Peer<I> {
+        members.at_or_after(key)
+    }
+
+    #[inline]
+    fn is_owner(oracle: &Oracle<I>, node: Peer<I>, key: I) -> bool {
+        oracle.is_at_or_after(node, key)
+    }
+
+    fn acquaintances(&self) -> usize {
+        self.rules.maintenance.as_ref().map_or(0, maintenance::Rules::acquaintances)
+    }
+
+    fn joiner(&self, me: Peer<I>, acquaintances: Vec<Peer<I>>) -> Node<I> {
+        Node::new(Table::new(me, &[], &[]), Some(maintenance::State::new(None, acquaintances)))
+    }
+}

@@ -1,0 +1,94 @@
+//! Iterative lookups: the origin asks each node on the path in turn.
+
+use super::{Lookup, Message, Query, Timer};
+use crate::id::Id;
+use crate::overlays::chord::node::{Chord, Step};
+use crate::protocol::{Address, Cause, Context, Decision, Peer, Token};
+
+/// The origin waits for `asked`, which is `hops` along the path and was named by `referrer`.
+pub(crate) struct Asking<I> {
+    pub(super) lookup: Lookup<I>,
+    asked: Peer<I>,
+    referrer: Address,
+    hops: u32,
+    /// Only a lookup that may reroute has to know its way back.
+    path: Option<Box<Path<I>>>,
+}
+
+/// How the lookup got here.
+struct Path<I> {
+    /// The nodes between the origin and the one being asked.
+    passed: Vec<Peer<I>>,
+    silent: Vec<Address>,
+}
+
+/// The nodes that a lookup has found silent. Few lookups meet any, so a message boxes them.
+pub(crate) struct Silent(pub Vec<Address>);
+
+impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
+    pub(super) fn start_iterative(&mut self, lookup: Lookup<I>, via: Option<Peer<I>>) {
+        let new_path = || Box::new(Path { passed: Vec::new(), silent: Vec::new() });
+        let path = self.rules.routing.reroutes().then(new_path);
+        let (asked, hops) = via.map_or((self.me(), 0), |via| (via, 1));
+        self.ask(Asking { lookup, asked, referrer: self.me().address(), hops, path });
+    }
+
+    #[inline(always)]
+    pub(super) fn on_ask(
+        &mut self,
+        origin: Address,
+        token: Token,
+        query: Query<I>,
+        silent: &[Address],
+    ) {
+        let decision = self.route(query, silent);
+        self.send_lookup(origin, Message::Decided { token, hops: query.hops, decision });
+    }
+
+    pub(super) fn on_decision(&mut self, mut asking: Asking<I>, decision: &Decision<I>) {
+        let referrer = asking.asked.address();
+        match *decision {
+            Decision::Forward(next) if self.rules.routing.allows_hop_after(asking.hops) => {
+                if let Some(path) = &mut asking.path {
+                    path.passed.push(asking.asked);
+                }
+                self.ask(Asking { asked: next, referrer, hops: asking.hops + 1, ..asking });
+            }
+            Decision::Shortlist(ref shortlist) => {
+                let next = self.pick(asking.lookup.ticket(), asking.asked, shortlist);
+                self.on_decision(asking, &Decision::Forward(next));
+            }
+            _ => self.conclude(asking.lookup, asking.hops, referrer, decision),
+        }
+    }
+
+    /// Gives up, or goes back to ask the node before for its next-best choice.
+    pub(super) fn on_asked_silent(&mut self, asking: Asking<I>) {
+        let Asking { lookup, asked, referrer, hops, mut path } = asking;
+        let hops = hops - 1;
+        if self.now >= lookup.expires {
+            return self.end_lookup(lookup, hops, Err(Cause::Deadline));
+        }
+        self.on_hop_silent(lookup.ticket(), asked, Some(referrer));
+        let Some((before, mut path)) = path.as_mut().and_then(|path| path.passed.pop()).zip(path)
+        else {
+            return self.end_lookup(lookup, hops, Err(Cause::Unreachable));
+        };
+        path.silent.push(asked.address());
+        let referrer = path.passed.last().unwrap_or(&self.me()).address();
+        self.ask(Asking { lookup, asked: before, referrer, hops, path: Some(path) });
+    }
+
+    fn ask(&mut self, asking: Asking<I>) {
+        let query = asking.lookup.query(asking.hops);
+        let silent = asking.path.as_ref().map_or(&[][..], |path| &path.silent);
+        if asking.hops == 0 {
+            let decision = self.route(query, silent);
+            return self.on_decision(asking, &decision);
+        }
+        let silent = (!silent.is_empty()).then(|| Box::new(Silent(silent.to_vec())));
+        let asked = asking.asked.address();
+        let token = self.await_reply(asking.lookup.expires, Timer::Asking(asking));
+        self.send_lookup(asked, Message::Ask { token, query, silent });
+    }
+}

@@ -1,0 +1,34 @@
+//! Forgetting a node that did not reply.
+
+use super::{Maintainer, Message, with_protocol};
+use crate::id::Id;
+use crate::overlays::chord::node::{Chord, Report, Step};
+use crate::protocol::{Address, Context, Peer};
+
+impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
+    /// This node waited in vain for `silent`, of which it had heard from `referrer`.
+    pub fn give_up_on(&mut self, silent: Peer<I>, referrer: Option<Address>) {
+        if !self.rules.maintenance.as_ref().is_some_and(|rules| rules.evict) {
+            return;
+        }
+        self.remember(silent);
+        self.evict(silent.address());
+        if let Some(referrer) = referrer.filter(|&referrer| referrer != self.me().address()) {
+            self.send(referrer, Message::Evict(silent.address()));
+        }
+    }
+
+    /// The protocol is about to drop `silent` from this node's list, or as its predecessor.
+    pub(super) fn take_for_dead(&mut self, silent: Peer<I>) {
+        self.report(Report::Suspected(silent.address()));
+        self.remember(silent);
+        if self.maintenance_rules().evict {
+            self.node.table.remove_finger(silent.address());
+        }
+    }
+
+    pub(super) fn evict(&mut self, silent: Address) {
+        self.node.table.remove_finger(silent);
+        with_protocol!(self, protocol => protocol.evict(silent));
+    }
+}

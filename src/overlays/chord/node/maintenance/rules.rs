@@ -1,0 +1,55 @@
+//! The choices that shape a node's maintenance. When it happens is up to the engine's timers.
+
+use serde::{Deserialize, Serialize};
+
+use crate::id::Space;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Rules {
+    pub protocol: Protocol,
+    pub space: Space,
+    /// r, the length of a full successor list.
+    pub list_length: usize,
+    pub fingers: FingerMode,
+    /// Whether a node that stays silent is taken out of the tables that named it.
+    pub evict: bool,
+    pub without: Vec<Safeguard>,
+    /// Whether nodes remember a few others, to find their way back after a split.
+    pub remembers: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Protocol {
+    Chord2001,
+    Chord2003,
+    Zave2017,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum FingerMode {
+    OnePerRound,
+    RandomOne,
+    All,
+    /// Left to an overlay that wraps Chord.
+    Ranges,
+    Off,
+}
+
+/// A part of `Zave2017` that can be taken out, to show why it is there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Safeguard {
+    JoinRecheck,
+    AdoptOnlyIfAlive,
+    PrincipalGuard,
+}
+
+impl Rules {
+    /// How many random members a node is told of when it starts, as from a list of known hosts.
+    pub fn acquaintances(&self) -> usize {
+        if self.remembers { 4 } else { 0 }
+    }
+
+    pub fn keeps(&self, safeguard: Safeguard) -> bool {
+        !self.without.contains(&safeguard)
+    }
+}

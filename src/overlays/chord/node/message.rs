@@ -1,0 +1,100 @@
+//! What a Chord node sends, waits for and reports.
+
+use super::{lookup, maintenance};
+use crate::protocol::{Address, Peer, Token, Traffic, Wire};
+
+/// Chord's own classes of messages.
+pub(crate) mod traffic {
+    use super::Traffic;
+
+    pub const STABILIZE: Traffic = Traffic::LEAVE.next();
+    pub const FINGERS: Traffic = STABILIZE.next();
+    pub const PREDECESSOR: Traffic = FINGERS.next();
+    pub const EVICT: Traffic = PREDECESSOR.next();
+    pub const REMEDIES: Traffic = EVICT.next();
+}
+
+pub(crate) enum Message<I> {
+    Lookup(lookup::Message<I>),
+    Maintenance(maintenance::Message<I>),
+    /// Asks for a [`Message::Ack`], as a sign of life.
+    Ping(Token),
+    Ack(Token),
+}
+
+pub(crate) enum Timer<I> {
+    Lookup(lookup::Timer<I>),
+    Maintenance(maintenance::Timer<I>),
+}
+
+pub(crate) enum Report<I: Copy> {
+    SuccessorsChanged,
+    PredecessorChanged,
+    /// The node changed its pointers because it took this one for dead.
+    Suspected(Address),
+    /// The node answered a `Zave2017` query, and so the asker's step has taken effect.
+    Answered {
+        asker: Address,
+        token: Token,
+    },
+    /// A `Zave2017` query is over, and no answer to it will be taken.
+    QueryFailed,
+    /// For a wrapper: its lookup of this token has ended, at the key's predecessor and its owner.
+    Found {
+        token: Token,
+        found: Option<(Address, Peer<I>)>,
+    },
+    /// For a wrapper: this query cannot start until its target is connected.
+    Postponed(maintenance::Query<I>),
+}
+
+impl<I> Wire for Message<I> {
+    fn name(&self) -> &'static str {
+        use {lookup::Message::*, maintenance::Message::*};
+        match self {
+            Self::Lookup(Ask { .. }) => "Ask",
+            Self::Lookup(Route { .. }) => "Route",
+            Self::Lookup(Decided { .. }) => "Decided",
+            Self::Ping(_) => "Ping",
+            Self::Ack(_) => "Ack",
+            Self::Maintenance(GetNeighbors(_)) => "AskView",
+            Self::Maintenance(Neighbors(..)) => "View",
+            Self::Maintenance(Pending(_)) => "Pending",
+            Self::Maintenance(Notify(_)) => "Notify",
+            Self::Maintenance(Evict(_)) => "Evict",
+            Self::Maintenance(Newcomer(_)) => "Newcomer",
+            Self::Maintenance(TakePredecessor(_)) => "TakePredecessor",
+            Self::Maintenance(TakeLastEntry(_)) => "TakeLastEntry",
+        }
+    }
+
+    fn tokens(&self) -> [Option<Token>; 2] {
+        use {lookup::Message::*, maintenance::Message::*};
+        match *self {
+            Self::Lookup(Route { token, ref retry, .. }) => {
+                [Some(token), retry.as_ref().map(|it| it.ack)]
+            }
+            Self::Lookup(Ask { token, .. } | Decided { token, .. })
+            | Self::Ping(token)
+            | Self::Ack(token)
+            | Self::Maintenance(GetNeighbors(token) | Neighbors(token, _) | Pending(token)) => {
+                [Some(token), None]
+            }
+            Self::Maintenance(_) => [None; 2],
+        }
+    }
+
+    #[inline]
+    fn cancels(&self) -> Option<Token> {
+        if let Self::Lookup(lookup::Message::Decided { token, .. }) = *self {
+            Some(token)
+        } else {
+            None
+        }
+    }
+
+    #[inline]
+    fn traffic(&self) -> Option<Traffic> {
+        matches!(self, Self::Maintenance(maintenance::Message::Evict(_))).then_some(traffic::EVICT)
+    }
+}

@@ -1,0 +1,154 @@
+//! A Chord node: one step function over its own state.
+//!
+//! To read the lookup, start at `lookup/rule.rs`. `maintenance/` has a file for each protocol.
+
+pub(crate) mod lookup;
+pub(crate) mod maintenance;
+mod message;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::convert::Infallible;
+use std::marker::PhantomData;
+
+pub(crate) use message::{Message, Report, Timer, traffic};
+pub(crate) use table::Table;
+
+use crate::cache::prefetch;
+use crate::id::Id;
+use crate::protocol::{self, Address, Context, Input, Peer, Protocol, Token};
+use crate::time::Time;
+use lookup::{Purpose, Routing};
+use maintenance::{Neighbors, Task};
+
+/// The protocol, on ids that fit in an `I`.
+pub(crate) struct Chord<I> {
+    pub rules: Rules,
+    id: PhantomData<I>,
+}
+
+/// The settings that every node of a ring shares.
+pub(crate) struct Rules {
+    pub routing: Routing,
+    /// `None` on a frozen ring.
+    pub maintenance: Option<maintenance::Rules>,
+}
+
+pub(crate) struct Node<I> {
+    pub table: Table<I>,
+    maintenance: Option<Box<maintenance::State<I>>>,
+}
+
+/// One step in progress: a node, and what it can do. An overlay that wraps Chord makes these too.
+pub(crate) struct Step<'a, I, C> {
+    node: &'a mut Node<I>,
+    rules: &'a Rules,
+    now: Time,
+    context: &'a mut C,
+}
+
+impl<I> Chord<I> {
+    pub fn new(rules: Rules) -> Self {
+        Self { rules, id: PhantomData }
+    }
+}
+
+impl<I: Id> Protocol for Chord<I> {
+    type Id = I;
+    type Node = Node<I>;
+    type Message = Message<I>;
+    type Timer = Timer<I>;
+    type Command = Infallible;
+    type Report = Report<I>;
+
+    #[inline(always)]
+    fn step(&self, node: &mut Node<I>, input: Input<Self>, context: &mut impl Context<Self>) {
+        Step::new(node, &self.rules, context).take(input);
+    }
+
+    fn lookup_behind(timer: &Timer<I>) -> Option<Token> {
+        if let Timer::Lookup(timer) = timer { timer.ticket() } else { None }
+    }
+}
+
+impl<I: Id> Node<I> {
+    pub fn new(table: Table<I>, maintenance: Option<maintenance::State<I>>) -> Self {
+        Self { table, maintenance: maintenance.map(Box::new) }
+    }
+
+    pub fn peer(&self) -> Peer<I> {
+        self.table.owner()
+    }
+
+    pub fn predecessor(&self) -> Option<Peer<I>> {
+        self.maintenance.as_ref()?.predecessor
+    }
+
+    pub fn neighbors(&self) -> Neighbors<I> {
+        Neighbors::new(self.peer(), self.predecessor(), self.table.successors())
+    }
+}
+
+impl<I: Id> protocol::Node for Node<I> {
+    type Id = I;
+
+    #[inline]
+    fn peer(&self) -> Peer<I> {
+        self.peer()
+    }
+
+    fn known(&self) -> impl Iterator<Item = Address> {
+        self.table.entries().iter().filter(|peer| peer.is_real()).map(|peer| peer.address())
+    }
+
+    #[inline]
+    fn prefetch(&self) {
+        self.table.prefetch();
+        if let Some(maintenance) = &self.maintenance {
+            prefetch::<2, _>(std::slice::from_ref(&**maintenance));
+        }
+    }
+}
+
+impl<'a, I: Id, C: Context<Chord<I>>> Step<'a, I, C> {
+    #[inline]
+    pub fn new(node: &'a mut Node<I>, rules: &'a Rules, context: &'a mut C) -> Self {
+        Self { node, rules, now: context.now(), context }
+    }
+
+    #[inline(always)]
+    pub fn take(&mut self, input: Input<Chord<I>>) {
+        match input {
+            Input::Message { from, ref message } => self.on_message(from, message),
+            Input::Timer(Timer::Lookup(timer)) => self.on_lookup_timeout(timer),
+            Input::Timer(Timer::Maintenance(timer)) => self.on_maintenance_timeout(timer),
+            Input::Lookup { key, ticket } => self.start_lookup(key, Purpose::User(ticket), None),
+            Input::Join { bootstrap } => self.join(bootstrap),
+            Input::Leave => self.leave(),
+            Input::Task { task, random } => self.run_task(Task::of(task), random),
+        }
+    }
+
+    #[inline(always)]
+    fn on_message(&mut self, from: Address, message: &Message<I>) {
+        match *message {
+            Message::Lookup(ref message) => self.on_lookup_message(from, message),
+            Message::Maintenance(ref message) => self.on_maintenance_message(from, message),
+            Message::Ping(token) => self.context.send(from, Message::Ack(token)),
+            Message::Ack(token) => {
+                if let Some(Timer::Lookup(timer)) = self.context.cancel_timer(token) {
+                    self.on_lookup_ack(timer);
+                }
+            }
+        }
+    }
+
+    fn report(&mut self, report: Report<I>) {
+        self.context.report(protocol::Report::Overlay(report));
+    }
+
+    fn me(&self) -> Peer<I> {
+        self.node.peer()
+    }
+}

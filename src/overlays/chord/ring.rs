@@ -1,0 +1,84 @@
+//! The Chord ring inside a world, for those who may read every node and change none.
+
+use std::borrow::Borrow;
+
+use super::node::{Chord, Node, Report, Rules};
+use crate::id::{Id, Space};
+use crate::protocol::{self, Address};
+use crate::sim::{NodeStore, Oracle, Overlay, World};
+use crate::time::Time;
+
+/// Chord, or an overlay that wraps it. Chord's checkers and its search work on either.
+pub(crate) trait OnChord: Overlay<Node: Borrow<Node<Self::Id>>> {
+    fn chord_rules(&self) -> &Rules;
+
+    fn chord_report(report: &Self::Report) -> Option<&Report<Self::Id>>;
+}
+
+impl<I: Id> OnChord for Chord<I> {
+    fn chord_rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    fn chord_report(report: &Report<I>) -> Option<&Report<I>> {
+        Some(report)
+    }
+}
+
+/// It hides the overlay's type, so that its readers are not compiled again for each wrapper.
+pub(super) struct RingView<'a, I> {
+    pub space: Space,
+    pub now: Time,
+    pub is_measuring: bool,
+    pub rules: &'a Rules,
+    pub nodes: &'a dyn Nodes<I>,
+    pub oracle: &'a Oracle<I>,
+    /// The running members, in no order.
+    pub members: &'a [Address],
+    /// Every address has a slot below this.
+    pub slots: usize,
+    /// How many steps the nodes have taken.
+    pub steps: u64,
+}
+
+/// The nodes that are running.
+pub(super) trait Nodes<I> {
+    fn get(&self, address: Address) -> Option<&Node<I>>;
+
+    fn iter(&self) -> Box<dyn Iterator<Item = &Node<I>> + '_>;
+}
+
+impl<I, N: protocol::Node + Borrow<Node<I>>> Nodes<I> for NodeStore<N> {
+    fn get(&self, address: Address) -> Option<&Node<I>> {
+        self.get(address).map(N::borrow)
+    }
+
+    fn iter(&self) -> Box<dyn Iterator<Item = &Node<I>> + '_> {
+        Box::new(self.iter().map(N::borrow))
+    }
+}
+
+impl<'a, I: Id> RingView<'a, I> {
+    pub fn of<P: OnChord<Id = I>>(world: &'a World<P>) -> Self {
+        Self {
+            space: world.space,
+            now: world.now(),
+            is_measuring: world.is_measuring(),
+            rules: world.protocol.chord_rules(),
+            nodes: &world.nodes,
+            oracle: world.oracle(),
+            members: &world.members,
+            slots: world.slots(),
+            steps: world.steps,
+        }
+    }
+
+    pub fn is_running(&self, node: Address) -> bool {
+        self.nodes.get(node).is_some()
+    }
+
+    /// The id of a running node, for a message.
+    pub fn name_of(&self, node: Address) -> String {
+        self.nodes.get(node).map(|it| self.space.format_placed(it.peer().id())).unwrap_or_default()
+    }
+}

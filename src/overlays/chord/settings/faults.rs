@@ -1,0 +1,31 @@
+//! A scenario's `faults` section: damage done to the ring before the run starts.
+
+use serde::{Deserialize, Serialize};
+
+use crate::id::PlainId;
+use crate::sim::start::Failures;
+use crate::value::Fraction;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Faults {
+    pub crashed: Fraction,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub crashed_ids: Vec<PlainId>,
+    /// Still members, but silent.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unreachable_ids: Vec<PlainId>,
+    /// Lists skip the crashed, so that only fingers point at them.
+    pub successors_repaired: bool,
+    pub missing_fingers: Fraction,
+    /// The share of machines that joined after the fingers were built.
+    pub newcomers: Fraction,
+}
+
+impl Faults {
+    /// The part that is not about Chord's tables.
+    pub fn failures(&self) -> Failures<'_> {
+        let Self { crashed, ref crashed_ids, ref unreachable_ids, .. } = *self;
+        Failures { crashed, crashed_ids, unreachable_ids }
+    }
+}

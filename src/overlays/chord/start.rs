@@ -1,0 +1,231 @@
+//! The starting nodes, whose tables are built in one sweep over the sorted ids.
+
+use std::collections::BTreeMap;
+use std::{iter, mem};
+
+use rand::RngExt;
+
+use super::node::{Node, Table, maintenance};
+use super::settings::{Faults, Override, Ring, Setup, Shape};
+use crate::id::{Id, PlainId, Space};
+use crate::protocol::Peer;
+use crate::sim::random::{self, Generator, RunSeed, Stream};
+use crate::sim::start::{Placement, Start, Status};
+
+const NEWCOMERS: Stream = Stream(3);
+const MISSING_FINGERS: Stream = Stream(4);
+const ACQUAINTANCES: Stream = Stream(24);
+
+/// For each slot, the node that runs there, if one does.
+pub(crate) fn starting_nodes<'a, I: Id>(
+    setup: &Setup<'a>,
+    start: &'a Start<I>,
+    seed: RunSeed,
+) -> impl ExactSizeIterator<Item = Option<Node<I>>> + use<'a, I> {
+    let (mut builder, mut rng) =
+        (TableBuilder::new(setup, start, seed), seed.generator(ACQUAINTANCES));
+    let acquaintances = setup.rules().maintenance.map(|rules| rules.acquaintances());
+    start.slots().map(move |slot| {
+        start.is_running(slot).then(|| {
+            let anyone = |_| start.placement.peer(random::index(&mut rng, start.slots().len()));
+            let known = acquaintances.map(|count| (0..count).map(anyone).collect());
+            let state =
+                known.map(|known| maintenance::State::new(Some(builder.predecessor(slot)), known));
+            Node::new(builder.build(slot), state)
+        })
+    })
+}
+
+/// For each machine, whether it joined after the fingers were built.
+fn draw_newcomers(setup: &Setup<'_>, seed: RunSeed) -> Vec<bool> {
+    let mut are_new = vec![false; setup.ids().machines()];
+    let count = setup.faults.newcomers.of(are_new.len());
+    if count > 0 {
+        let mut machines: Vec<_> = (0..are_new.len()).collect();
+        for &machine in random::choose(&mut seed.generator(NEWCOMERS), &mut machines, count) {
+            are_new[machine] = true;
+        }
+    }
+    are_new
+}
+
+struct TableBuilder<'a, I> {
+    ring: &'a Ring,
+    faults: &'a Faults,
+    /// Whether each finger brings the nodes after it.
+    proximity: bool,
+    space: Space,
+    placement: &'a Placement<I>,
+    /// By machine.
+    newcomers: Vec<bool>,
+    overrides: BTreeMap<I, &'a Override>,
+    /// The nodes that successor lists know.
+    in_lists: Circle<'a, I>,
+    /// The nodes that fingers know.
+    in_fingers: Circle<'a, I>,
+    /// For each finger slot, where the last node's search ended. Starts only move clockwise.
+    cursors: Vec<usize>,
+    rng: Generator,
+    successors: Vec<Peer<I>>,
+    fingers: Vec<Peer<I>>,
+}
+
+impl<'a, I: Id> TableBuilder<'a, I> {
+    fn new(setup: &Setup<'a>, start: &'a Start<I>, seed: RunSeed) -> Self {
+        let (Setup { ring, faults, .. }, placement) = (*setup, &start.placement);
+        let (space, newcomers) = (ring.ids().space(), draw_newcomers(setup, seed));
+        let overrides = ring.overrides.iter().map(|(id, pointers)| (space.place(*id), pointers));
+        Self {
+            ring,
+            faults,
+            proximity: setup.routing.proximity,
+            space,
+            placement,
+            overrides: overrides.collect(),
+            in_lists: Circle::without(placement, |slot| {
+                faults.successors_repaired && start.status(slot) == Status::Crashed
+            }),
+            in_fingers: Circle::without(placement, |slot| {
+                newcomers[placement.machines[slot] as usize]
+            }),
+            newcomers,
+            cursors: vec![0; space.bits() as usize],
+            rng: seed.generator(MISSING_FINGERS),
+            successors: Vec::new(),
+            fingers: Vec::new(),
+        }
+    }
+
+    /// The table of a node that has not crashed. Slots must be asked for in rising order.
+    fn build(&mut self, slot: usize) -> Table<I> {
+        let me = self.placement.peer(slot);
+        self.find_successors(slot);
+        self.fingers.clear();
+        let is_newcomer = self.newcomers[self.placement.machines[slot] as usize];
+        if !is_newcomer && self.ring.start == Shape::Ideal {
+            self.find_fingers(slot, self.space);
+        }
+        let missing = self.faults.missing_fingers.0;
+        if missing > 0.0 {
+            self.fingers
+                .retain(|&finger| finger == self.successors[0] || !self.rng.random_bool(missing));
+        }
+        if self.proximity {
+            self.add_followers(me);
+        }
+        if let Some(pointers) = self.overrides.get(&me.id()) {
+            self.apply(me, pointers);
+        }
+        Table::new(me, &self.successors, &self.fingers)
+    }
+
+    fn predecessor(&self, slot: usize) -> Peer<I> {
+        let pointers = self.overrides.get(&self.placement.ids[slot]);
+        let named = pointers.and_then(|pointers| pointers.predecessor);
+        match named.and_then(|id| self.placement.slot_of(self.space.place(id))) {
+            Some(slot) => self.placement.peer(slot),
+            None => {
+                let (position, size) = (self.in_lists.position_of(slot), self.in_lists.len());
+                self.in_lists.peer(self.ring.start.before(position, size))
+            }
+        }
+    }
+
+    fn find_successors(&mut self, slot: usize) {
+        let (own, size) = (self.in_lists.position_of(slot), self.in_lists.len());
+        let after = |position| self.ring.start.after(position, size);
+        // A node alone is its own successor; otherwise a list stops short of its owner.
+        let onward = |&position: &usize| Some(after(position)).filter(|&next| next != own);
+        let list = iter::successors(Some(after(own)), onward).take(self.ring.list_length());
+        self.successors.clear();
+        self.successors.extend(list.map(|position| self.in_lists.peer(position)));
+    }
+
+    fn find_fingers(&mut self, slot: usize, space: Space) {
+        let circle = &self.in_fingers;
+        let (me, position) = (self.placement.ids[slot], circle.position_of(slot));
+        let back_at_me = position + circle.len();
+        let mut farther = back_at_me;
+        for (finger_slot, cursor) in self.cursors.iter_mut().enumerate().rev() {
+            let offset = space.power_of_two::<I>(finger_slot as u32);
+            *cursor = (position + 1).max(*cursor);
+            while *cursor < back_at_me && me.distance_to(circle.peer(*cursor).id()) < offset {
+                *cursor += 1;
+            }
+            if *cursor < farther {
+                self.fingers.push(circle.peer(*cursor));
+                farther = *cursor;
+            }
+            if farther == position + 1 {
+                break;
+            }
+        }
+        self.fingers.reverse();
+    }
+
+    /// Makes each finger the first of a run that is as long as a successor list.
+    fn add_followers(&mut self, me: Peer<I>) {
+        let circle = &self.in_fingers;
+        for finger in mem::take(&mut self.fingers) {
+            let first = circle.position_of(finger.address().slot());
+            let run = (first..first + self.ring.list_length()).map(|at| circle.peer(at));
+            let reached = self.fingers.last().map(|last| me.id().distance_to(last.id()));
+            let is_new = |peer: &Peer<I>| Some(me.id().distance_to(peer.id())) > reached;
+            self.fingers.extend(run.take_while(|&peer| peer != me).filter(is_new));
+        }
+    }
+
+    fn apply(&mut self, me: Peer<I>, pointers: &Override) {
+        let (placement, space) = (self.placement, self.space);
+        let peer =
+            |id: &PlainId| placement.slot_of(space.place(*id)).map(|slot| placement.peer(slot));
+        if let Some(successor) = pointers.successor.as_ref().and_then(peer) {
+            // The rest of the list follows on from the new successor, as that node would have it.
+            self.find_successors(successor.address().slot());
+            self.successors.pop();
+            self.successors.retain(|&entry| entry != me);
+            self.successors.insert(0, successor);
+        }
+        if let Some(successors) = &pointers.successors {
+            self.successors = successors.iter().filter_map(peer).collect();
+        }
+        if let Some(fingers) = &pointers.fingers {
+            self.fingers = fingers.iter().filter_map(peer).filter(|&finger| finger != me).collect();
+            self.fingers.sort_by_key(|finger| me.id().distance_to(finger.id()));
+            self.fingers.dedup();
+        }
+    }
+}
+
+/// Some of the nodes, in ring order. Positions may run on into a second lap.
+struct Circle<'a, I> {
+    placement: &'a Placement<I>,
+    /// `None` for every node, which saves the list on an undamaged ring.
+    slots: Option<Vec<u32>>,
+}
+
+impl<'a, I: Id> Circle<'a, I> {
+    fn without(placement: &'a Placement<I>, is_left_out: impl Fn(usize) -> bool) -> Self {
+        let all = 0..placement.ids.len();
+        let kept =
+            || all.clone().filter(|&slot| !is_left_out(slot)).map(|slot| slot as u32).collect();
+        Self { placement, slots: all.clone().any(&is_left_out).then(kept) }
+    }
+
+    fn len(&self) -> usize {
+        self.slots.as_ref().map_or(self.placement.ids.len(), Vec::len)
+    }
+
+    /// Where `slot` is, or else the last node before it.
+    fn position_of(&self, slot: usize) -> usize {
+        let Some(slots) = &self.slots else { return slot };
+        let passed = slots.partition_point(|&other| other as usize <= slot);
+        (passed + slots.len() - 1) % slots.len()
+    }
+
+    #[inline]
+    fn peer(&self, position: usize) -> Peer<I> {
+        let position = if position < self.len() { position } else { position - self.len() };
+        self.placement.peer(self.slots.as_ref().map_or(position, |slots| slots[position] as usize))
+    }
+}

@@ -1,0 +1,96 @@
+//! What is simulated: a folder for each overlay. This file picks the one that a scenario asks for.
+
+pub(crate) mod catalog;
+pub(crate) mod chord;
+pub(crate) mod rings_network;
+mod search;
+pub mod workbench;
+
+pub(crate) use rings_network::Setup;
+pub(crate) use search::SearchSubject;
+
+use crate::error::{Invalid, suggest};
+use crate::sim::random::RunSeed;
+use crate::sim::{Action, Control, Outputs, Run, Watcher};
+use crate::time::Time;
+use chord::Forecast;
+use chord::inspect::recorder::{self, Recording};
+use chord::inspect::{ChordWorld, Probe};
+
+/// Whether each of the first `repeats` runs can go ahead.
+pub(crate) fn validate(setup: &Setup<'_>, repeats: u64) -> Result<(), Invalid> {
+    setup.validate_sections()?;
+    setup.validate_layers()?;
+    validate_message_names(setup)?;
+    let Some(search) = setup.search else {
+        return setup.validate_runs(repeats, setup.rings.named_nodes().collect());
+    };
+    setup.validate_search(search)?;
+    if setup.has_layers() {
+        Ok(())
+    } else {
+        SearchSubject::new(*setup, search).searcher().require_a_step()
+    }
+}
+
+pub(crate) fn forecast(setup: &Setup<'_>) -> Forecast {
+    let mut forecast = setup.in_force().forecast();
+    forecast.memory += setup.memory() as u64;
+    forecast
+}
+
+/// Runs repeat number `repeat` of a valid `setup`. In a search, that is one schedule.
+pub(crate) fn run(setup: &Setup<'_>, repeat: u64, watcher: &mut dyn Watcher) -> Outputs {
+    if let Some(search) = setup.search {
+        return SearchSubject::new(*setup, search).searcher().run(repeat);
+    }
+    start::<dyn Control>(setup, repeat, watcher.wants_traces(), |world| world).finish(watcher)
+}
+
+/// The first repeat of a valid, living `setup`: the very run that gives its results.
+pub(crate) fn record(setup: &Setup<'_>) -> Recording {
+    recorder::record(&setup.engine(), start(setup, 0, false, |world| world))
+}
+
+/// The ring that the first repeat of a valid `setup` starts from.
+pub(crate) fn probe(setup: &Setup<'_>) -> Probe {
+    let frozen = chord::Setup {
+        warmup: Time::ZERO,
+        maintenance: None,
+        churn: None,
+        script: &[],
+        ..setup.in_force()
+    };
+    Probe::new(chord::world(&frozen, frozen.engine().run_seed(0), true))
+}
+
+/// `upcast` turns the world into the trait object that the caller needs.
+fn start<W: Control + ?Sized>(
+    setup: &Setup<'_>,
+    repeat: u64,
+    is_tracing: bool,
+    upcast: fn(Box<dyn ChordWorld>) -> Box<W>,
+) -> Run<W> {
+    let (engine, seed) = (setup.in_force().engine(), RunSeed { seed: setup.seed, repeat });
+    let world = if setup.has_layers() {
+        rings_network::world(setup, seed, is_tracing)
+    } else {
+        chord::world(setup, seed, is_tracing)
+    };
+    Run::new(&engine, seed, upcast(world))
+}
+
+fn validate_message_names(setup: &Setup<'_>) -> Result<(), Invalid> {
+    let known = [&[chord::MESSAGE_NAMES], rings_network::MESSAGE_NAMES].concat().concat();
+    for (position, step) in setup.script.iter().enumerate() {
+        if let Action::Deliver { message, .. } | Action::TimeOut { message, .. } = &step.action
+            && !known.contains(&&*message.0)
+        {
+            let help = suggest(&message.0, &known)
+                .unwrap_or_else(|| format!("expected one of `{}`", known.join("`, `")));
+            let path = format!("script.{position}.action.message");
+            return Err(Invalid::new(path, format!("unknown message `{}`", message.0)).help(help));
+        }
+    }
+    Ok(())
+}

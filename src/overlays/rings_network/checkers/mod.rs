@@ -1,0 +1,62 @@
+//! The simulator's side of each layer: its settings, its workload, its monitors and its metrics.
+
+mod claim;
+pub(super) mod delivery;
+mod hosts;
+pub(super) mod inbox;
+pub(super) mod links;
+mod ranges;
+pub(super) mod topics;
+
+use super::node::RingsNetwork;
+use super::{Setup, World};
+use crate::overlays::chord::RingChecker;
+use crate::sim::Checker;
+use crate::sim::measure::Metric;
+use crate::sim::random::RunSeed;
+
+mod stream {
+    use crate::sim::random::Stream;
+
+    pub const CLOCKS: Stream = Stream(40);
+    pub const HANDSHAKES: Stream = Stream(41);
+    pub const SENDERS: Stream = Stream(42);
+    pub const DESTINATIONS: Stream = Stream(43);
+    pub const LIFECYCLES: Stream = Stream(44);
+    pub const TOPIC_CLIENTS: Stream = Stream(50);
+    pub const TOPIC_REPAIR: Stream = Stream(51);
+    pub const MAIL: Stream = Stream(60);
+    pub const INBOX_TIMERS: Stream = Stream(61);
+    pub const RELAY_STORES: Stream = Stream(62);
+}
+
+/// Each layer's metrics, in the order of a result's columns.
+pub(crate) const METRICS: &[&[Metric]] =
+    &[links::METRICS, delivery::METRICS, ranges::METRICS, topics::METRICS, inbox::METRICS];
+
+/// Chord's, and those of the layers that `setup` switches on.
+pub(super) fn all(
+    setup: &Setup<'_>,
+    seed: RunSeed,
+    world: &World,
+) -> Vec<Box<dyn Checker<RingsNetwork>>> {
+    let mut all: Vec<Box<dyn Checker<RingsNetwork>>> = vec![
+        Box::new(RingChecker::new(setup, seed, world)),
+        Box::new(hosts::Hosts::new(setup.rings.clock_skew, seed)),
+    ];
+    // The links come first, so that they are there when the other layers start.
+    if let Some(links) = &setup.rings.links {
+        all.push(Box::new(links::LinksChecker::new(links, seed)));
+        all.push(Box::new(delivery::DeliveryChecker::new(setup, seed)));
+    }
+    if setup.ranges().is_some() {
+        all.push(Box::new(ranges::RangesChecker::new(setup, seed)));
+    }
+    if let Some(topics) = &setup.rings.topics {
+        all.push(Box::new(topics::TopicsChecker::new(topics, setup, seed)));
+    }
+    if let Some(inbox) = &setup.rings.inbox {
+        all.push(Box::new(inbox::InboxChecker::new(inbox, setup, seed)));
+    }
+    all
+}

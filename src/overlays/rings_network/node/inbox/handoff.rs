@@ -1,0 +1,78 @@
+//! A node that is no member any more gives its carrier to one that is, and only then deletes it.
+
+use super::view::Standing;
+use super::{Carrier, Message, Refusal, Report, Safeguard};
+use crate::overlays::rings_network::node::{PendingLookup, Step};
+use crate::overlays::rings_network::{Key, Peer};
+use crate::protocol::Address;
+use crate::time::Time;
+
+/// One offer of one carrier. The member that takes it sends this back.
+#[derive(Clone, Copy)]
+pub(crate) struct Offer {
+    key: Key,
+    revision: u64,
+    made: Time,
+}
+
+impl Step<'_> {
+    pub(super) fn hand_off_carriers(&mut self) {
+        let mut keys: Vec<_> = self.relay_store().iter().map(|(key, _)| key).collect();
+        keys.retain(|&key| self.is_outside_chain(key));
+        for key in keys {
+            let view = &self.inbox().view;
+            if let Some(holder) = view.holder(key) {
+                self.offer_carrier(key, &[holder]);
+            } else {
+                let ends =
+                    [view.behind().last().map(|arc| arc.holder), view.holders_ahead().last()];
+                self.offer_carrier(key, &Vec::from_iter(ends.into_iter().flatten()));
+                self.find_storer(key, PendingLookup::Carrier(key));
+            }
+        }
+    }
+
+    /// The owner always places its own keys, so it can name their holder.
+    pub(crate) fn on_carrier_owner_found(&mut self, key: Key, owner: Option<Peer>) {
+        if let Some(owner) = owner.filter(|_| self.relay_store().get(key).is_some()) {
+            self.ask_for_holder(owner, Some(key));
+        }
+    }
+
+    pub(super) fn offer_carrier(&mut self, key: Key, takers: &[Peer]) {
+        let carrier = self.relay_store().get(key).cloned();
+        let Some(carrier) = carrier.filter(|_| self.is_outside_chain(key)) else { return };
+        let offer = Offer { key, revision: carrier.revision(), made: self.now };
+        for taker in takers {
+            self.note_shipped(taker.address(), carrier.holds());
+            self.send_inbox(taker.address(), Message::HandOff(offer, carrier.clone()));
+        }
+        if !self.inbox_rules().keeps(Safeguard::AcknowledgedHandOff) {
+            self.on_carrier_taken(offer);
+        }
+    }
+
+    /// A node passes on nothing that it refuses, so views that disagree cannot bounce a carrier.
+    pub(super) fn on_carrier_offered(&mut self, from: Address, offer: Offer, carrier: &Carrier) {
+        if !matches!(self.inbox().view.standing(offer.key), Standing::Member { .. }) {
+            return self.report_inbox(Report::Refused(Refusal::NotHeldHere));
+        }
+        self.keep_mail(offer.key, carrier.entries());
+        // The sender now counts on this copy, even if this node once offered it the same one.
+        self.relay_store().revise(offer.key);
+        self.send_inbox(from, Message::TakeOver(offer));
+    }
+
+    pub(super) fn on_carrier_taken(&mut self, Offer { key, revision, made }: Offer) {
+        if self.is_outside_chain(key)
+            && let Some(carrier) = self.relay_store().delete(key, revision)
+        {
+            let holds = carrier.holds().map(|hold| hold.number).collect();
+            self.report_inbox(Report::HandedOff { holds, offered: made });
+        }
+    }
+
+    fn is_outside_chain(&mut self, key: Key) -> bool {
+        self.inbox().view.standing(key) == Standing::Outside
+    }
+}

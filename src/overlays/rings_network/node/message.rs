@@ -1,0 +1,101 @@
+//! What a node of the Rings Network sends, waits for, is told and reports.
+
+use super::{inbox, links, ranges, topics};
+use crate::overlays::chord::node as chord;
+use crate::overlays::rings_network::Key;
+use crate::protocol::{Token, Traffic, Wire};
+use crate::time::Time;
+
+/// The layers' classes of messages. None counts as maintenance.
+pub(crate) mod traffic {
+    use super::{Traffic, chord};
+    pub use chord::traffic::FINGERS;
+
+    pub const LINKS: Traffic = chord::traffic::REMEDIES.next();
+    pub const DELIVERY: Traffic = LINKS.next();
+    pub const TOPIC_WRITE: Traffic = DELIVERY.next();
+    pub const TOPIC_READ: Traffic = TOPIC_WRITE.next();
+    pub const TOPIC_REPAIR: Traffic = TOPIC_READ.next();
+    pub const INBOX_MAIL: Traffic = TOPIC_REPAIR.next();
+    pub const INBOX_REPAIR: Traffic = INBOX_MAIL.next();
+    pub const INBOX_VIEWS: Traffic = INBOX_REPAIR.next();
+    pub const INBOX_PROBES: Traffic = INBOX_VIEWS.next();
+}
+
+/// What a script calls every message of the inbox.
+const INBOX_MESSAGE: &str = "Rings";
+pub(crate) const MESSAGE_NAMES: &[&[&str]] =
+    &[links::MESSAGE_NAMES, topics::MESSAGE_NAMES, &[INBOX_MESSAGE]];
+
+pub(crate) enum Message {
+    Chord(chord::Message<Key>),
+    Links(Box<links::Message>),
+    Topics(Box<topics::Message>),
+    Inbox(Box<inbox::Message>),
+}
+
+pub(crate) enum Timer {
+    Chord(chord::Timer<Key>),
+    /// A layer's lookup is out.
+    Lookup(PendingLookup),
+    /// Ends a suspension that was to last until this time.
+    Resume(Time),
+    Links(links::Timer),
+    Ranges(ranges::Timer),
+    Topics(topics::Reading),
+    Inbox(inbox::Timer),
+}
+
+/// What a layer will do once it knows who stores a key.
+pub(crate) enum PendingLookup {
+    Ranges(ranges::Request),
+    /// The connect lookup: a newly linked peer may know of a nearer successor.
+    Successor,
+    Topics(topics::PendingLookup),
+    /// The inbox hands off the carrier at this key.
+    Carrier(Key),
+}
+
+pub(crate) enum Command {
+    Suspend(Time),
+    Links(links::Command),
+    Topics(topics::Command),
+    Inbox(inbox::Command),
+}
+
+pub(crate) enum Report {
+    Chord(chord::Report<Key>),
+    Links(links::Report),
+    Ranges(ranges::Report),
+    Topics(topics::Report),
+    Inbox(inbox::Report),
+}
+
+impl Wire for Message {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Chord(message) => message.name(),
+            Self::Links(message) => message.name(),
+            Self::Topics(message) => message.name(),
+            Self::Inbox(_) => INBOX_MESSAGE,
+        }
+    }
+
+    fn tokens(&self) -> [Option<Token>; 2] {
+        if let Self::Chord(message) = self { message.tokens() } else { [None; 2] }
+    }
+
+    fn traffic(&self) -> Option<Traffic> {
+        match self {
+            Self::Chord(message) => message.traffic(),
+            Self::Inbox(message) => Some(message.traffic()),
+            Self::Links(message)
+                if let links::Message::Parcel(parcel) = &**message
+                    && let Some(Self::Inbox(carried)) = parcel.message() =>
+            {
+                Some(carried.traffic())
+            }
+            Self::Links(_) | Self::Topics(_) => None,
+        }
+    }
+}

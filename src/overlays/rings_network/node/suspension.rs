@@ -1,0 +1,55 @@
+//! A node whose host has stopped running it for a while, as a browser does with a hidden tab.
+
+use super::{Command, RingsNetwork, State, Step, Timer};
+use crate::overlays::chord::node::maintenance::Task;
+use crate::protocol::{Input, Protocol, Token};
+use crate::time::Time;
+
+pub(super) struct Suspension {
+    until: Time,
+    /// What has come for the node meanwhile, in order.
+    held: Vec<Input<RingsNetwork>>,
+}
+
+impl State {
+    pub fn is_suspended(&self) -> bool {
+        self.suspension.is_some()
+    }
+
+    /// The users' lookups that cannot end unless this node wakes.
+    pub fn held_lookups(&self) -> impl Iterator<Item = Token> {
+        self.suspension.iter().flat_map(|it| &it.held).filter_map(|input| match input {
+            Input::Lookup { ticket, .. } => Some(*ticket),
+            Input::Timer(timer) => RingsNetwork::lookup_behind(timer),
+            _ => None,
+        })
+    }
+}
+
+impl Step<'_> {
+    pub(super) fn suspend(&mut self, lasting: Time) {
+        let until = self.now + lasting;
+        let suspension = self.state().suspension.get_or_insert(Suspension { until, held: vec![] });
+        suspension.until = suspension.until.max(until);
+        self.set_timer(lasting, Timer::Resume(until));
+    }
+
+    /// The inputs that the node is to take now that `input` has come: none while it is suspended,
+    /// and all that it has missed when it wakes.
+    pub(super) fn inputs_to_take(
+        &mut self,
+        input: Input<RingsNetwork>,
+    ) -> Vec<Input<RingsNetwork>> {
+        let Some(suspension) = &mut self.state().suspension else { return vec![input] };
+        match input {
+            Input::Timer(Timer::Resume(at)) if at == suspension.until => {
+                return self.state().suspension.take().map_or_else(Vec::new, |it| it.held);
+            }
+            Input::Command(Command::Suspend(_)) | Input::Leave => return vec![input],
+            // A missed round is not made up for.
+            Input::Task { task, .. } if Task::of(task) != Task::FillFingers => {}
+            _ => suspension.held.push(input),
+        }
+        Vec::new()
+    }
+}

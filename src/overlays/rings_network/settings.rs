@@ -1,0 +1,134 @@
+//! A scenario's `rings` section.
+
+use std::ops::Deref;
+
+use serde::{Deserialize, Serialize};
+
+use super::LayerAction;
+use super::checkers::delivery::Delivery;
+use super::checkers::inbox::Inbox;
+use super::checkers::links::Links;
+use super::checkers::topics::Topics;
+use super::node::ranges::Ranges;
+use crate::error::{Invalid, require};
+use crate::id::PlainId;
+use crate::overlays::chord;
+use crate::overlays::chord::node::lookup::{Routing, Style};
+use crate::overlays::chord::node::maintenance::{FingerMode, Protocol};
+use crate::sim::Action;
+use crate::time::Time;
+use crate::value::is_default;
+
+/// A layer is on if its section is there.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Rings {
+    /// The most that two nodes' clocks differ by.
+    #[serde(skip_serializing_if = "is_default")]
+    pub clock_skew: Time,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub links: Option<Links>,
+    /// Messages to send over the links, to see what becomes of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delivery: Option<Delivery>,
+    /// It is `maintenance.fingers` that switches this layer on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ranges: Option<Ranges>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub topics: Option<Topics>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inbox: Option<Inbox>,
+}
+
+impl Rings {
+    /// Every starting node that is named, with its path.
+    pub fn named_nodes(&self) -> impl Iterator<Item = (String, PlainId)> {
+        self.links.iter().flat_map(Links::named_nodes)
+    }
+}
+
+/// Chord's sections, which it dereferences to, and the layers'.
+#[derive(Clone, Copy)]
+pub(crate) struct Setup<'a> {
+    pub chord: chord::Setup<'a>,
+    pub rings: &'a Rings,
+}
+
+impl<'a> Deref for Setup<'a> {
+    type Target = chord::Setup<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.chord
+    }
+}
+
+impl<'a> Setup<'a> {
+    pub fn has_layers(&self) -> bool {
+        let Rings { links, delivery, topics, inbox, .. } = self.rings;
+        links.is_some()
+            || delivery.is_some()
+            || topics.is_some()
+            || inbox.is_some()
+            || self.ranges().is_some()
+    }
+
+    /// The settings of finger convergence, if it is on.
+    pub(super) fn ranges(&self) -> Option<Ranges> {
+        let is_on = self.maintenance?.fingers == FingerMode::Ranges;
+        is_on.then(|| self.rings.ranges.clone().unwrap_or_default())
+    }
+
+    /// Over links, lookups are recursive and requests wait for the liveness deadline.
+    pub fn routing_in_force(&self) -> Routing {
+        let routing = self.routing;
+        match &self.rings.links {
+            Some(links) => Routing { style: Style::Recursive, timeout: links.liveness, ..routing },
+            None => routing,
+        }
+    }
+
+    /// Chord's sections, as the layers make them.
+    pub fn in_force(&self) -> chord::Setup<'a> {
+        chord::Setup { routing: self.routing_in_force(), ..self.chord }
+    }
+
+    /// About how many bytes the layers add to a run.
+    pub fn memory(&self) -> f64 {
+        self.rings.topics.as_ref().map_or(0.0, |topics| topics.memory(self))
+            + self.rings.inbox.as_ref().map_or(0.0, |inbox| inbox.memory(self))
+    }
+
+    /// Chord's sections have been checked, each by itself.
+    pub fn validate_layers(&self) -> Result<(), Invalid> {
+        require!(
+            !self.has_layers()
+                || self.maintenance.is_some_and(|it| it.protocol == Protocol::Zave2017),
+            if self.maintenance.is_some() { "maintenance.protocol" } else { "rings" },
+            "the Rings layers need a `maintenance` section with `protocol: Zave2017`"
+        );
+        self.rings.links.iter().try_for_each(|links| links.validate(self))?;
+        self.rings.delivery.iter().try_for_each(|delivery| delivery.validate(self))?;
+        self.ranges().iter().try_for_each(|ranges| ranges.validate(self))?;
+        self.rings.topics.iter().try_for_each(|topics| topics.validate(self))?;
+        self.rings.inbox.iter().try_for_each(|inbox| inbox.validate(self))?;
+        for (position, step) in self.script.iter().enumerate() {
+            let path = format!("script.{position}.action");
+            step.action
+                .of_overlay::<LayerAction>()
+                .map_or(Ok(()), |it| it.validate(self, &path))?;
+            if let Action::Suspend { .. } = step.action {
+                require!(
+                    self.has_layers(),
+                    path,
+                    "only a node with one of the `rings` layers can be suspended"
+                );
+                require!(
+                    self.ids().ids_per_machine() == 1,
+                    path,
+                    "this cannot go with virtual nodes"
+                );
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,63 @@
+//! The overlay of a scenario, as the subject of a search.
+
+use super::chord::SearchSettings;
+use super::chord::inspect::{ChordWorld, Story};
+use super::{Setup, start};
+use crate::id::PlainId;
+use crate::sim::search::{Schedule, Search, Searchable, Searcher, Subject, Trial};
+use crate::sim::{Control, Run};
+use crate::value::is_default;
+
+/// Over links a timeout outlasts a round, and giving up on a handshake takes six.
+const SLOWDOWN_OVER_LINKS: usize = 6;
+
+pub(crate) struct SearchSubject<'a> {
+    setup: Setup<'a>,
+    search: &'a Search,
+    pub settings: SearchSettings,
+}
+
+impl<'a> SearchSubject<'a> {
+    pub fn new(setup: Setup<'a>, search: &'a Search) -> Self {
+        Self { setup, search, settings: SearchSettings::new(&setup.in_force(), search) }
+    }
+
+    pub fn searcher(&self) -> Searcher<'_> {
+        let mut profile = self.settings.profile(&self.setup);
+        profile.has_moves = !is_default(self.setup.rings);
+        if self.setup.rings.links.is_some() {
+            profile.slowdown = SLOWDOWN_OVER_LINKS;
+        }
+        Searcher::new(self.search, self, profile)
+    }
+
+    /// Plays `schedule` once more, to note what each step changes.
+    pub fn tell(&self, schedule: &Schedule) -> Story {
+        let run = self.run(schedule.seed, &schedule.members, |world| world);
+        Story::of(Trial::new(&self.searcher(), run, schedule.up_to(0)), schedule)
+    }
+
+    fn run<W: Control + ?Sized>(
+        &self,
+        seed: u64,
+        members: &[PlainId],
+        upcast: fn(Box<dyn ChordWorld>) -> Box<W>,
+    ) -> Run<W> {
+        let ring = self.settings.ring(members);
+        let setup = Setup { chord: self.settings.setup(&self.setup, &ring, seed), ..self.setup };
+        start(&setup, 0, false, upcast)
+    }
+}
+
+impl Subject for SearchSubject<'_> {
+    fn start(&self, seed: u64, members: &[PlainId]) -> Run<dyn Searchable> {
+        self.run(seed, members, |world| world)
+    }
+
+    fn can_start_from(&self, members: &[PlainId]) -> bool {
+        let is_lost =
+            |id| self.setup.engine().starting_ids().contains(&id) && !members.contains(&id);
+        !self.setup.rings.named_nodes().any(|(_, id)| is_lost(id))
+            && self.settings.maintenance.validate(&self.settings.ring(members)).is_ok()
+    }
+}

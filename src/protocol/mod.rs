@@ -1,0 +1,133 @@
+//! All that passes between a protocol's nodes and the engine.
+//!
+//! A node sees its own state and one input. Nothing here gives it the membership, another node or
+//! a random generator.
+
+mod lookup;
+mod peer;
+mod traffic;
+
+pub(crate) use lookup::{Cause, Decision, LookupEvent};
+pub(crate) use peer::{Address, Peer, Token};
+pub(crate) use traffic::{TaskId, Traffic};
+
+use crate::id::Id;
+use crate::time::Time;
+
+/// The rules that every node follows. A value of it holds the settings that they share.
+pub(crate) trait Protocol: Sized + 'static {
+    type Id: Id;
+    type Node: Node<Id = Self::Id>;
+    type Message: Wire + 'static;
+    /// A reply that is awaited, with whatever the node needs in order to carry on.
+    ///
+    /// A node needs no table of open requests. It parks that state in a timer and sends the timer's
+    /// token with the request. Cancelling the timer when the reply comes hands the state back, and
+    /// a late or repeated reply finds nothing to cancel.
+    type Timer;
+    /// What the overlay's own workloads can ask of a node.
+    type Command;
+    /// What a node tells the overlay's checkers.
+    type Report;
+
+    /// Reacts to one input. Everything that a node ever does, it does in here.
+    fn step(&self, node: &mut Self::Node, input: Input<Self>, context: &mut impl Context<Self>);
+
+    /// The ticket of the user's lookup that cannot end without the node that set `timer`.
+    fn lookup_behind(timer: &Self::Timer) -> Option<Token>;
+}
+
+pub(crate) trait Node {
+    type Id: Id;
+
+    fn peer(&self) -> Peer<Self::Id>;
+
+    /// The nodes in its routing state. One may come several times.
+    fn known(&self) -> impl Iterator<Item = Address>;
+
+    /// Brings what a step will read into the cache.
+    fn prefetch(&self) {}
+}
+
+/// What the engine may ask about a message, since it does not look inside.
+pub(crate) trait Wire {
+    /// What a script calls it.
+    fn name(&self) -> &'static str;
+
+    /// The timers that wait on it, whether it is their request or the reply.
+    fn tokens(&self) -> [Option<Token>; 2];
+
+    /// The timer that its arrival is likely to cancel, which is worth prefetching.
+    fn cancels(&self) -> Option<Token> {
+        None
+    }
+
+    /// What it is counted as, if not as the step that sent it.
+    fn traffic(&self) -> Option<Traffic> {
+        None
+    }
+}
+
+/// What a node is asked to react to.
+pub(crate) enum Input<P: Protocol> {
+    Message {
+        from: Address,
+        message: P::Message,
+    },
+    Timer(P::Timer),
+    /// The node's user wants the owner of `key`. The ticket names the lookup in its events.
+    Lookup {
+        key: P::Id,
+        ticket: Token,
+    },
+    Join {
+        bootstrap: Peer<P::Id>,
+    },
+    /// The last step of a node that leaves gracefully.
+    Leave,
+    /// One round of a maintenance task, with a random word for the tasks that need chance.
+    Task {
+        task: TaskId,
+        random: u64,
+    },
+    Command(P::Command),
+}
+
+/// What a node tells whoever is measuring it. A report never changes what the node does.
+pub(crate) enum Report<R> {
+    /// The node is a member from now on.
+    Joined,
+    /// The node needs another member to join through.
+    JoinFailed,
+    /// For the overlay's checkers.
+    Overlay(R),
+}
+
+/// What a node can do in a step.
+pub(crate) trait Context<P: Protocol> {
+    fn now(&self) -> Time;
+
+    fn send(&mut self, to: Address, message: P::Message);
+
+    fn set_timer(&mut self, after: Time, timer: P::Timer) -> Token;
+
+    /// Hands the timer back, unless it has already fired or been cancelled.
+    fn cancel_timer(&mut self, token: Token) -> Option<P::Timer>;
+
+    /// The delay that comes with every entry that a node learns, where the network fixes one. It
+    /// is worked out when it is read, so that no table has to store it, and says nothing of liveness.
+    fn round_trip(&self, peer: Peer<P::Id>) -> Option<Time>;
+
+    /// Whether `peer` can be sent to at once. Only a wrapper with a transport of its own says no.
+    fn is_connected(&self, _peer: Address) -> bool {
+        true
+    }
+
+    /// What this step's messages and timers are counted as, which the step may change.
+    fn traffic(&mut self) -> &mut Traffic;
+
+    /// Tells how the user's lookup with this ticket is getting on.
+    fn report_lookup(&mut self, ticket: Token, event: LookupEvent<'_, P::Id>);
+
+    fn report(&mut self, report: Report<P::Report>);
+}

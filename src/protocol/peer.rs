@@ -1,0 +1,81 @@
+//! How nodes name each other, and their requests.
+
+use std::num::NonZeroU32;
+
+use crate::id::Id;
+
+/// Where a message goes: a slot in the world's list of nodes, and which of that slot's occupants
+/// is meant. A node that returns gets a new address, so nothing from before can reach it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Address(u32);
+
+const INCARNATION_BITS: u32 = 6;
+
+impl Address {
+    /// No node ever has this address.
+    pub const NOWHERE: Self = Self(u32::MAX);
+
+    /// The address of the first occupant of `slot`.
+    pub fn first(slot: usize) -> Self {
+        assert!(slot < Self::NOWHERE.slot(), "the limits on nodes and joins keep slots in range");
+        Self((slot as u32) << INCARNATION_BITS)
+    }
+
+    /// The address of the slot's next occupant, unless the slot has used them all up.
+    pub fn next_occupant(self) -> Option<Self> {
+        Some(Self(self.0 + 1)).filter(|next| next.slot() == self.slot())
+    }
+
+    pub fn slot(self) -> usize {
+        (self.0 >> INCARNATION_BITS) as usize
+    }
+
+    pub fn bits(self) -> u32 {
+        self.0
+    }
+}
+
+/// What one node knows of another. Packed, because tables of these are most of a ring's memory.
+#[derive(Clone, Copy)]
+#[repr(C, packed(4))]
+pub(crate) struct Peer<I> {
+    id: I,
+    address: Address,
+}
+
+impl<I: Id> Peer<I> {
+    pub fn new(id: I, address: Address) -> Self {
+        Self { id, address }
+    }
+
+    pub fn id(self) -> I {
+        self.id
+    }
+
+    pub fn address(self) -> Address {
+        self.address
+    }
+
+    /// Whether this lies in the open arc between two others.
+    pub fn is_between(self, from: Self, to: Self) -> bool {
+        self.id().is_between(from.id(), to.id())
+    }
+
+    /// False for a placeholder, which holds a place in a list but cannot be sent to.
+    pub fn is_real(self) -> bool {
+        self.address() != Address::NOWHERE
+    }
+}
+
+impl<I: Id> PartialEq for Peer<I> {
+    fn eq(&self, other: &Self) -> bool {
+        self.address() == other.address() && self.id() == other.id()
+    }
+}
+
+/// Names a timer or a lookup. It means nothing to a node, and nothing at all once that is over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Token {
+    pub index: u32,
+    pub generation: NonZeroU32,
+}

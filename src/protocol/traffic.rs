@@ -1,0 +1,31 @@
+//! Why a message was sent.
+
+/// A class of messages that are counted together. Whatever a step sends or waits for inherits the
+/// class of the step's input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Traffic(u8);
+
+impl Traffic {
+    pub const LOOKUP: Self = Self(0);
+    pub const JOIN: Self = Self(1);
+    pub const LEAVE: Self = Self(2);
+    pub const MOST_CLASSES: usize = 32;
+
+    /// The class after this one. An overlay numbers its own on from the last of what it builds on.
+    pub const fn next(self) -> Self {
+        assert!(self.index() + 1 < Self::MOST_CLASSES);
+        Self(self.0 + 1)
+    }
+
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// One of a protocol's maintenance tasks, as the engine knows it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct TaskId {
+    /// Means something to the protocol alone.
+    pub number: u8,
+    pub traffic: Traffic,
+}

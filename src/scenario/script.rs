@@ -1,0 +1,61 @@
+//! A scenario's `script`, whose actions come from the engine and from each overlay.
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::overlays::chord;
+use crate::overlays::rings_network::LayerAction;
+use crate::sim::{Action, ScriptStep};
+use crate::time::Time;
+use crate::variant::{self, Composed, names_of};
+
+/// A step as the file has it.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Step {
+    at: Time,
+    action: AnyAction,
+}
+
+struct AnyAction(Action);
+
+impl Serialize for ScriptStep {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Step { at: self.at, action: AnyAction(self.action.clone()) }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for ScriptStep {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Step::deserialize(deserializer).map(|Step { at, action }| Self { at, action: action.0 })
+    }
+}
+
+impl Serialize for AnyAction {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match (chord::Action::of(&self.0), self.0.of_overlay::<LayerAction>()) {
+            (Some(action), _) => action.serialize(serializer),
+            (_, Some(action)) => action.serialize(serializer),
+            _ => self.0.serialize(serializer),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for AnyAction {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        variant::read(deserializer)
+    }
+}
+
+impl Composed for AnyAction {
+    fn parts() -> Vec<&'static [&'static str]> {
+        vec![names_of::<Action>(), names_of::<chord::Action>(), names_of::<LayerAction>()]
+    }
+
+    fn read_part<'de, D: Deserializer<'de>>(part: usize, variant: D) -> Result<Self, D::Error> {
+        Ok(Self(match part {
+            0 => Action::deserialize(variant)?,
+            1 => chord::Action::deserialize(variant)?.into(),
+            _ => LayerAction::deserialize(variant)?.into(),
+        }))
+    }
+}

@@ -1,0 +1,109 @@
+//! Random lookups: Poisson arrivals, each with an origin and a key.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use rand::{Rng, RngExt};
+use rand_distr::Zipf;
+
+use crate::id::{Id, Space};
+use crate::protocol::Address;
+use crate::sim::queue::PrefetchDistance;
+use crate::sim::random::{self, Generator, RunSeed, Stream};
+use crate::sim::workload::KeyChoice;
+use crate::sim::{Poisson, Setup};
+use crate::time::Time;
+
+pub(super) struct Arrivals<I> {
+    rng: Generator,
+    space: Space,
+    keys: KeyChoice,
+    ranks: Option<Zipf<f64>>,
+    /// With a rank, this fixes a popular key's place on the ring.
+    rank_seed: u64,
+    poisson: Poisson,
+    /// How many more are to be measured.
+    pub quota: u64,
+    /// They arrive from the start of this to its end.
+    pub span: Range<Time>,
+    /// If the run ends with the last of them: the earliest that it may.
+    pub earliest_end: Option<Time>,
+    /// The next three, drawn early so that their origins can be prefetched.
+    coming: VecDeque<Arrival<I>>,
+}
+
+struct Arrival<I> {
+    gap: Time,
+    /// A random word, which picks among whoever is a member by then.
+    origin: u64,
+    /// `None` for the position just behind the origin.
+    key: Option<I>,
+}
+
+impl<I: Id> Arrivals<I> {
+    pub fn new(setup: &Setup<'_>, seed: RunSeed) -> Self {
+        let (lookups, mut rng) = (setup.lookups, seed.generator(Stream::WORKLOAD));
+        let keys = lookups.keys;
+        let ranks = match keys {
+            KeyChoice::Zipf { keys, exponent } => Zipf::new(keys.0 as f64, exponent.0).ok(),
+            _ => None,
+        };
+        let mut arrivals = Self {
+            rank_seed: rng.next_u64(),
+            rng,
+            space: setup.ids.space(),
+            keys,
+            ranks,
+            poisson: Poisson::new(lookups.per_second),
+            quota: lookups.quota(setup.duration).unwrap_or(u64::MAX),
+            span: setup.lookups_start()..setup.end().unwrap_or(Time::NEVER),
+            earliest_end: setup.fixed_end().is_none().then(|| setup.script_end()),
+            coming: VecDeque::new(),
+        };
+        (0..3).for_each(|_| arrivals.draw());
+        arrivals
+    }
+
+    /// The time from the last lookup to the next.
+    #[inline]
+    pub fn gap(&self) -> Time {
+        self.coming[0].gap
+    }
+
+    /// Which of `members` starts the next lookup. Later origins are passed to `prefetch`.
+    #[inline]
+    pub fn origin(
+        &self,
+        members: &[Address],
+        mut prefetch: impl FnMut(Address, PrefetchDistance),
+    ) -> Address {
+        let pick =
+            |arrival: &Arrival<I>| members[random::index_from(arrival.origin, members.len())];
+        prefetch(pick(&self.coming[2]), PrefetchDistance::Far);
+        prefetch(pick(&self.coming[1]), PrefetchDistance::Near);
+        pick(&self.coming[0])
+    }
+
+    /// Takes the lookup whose origin has been asked for, and returns its key.
+    #[inline]
+    pub fn take(&mut self, origin: impl FnOnce() -> I) -> I {
+        let key = self.coming.pop_front().and_then(|arrival| arrival.key);
+        self.draw();
+        key.unwrap_or_else(|| origin().minus(self.space.power_of_two(0)))
+    }
+
+    #[inline]
+    fn draw(&mut self) {
+        let gap = self.poisson.gap(&mut self.rng);
+        let origin = self.rng.next_u64();
+        let key = match (self.keys, self.ranks) {
+            (KeyChoice::Farthest, _) => None,
+            (_, Some(ranks)) => {
+                let rank = self.rng.sample(ranks) as u64;
+                Some(self.space.random(&mut random::generator_of([self.rank_seed, rank])))
+            }
+            _ => Some(self.space.random(&mut self.rng)),
+        };
+        self.coming.push_back(Arrival { gap, origin, key });
+    }
+}

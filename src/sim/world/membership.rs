@@ -1,0 +1,275 @@
+//! Nodes joining, doing their maintenance and departing, with the oracle and the checkers kept up.
+
+use std::collections::BTreeMap;
+use std::mem;
+
+use rand::Rng;
+
+use super::host::Event;
+use super::periodic::PeriodicTimers;
+use super::{Checker, CheckerContext, Overlay, World};
+use crate::id::PlainId;
+use crate::protocol::{Address, Input, Node, Peer, Report, TaskId, Traffic};
+use crate::sim::control::ChangeMembership;
+use crate::sim::random::{self, Generator, RunSeed, Stream};
+use crate::sim::{Maintenance, Observe, Plan, Setup};
+use crate::time::Time;
+
+pub(super) struct Membership<I> {
+    /// False on a frozen ring, and after the end. Nodes' reports are then ignored.
+    pub is_open: bool,
+    pub maintenance: Option<Maintenance>,
+    /// The nodes that run but are not members yet.
+    pub joiners: BTreeMap<I, Joiner>,
+    /// The ids that are about to be brought back.
+    pub recalled: Vec<PlainId>,
+    /// Where each slot's node is in the world's list of running members.
+    places: Vec<u32>,
+    /// `None` while the timers are off.
+    timers: Option<PeriodicTimers>,
+    /// Between attempts to join. It keeps the clock moving on a network with no delay.
+    retry_pause: Time,
+    seed: RunSeed,
+    rng: Generator,
+}
+
+pub(super) struct Joiner {
+    pub address: Address,
+    since: Time,
+    /// Its last attempt has failed, and it has not been handed another member.
+    pub is_idle: bool,
+}
+
+impl<I> Membership<I> {
+    pub fn new(setup: &Setup<'_>, seed: RunSeed) -> Self {
+        Self {
+            is_open: setup.is_living(),
+            maintenance: setup.maintenance.clone(),
+            joiners: BTreeMap::new(),
+            recalled: Vec::new(),
+            places: Vec::new(),
+            timers: None,
+            retry_pause: setup.timeout,
+            seed,
+            rng: seed.generator(Stream::PROTOCOL),
+        }
+    }
+}
+
+impl<P: Overlay> ChangeMembership for World<P> {
+    fn join(&mut self, id: PlainId, machine: u32, via: Option<PlainId>) -> Address {
+        let (id, now) = (self.space.place(id), self.now());
+        let known = (0..self.protocol.acquaintances()).map(|_| self.random_member()).collect();
+        let address = self.nodes.add(|address| self.protocol.joiner(Peer::new(id, address), known));
+        self.host.machines.resize(self.slots().max(address.slot() + 1), 0);
+        self.host.machines[address.slot()] = machine;
+        self.membership.joiners.insert(id, Joiner { address, since: now, is_idle: true });
+        self.observer.last_fault = Some(now);
+        self.tell_checkers(|checker, context| checker.on_started(context, Peer::new(id, address)));
+        self.retry_join(address, via);
+        address
+    }
+
+    fn retry_join(&mut self, node: Address, via: Option<PlainId>) -> bool {
+        let id = self.nodes.get(node).map(|node| node.peer().id());
+        let joiner = id.and_then(|id| self.membership.joiners.get_mut(&id));
+        if !joiner.is_some_and(|joiner| mem::take(&mut joiner.is_idle)) {
+            return false;
+        }
+        let named = via.and_then(|via| self.nodes.get(self.member(via)?)).map(Node::peer);
+        let bootstrap = named.unwrap_or_else(|| self.random_member());
+        self.apply(node, Traffic::JOIN, Input::Join { bootstrap });
+        true
+    }
+
+    fn depart(&mut self, address: Address, is_graceful: bool) {
+        let Some(node) = self.nodes.get(address).map(Node::peer) else { return };
+        if is_graceful && self.membership.maintenance.is_some() {
+            self.apply(address, Traffic::LEAVE, Input::Leave);
+        }
+        self.tell_checkers(|checker, context| checker.before_departure(context, node));
+        self.nodes.remove(address);
+        if self.membership.joiners.remove(&node.id()).is_none() {
+            let place = self.membership.places[address.slot()];
+            self.members.swap_remove(place as usize);
+            if let Some(moved) = self.members.get(place as usize) {
+                self.membership.places[moved.slot()] = place;
+            }
+            self.host.oracle.remove(node);
+            self.observer.last_fault = Some(self.now());
+            self.observer.set_members(self.now(), self.host.oracle.members().len());
+        }
+        self.tell_checkers(|checker, context| checker.after_departure(context, node));
+    }
+
+    fn take_recalled(&mut self) -> Vec<PlainId> {
+        mem::take(&mut self.membership.recalled)
+    }
+
+    fn start_timers(&mut self) {
+        let Membership { maintenance: Some(maintenance), timers: timers @ None, seed, .. } =
+            &mut self.membership
+        else {
+            return;
+        };
+        *timers = Some(PeriodicTimers::new(maintenance, *seed));
+        (0..self.members.len()).for_each(|place| self.start_timers_of(self.members[place]));
+        for joiner in self.membership.joiners.values().filter(|joiner| joiner.is_idle) {
+            self.host.queue.post(Time::ZERO, Event::Planned(Plan::JoinRetry(joiner.address)));
+        }
+    }
+
+    fn tick(&mut self, node: Address, timer: u8) {
+        if let Some(timers) = &mut self.membership.timers
+            && self.nodes.get(node).is_some()
+        {
+            let (task, period, random) = timers.tick(timer);
+            self.host.queue.post(period, Event::Planned(Plan::Tick { node, timer }));
+            self.apply(node, task.traffic, Input::Task { task, random });
+        }
+    }
+
+    fn run_task(&mut self, node: Address, task: TaskId) {
+        let random = self.membership.rng.next_u64();
+        self.apply(node, task.traffic, Input::Task { task, random });
+    }
+
+    fn partition(&mut self, nodes: &[Address]) {
+        let side = self.sides.values().max().map_or(0, |last| last + 1);
+        self.sides.extend(nodes.iter().map(|node| (self.host.machines[node.slot()], side)));
+    }
+
+    fn heal(&mut self) {
+        self.sides.clear();
+        self.observer.last_fault = Some(self.now());
+    }
+
+    fn suspend(&mut self, nodes: &[Address], lasting: Time) {
+        self.tell_checkers(|checker, context| checker.on_suspend(context, nodes, lasting));
+    }
+}
+
+impl<P: Overlay> World<P> {
+    pub(super) fn start_living(&mut self) {
+        self.membership.places = vec![0; self.slots()];
+        for (place, member) in (0..).zip(&self.members) {
+            self.membership.places[member.slot()] = place;
+        }
+        self.findings.watched = self.checkers.iter().flat_map(|it| it.invariants()).collect();
+        let nodes: Vec<_> = self.nodes.iter().map(Node::peer).collect();
+        for &node in &nodes {
+            self.tell_checkers(|checker, context| checker.on_started(context, node));
+        }
+        for &node in &nodes {
+            self.tell_checkers(|checker, context| checker.on_admitted(context, node));
+        }
+        self.tell_checkers(|checker, context| checker.start(context));
+        self.observer.last_fault = (!self.is_ideal()).then_some(Time::ZERO);
+        if self.membership.maintenance.as_ref().is_some_and(|maintenance| maintenance.timers) {
+            self.start_timers();
+        }
+    }
+
+    /// Calls `hook` on each checker, and then acts on what that has made nodes report.
+    pub(super) fn tell_checkers(
+        &mut self,
+        mut hook: impl FnMut(&mut dyn Checker<P>, &mut CheckerContext<'_, P>),
+    ) {
+        self.for_each_checker(&mut hook);
+        self.hear_reports();
+    }
+
+    #[inline(always)]
+    pub(super) fn hear_reports(&mut self) {
+        if !self.host.reports.is_empty() {
+            self.act_on_reports();
+        }
+    }
+
+    #[inline(never)]
+    fn act_on_reports(&mut self) {
+        if !self.membership.is_open {
+            return self.host.reports.clear();
+        }
+        let (mut reports, mut admitted) = (mem::take(&mut self.host.reports), Vec::new());
+        // A new member is admitted first, so that the checkers never see it half there.
+        for (node, report) in &reports {
+            match report {
+                Report::Joined => admitted.extend(self.admit(*node)),
+                Report::JoinFailed => self.on_join_failed(*node),
+                Report::Overlay(_) => {}
+            }
+        }
+        self.for_each_checker(&mut |checker, context| {
+            admitted.iter().for_each(|&node| checker.on_admitted(context, node));
+            for (node, report) in &reports {
+                if let Report::Overlay(report) = report {
+                    checker.on_report(context, *node, report);
+                }
+            }
+        });
+        self.hear_reports();
+        // The list is kept for its memory.
+        reports.clear();
+        self.host.reports = reports;
+        admitted.into_iter().for_each(|node| self.start_maintenance_of(node.address()));
+    }
+
+    #[expect(clippy::type_complexity, reason = "it is only `tell_checkers`'s hook, erased")]
+    fn for_each_checker(
+        &mut self,
+        hook: &mut dyn FnMut(&mut dyn Checker<P>, &mut CheckerContext<'_, P>),
+    ) {
+        let mut checkers = mem::take(&mut self.checkers);
+        for (position, checker) in (0..).zip(&mut checkers) {
+            hook(&mut **checker, &mut CheckerContext { world: self, checker: position });
+        }
+        self.checkers = checkers;
+    }
+
+    /// `None` unless `node` was a joiner.
+    fn admit(&mut self, node: Peer<P::Id>) -> Option<Peer<P::Id>> {
+        let (joiner, now) = (self.membership.joiners.remove(&node.id())?, self.now());
+        self.membership.places.resize(self.slots(), 0);
+        self.membership.places[joiner.address.slot()] = self.members.len() as u32;
+        self.members.push(joiner.address);
+        self.host.oracle.insert(node);
+        self.observer.set_members(now, self.host.oracle.members().len());
+        if self.is_measuring() {
+            self.observer.join_latency.record((now - joiner.since).micros());
+        }
+        Some(node)
+    }
+
+    fn start_maintenance_of(&mut self, node: Address) {
+        let Membership { maintenance: Some(maintenance), timers: Some(_), .. } = &self.membership
+        else {
+            return;
+        };
+        let tasks = maintenance.after_join.clone();
+        self.start_timers_of(node);
+        for task in tasks {
+            self.run_task(node, TaskId { traffic: Traffic::JOIN, ..task });
+        }
+    }
+
+    fn start_timers_of(&mut self, node: Address) {
+        for (timer, wait) in self.membership.timers.iter_mut().flat_map(PeriodicTimers::first_ticks)
+        {
+            self.host.queue.post(wait, Event::Planned(Plan::Tick { node, timer }));
+        }
+    }
+
+    fn on_join_failed(&mut self, node: Peer<P::Id>) {
+        self.membership.joiners.entry(node.id()).and_modify(|joiner| joiner.is_idle = true);
+        if self.membership.timers.is_some() {
+            let retry = Event::Planned(Plan::JoinRetry(node.address()));
+            self.host.queue.post(self.membership.retry_pause, retry);
+        }
+    }
+
+    fn random_member(&mut self) -> Peer<P::Id> {
+        let address = self.members[random::index(&mut self.membership.rng, self.members.len())];
+        self.nodes.get(address).expect("the list holds running members").peer()
+    }
+}

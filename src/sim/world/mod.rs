@@ -1,0 +1,234 @@
+//! The nodes of one protocol, and their surroundings.
+
+mod arrivals;
+mod census;
+mod event_loop;
+mod host;
+mod intercept;
+mod membership;
+mod nodes;
+mod observer;
+mod overlay;
+mod periodic;
+mod tracker;
+
+use std::any::Any;
+use std::collections::BTreeMap;
+
+pub(crate) use nodes::NodeStore;
+pub(crate) use overlay::{Checker, CheckerContext, Overlay};
+
+use super::measure::{Delivered, Timeline};
+use super::network::Links;
+use super::queue::Queue;
+use super::random::{Generator, RunSeed, Stream};
+use super::start::Start;
+use super::workload::Judge;
+use super::{Action, Control, Digest, Findings, Observe, Oracle, Setup};
+use crate::id::{PlainId, Space};
+use crate::protocol::{Address, Node};
+use crate::time::Time;
+use arrivals::Arrivals;
+use host::Host;
+use membership::Membership;
+use observer::Observer;
+use tracker::LookupTracker;
+
+pub(crate) struct World<P: Overlay> {
+    pub space: Space,
+    pub protocol: P,
+    pub nodes: NodeStore<P::Node>,
+    /// The running members, in no order.
+    pub members: Vec<Address>,
+    pub findings: Findings,
+    pub delivered: Delivered,
+    /// How many steps the nodes have taken.
+    pub steps: u64,
+    host: Host<P>,
+    arrivals: Arrivals<P::Id>,
+    membership: Membership<P::Id>,
+    /// None on a frozen ring, and none after the end, while the last lookups finish.
+    checkers: Vec<Box<dyn Checker<P>>>,
+    observer: Observer,
+    /// The side of each machine that a partition has cut off from the rest.
+    sides: BTreeMap<u32, u64>,
+    /// Nothing before this is measured.
+    warmup: Time,
+    /// How many keys are placed on the ring, and what draws them.
+    keys: (u64, Generator),
+    has_virtual_nodes: bool,
+}
+
+impl<P: Overlay> World<P> {
+    /// The world at time zero. `nodes` builds the starting nodes, and `checkers` is asked for only
+    /// if the ring is living.
+    pub fn new(
+        setup: &Setup<'_>,
+        seed: RunSeed,
+        is_tracing: bool,
+        protocol: P,
+        nodes: impl FnOnce(&Start<P::Id>) -> NodeStore<P::Node>,
+        checkers: impl FnOnce(&Self) -> Vec<Box<dyn Checker<P>>>,
+    ) -> Box<Self> {
+        let (start, space) = (Start::new(&setup.ids, &setup.failures, seed), setup.ids.space());
+        // The oracle goes first, so that the nodes can reuse the memory that building it takes.
+        let oracle = Oracle::new(start.members(), start.slots().len());
+        let mut digest = Digest::default();
+        start.members().for_each(|member| digest.add(space.fold(member.id())));
+        let nodes = nodes(&start);
+        let original = (setup.lookups.judge == Judge::OriginalOwner)
+            .then(|| start.slots().map(|slot| start.placement.peer(slot)).collect());
+
+        let observer = Observer::new(oracle.members().len(), setup.warmup);
+        let links = Links::new(setup.network, setup.ids.machines(), seed);
+        let mut world = Box::new(Self {
+            space,
+            protocol,
+            members: nodes.iter().map(|node| node.peer().address()).collect(),
+            nodes,
+            findings: Findings::default(),
+            delivered: Delivered::default(),
+            steps: 0,
+            arrivals: Arrivals::new(setup, seed),
+            membership: Membership::new(setup, seed),
+            checkers: Vec::new(),
+            observer,
+            sides: BTreeMap::new(),
+            warmup: setup.warmup,
+            keys: (setup.keys.count.0, seed.generator(Stream::KEYS)),
+            has_virtual_nodes: setup.ids.ids_per_machine() > 1,
+            host: Host {
+                space,
+                queue: Queue::new(links.common_delay(), [setup.timeout, setup.deadline]),
+                links,
+                machines: start.placement.machines,
+                oracle,
+                lookups: LookupTracker::new(space, is_tracing, original),
+                digest,
+                reports: Vec::new(),
+            },
+        });
+        if setup.is_living() {
+            let measured_secs = setup.expected_secs() - setup.warmup.secs();
+            world.host.lookups.timeline = Some(Timeline::new(setup.warmup, measured_secs));
+            world.checkers = checkers(&world);
+            world.start_living();
+        }
+        world
+    }
+
+    #[inline]
+    pub fn now(&self) -> Time {
+        self.host.queue.now()
+    }
+
+    #[inline]
+    pub fn is_measuring(&self) -> bool {
+        self.now() >= self.warmup
+    }
+
+    pub fn oracle(&self) -> &Oracle<P::Id> {
+        &self.host.oracle
+    }
+
+    /// Every address has a slot below this.
+    pub fn slots(&self) -> usize {
+        self.host.machines.len()
+    }
+
+    /// Whether every member's routing state is the true one, and nobody is still trying to join.
+    pub fn is_ideal(&self) -> bool {
+        self.membership.joiners.is_empty() && self.observer.is_flawless
+    }
+
+    /// Whether a partition lies between two nodes.
+    #[inline]
+    pub fn is_cut(&self, one: Address, other: Address) -> bool {
+        !self.sides.is_empty() && self.side_of(one) != self.side_of(other)
+    }
+
+    /// `None` unless a partition has cut the node off.
+    #[cold]
+    pub fn side_of(&self, node: Address) -> Option<u64> {
+        self.sides.get(&self.machine_of(node)).copied()
+    }
+
+    /// The id of a running node, for a message.
+    pub fn name_of(&self, node: Address) -> String {
+        self.id_at(node).map(|id| self.space.format_id(id)).unwrap_or_default()
+    }
+
+    /// The checker of type `C`, while the ring is living.
+    pub fn checker<C: Checker<P>>(&self) -> Option<&C> {
+        self.checkers.iter().find_map(|checker| (&**checker as &dyn Any).downcast_ref())
+    }
+}
+
+impl<P: Overlay> Observe for World<P> {
+    fn space(&self) -> Space {
+        self.space
+    }
+
+    fn now(&self) -> Time {
+        self.now()
+    }
+
+    fn is_measuring(&self) -> bool {
+        self.is_measuring()
+    }
+
+    fn running_members(&self) -> &[Address] {
+        &self.members
+    }
+
+    fn id_at(&self, node: Address) -> Option<PlainId> {
+        Some(self.space.plain(self.nodes.get(node)?.peer().id()))
+    }
+
+    fn machine_of(&self, node: Address) -> u32 {
+        self.host.machines[node.slot()]
+    }
+
+    fn member(&self, id: PlainId) -> Option<Address> {
+        self.oracle().member(self.space.place(id))
+    }
+
+    fn address_of(&self, id: PlainId) -> Option<Address> {
+        let id = self.space.place(id);
+        self.oracle().member(id).or_else(|| Some(self.membership.joiners.get(&id)?.address))
+    }
+
+    fn is_waiting_to_retry(&self, id: PlainId) -> bool {
+        self.membership.joiners.get(&self.space.place(id)).is_some_and(|joiner| joiner.is_idle)
+    }
+
+    fn ids_taken(&self) -> usize {
+        self.oracle().members().len() + self.membership.joiners.len()
+    }
+
+    fn owner_of(&self, key: PlainId) -> PlainId {
+        self.space.plain(P::owner(self.oracle(), self.space.place(key)).id())
+    }
+
+    fn findings(&self) -> &Findings {
+        &self.findings
+    }
+
+    fn ideal_since(&self) -> Option<Time> {
+        self.is_ideal().then_some(self.observer.last_flawed)
+    }
+
+    fn moves(&self) -> Vec<Action> {
+        self.checkers.iter().flat_map(|checker| checker.moves(self)).collect()
+    }
+
+    fn are_checkers_settled(&self) -> bool {
+        self.checkers.iter().all(|checker| checker.is_settled())
+    }
+}
+
+impl<P: Overlay> Control for World<P> {
+    fn erased(&mut self) -> &mut dyn Control {
+        self
+    }
+}

@@ -1,0 +1,121 @@
+//! Measures a living ring: its size and its cost over time, and how long it takes to heal.
+
+use std::mem;
+
+use super::{Overlay, World};
+use crate::protocol::Traffic;
+use crate::sim::measure::{Histogram, Metrics};
+use crate::time::Time;
+
+pub(super) struct Observer {
+    members_at_start: usize,
+    members: usize,
+    /// Since the last sample.
+    node_seconds: f64,
+    integrated_until: Time,
+    /// Whether every member's routing state is the true one, as the checkers last said.
+    pub is_flawless: bool,
+    pub last_flawed: Time,
+    /// When the last join began, or the last node went, or the last partition healed.
+    pub last_fault: Option<Time>,
+    pub join_latency: Histogram,
+    /// The time and the count of maintenance messages at the last sample.
+    sampled: (Time, u64),
+}
+
+impl Observer {
+    pub fn new(members: usize, warmup: Time) -> Self {
+        Self {
+            members_at_start: members,
+            members,
+            node_seconds: 0.0,
+            integrated_until: Time::ZERO,
+            is_flawless: true,
+            last_flawed: Time::ZERO,
+            last_fault: None,
+            join_latency: Histogram::with_resolution(1_000),
+            sampled: (warmup, 0),
+        }
+    }
+
+    pub fn set_members(&mut self, now: Time, members: usize) {
+        self.integrate(now);
+        self.members = members;
+    }
+
+    pub fn set_flawless(&mut self, now: Time, is_flawless: bool) {
+        self.integrate(now);
+        self.is_flawless = is_flawless;
+    }
+
+    fn integrate(&mut self, now: Time) {
+        let seconds = (now - mem::replace(&mut self.integrated_until, now)).secs();
+        self.node_seconds += self.members as f64 * seconds;
+        if !self.is_flawless {
+            self.last_flawed = now;
+        }
+    }
+}
+
+impl<P: Overlay> World<P> {
+    /// Adds the time since the last sample to its row of the timeline. A sample at the end of the
+    /// warm-up only starts the counting.
+    pub(super) fn fill_timeline(&mut self) {
+        let now = self.now();
+        let messages = Self::maintenance_traffic().map(|(it, _)| self.delivered.of(it)).sum();
+        self.observer.integrate(now);
+        let node_seconds = mem::take(&mut self.observer.node_seconds);
+        let (since, messages_before) = mem::replace(&mut self.observer.sampled, (now, messages));
+        let (seconds, mut gauges) = ((now - since).secs(), Vec::new());
+        self.tell_checkers(|checker, context| gauges.extend(checker.sample(context, seconds)));
+        let Some(timeline) = self.host.lookups.timeline.as_mut().filter(|_| seconds > 0.0) else {
+            self.observer.sampled.1 = messages_before;
+            return;
+        };
+        let row = timeline.row_at(since);
+        row.seconds += seconds;
+        row.node_seconds += node_seconds;
+        row.maintenance_messages += messages - messages_before;
+        gauges.into_iter().for_each(|(name, integral)| row.add_to_gauge(name, integral));
+    }
+
+    /// The timeline has had its last sample.
+    pub(super) fn measure_life(&self, metrics: &mut Metrics) {
+        let Some(all) = self.host.lookups.timeline.as_ref().map(|it| it.total()) else { return };
+        let Observer { members, members_at_start, last_flawed, last_fault, .. } = self.observer;
+        metrics.ratio("population.mean", all.node_seconds, all.seconds);
+        metrics.ratio("population.end", members as f64, 1.0);
+        metrics.ratio("population.change", members as f64 - members_at_start as f64, 1.0);
+        all.gauges.iter().for_each(|(name, &integral)| metrics.ratio(name, integral, all.seconds));
+        if self.membership.maintenance.is_none() {
+            return;
+        }
+
+        metrics.ratio("health.ideal_at_end", f64::from(u8::from(self.is_ideal())), 1.0);
+        let mut heal = Histogram::with_resolution(1_000_000);
+        if let Some(last_fault) = last_fault.filter(|_| self.is_ideal()) {
+            heal.record((last_flawed - last_fault).micros());
+        }
+        metrics.histogram("health.heal_s", heal);
+
+        let messages = all.maintenance_messages as f64;
+        metrics.ratio("maintenance.messages_per_node_s", messages, all.node_seconds);
+        for (traffic, name) in Self::maintenance_traffic() {
+            metrics.count(&format!("maintenance.messages.{name}"), self.delivered.of(traffic));
+        }
+        let joins = self.observer.join_latency.clone();
+        metrics.ratio(
+            "join.messages",
+            self.delivered.of(Traffic::JOIN) as f64,
+            joins.samples() as f64,
+        );
+        metrics.histogram("join.latency_ms", joins);
+    }
+
+    fn maintenance_traffic() -> impl Iterator<Item = (Traffic, &'static str)> {
+        P::MAINTENANCE_TRAFFIC
+            .iter()
+            .copied()
+            .chain([(Traffic::JOIN, "join"), (Traffic::LEAVE, "leave")])
+    }
+}

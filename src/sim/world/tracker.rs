@@ -1,0 +1,164 @@
+//! Follows each lookup from its start to the oracle's judgement.
+
+use super::Overlay;
+use crate::id::{Id, PlainId, Space};
+use crate::protocol::{Cause, Decision, Peer, Token};
+use crate::sim::Oracle;
+use crate::sim::measure::{Judged, LookupStats, Timeline};
+use crate::sim::slab::Slab;
+use crate::sim::trace::{self, Choice, Outcome, Step, Trace};
+use crate::time::Time;
+
+pub(super) struct LookupTracker<P: Overlay> {
+    space: Space,
+    open: Slab<Open<P::Id>>,
+    pub stats: LookupStats,
+    pub timeline: Option<Timeline>,
+    /// The starting ring, if answers are judged by that and not by the present one.
+    original: Option<Vec<Peer<P::Id>>>,
+    /// Lookups that have ended and are yet to be taken. `None` when nobody wants them.
+    traces: Option<Vec<Trace>>,
+}
+
+struct Open<I> {
+    key: I,
+    started: Time,
+    /// Its place among the measured lookups. One that started in the warm-up has none.
+    ordinal: Option<u64>,
+    /// Most lookups meet no silence and are not traced.
+    details: Option<Box<Details>>,
+}
+
+#[derive(Default)]
+struct Details {
+    steps: Vec<Step>,
+    silent_hops: Vec<PlainId>,
+    silent_owners: Vec<PlainId>,
+}
+
+impl<I: Id, P: Overlay<Id = I>> LookupTracker<P> {
+    pub fn new(space: Space, tracing: bool, original: Option<Vec<Peer<P::Id>>>) -> Self {
+        let (open, stats, traces) = (Slab::new(), LookupStats::new(), tracing.then(Vec::new));
+        Self { space, open, stats, timeline: None, original, traces }
+    }
+
+    pub fn open_tickets(&self) -> Vec<Token> {
+        self.open.iter().map(|(ticket, _)| ticket).collect()
+    }
+
+    pub fn take_traces(&mut self) -> impl Iterator<Item = Trace> {
+        self.traces.iter_mut().flat_map(|traces| traces.drain(..))
+    }
+
+    #[inline]
+    pub fn open(&mut self, key: I, now: Time, measured: bool) -> Token {
+        let ordinal = measured.then(|| self.stats.start());
+        self.open.insert(Open { key, started: now, ordinal, details: None })
+    }
+
+    pub fn is_tracing(&self) -> bool {
+        self.traces.is_some()
+    }
+
+    #[cold]
+    pub fn note_step(&mut self, ticket: Token, node: I, hops: u32, decision: &Decision<I>) {
+        let space = self.space;
+        let plain = |peer: &Peer<I>| space.plain(peer.id());
+        let choice = match decision {
+            Decision::Forward(next) => Choice::Forward(plain(next)),
+            // The origin's pick will take its place.
+            Decision::Shortlist(shortlist) => Choice::Forward(plain(&shortlist[0])),
+            Decision::Answer(owner) => Choice::Answer(plain(owner)),
+            Decision::Offer(owners) => Choice::Offer(owners.iter().map(plain).collect()),
+        };
+        if let Some(details) = self.details(ticket) {
+            details.steps.push(Step { node: space.plain(node), hops, choice });
+        }
+    }
+
+    pub fn note_pick(&mut self, ticket: Token, asked: Peer<I>, next: Peer<I>) {
+        let [asked, next] = [asked, next].map(|peer| self.space.plain(peer.id()));
+        let details = self.open.get_mut(ticket).and_then(|open| open.details.as_mut());
+        let step =
+            details.and_then(|details| details.steps.iter_mut().rfind(|step| step.node == asked));
+        if let Some(step) = step {
+            step.choice = Choice::Forward(next);
+        }
+    }
+
+    pub fn note_silent_hop(&mut self, ticket: Token, peer: Peer<I>) {
+        let id = self.space.plain(peer.id());
+        if let Some(details) =
+            self.details(ticket).filter(|details| !details.silent_hops.contains(&id))
+        {
+            details.silent_hops.push(id);
+        }
+    }
+
+    pub fn note_silent_owner(&mut self, ticket: Token, peer: Peer<I>) {
+        let id = self.space.plain(peer.id());
+        if let Some(details) = self.details(ticket) {
+            details.silent_owners.push(id);
+        }
+    }
+
+    /// Has the oracle judge the lookup, as of `now`.
+    pub fn close(
+        &mut self,
+        ticket: Token,
+        now: Time,
+        hops: u32,
+        answer: Result<Peer<I>, Cause>,
+        direct: Option<Time>,
+        oracle: &Oracle<I>,
+    ) {
+        let Some(Open { key, started, ordinal: Some(ordinal), details }) = self.open.remove(ticket)
+        else {
+            return;
+        };
+        let original_owner = self.original.as_ref().map(|members| P::owner(members, key).id());
+        let is_right = |answer: Peer<I>| {
+            original_owner.map_or_else(|| P::is_owner(oracle, answer, key), |id| answer.id() == id)
+        };
+        let outcome = match answer {
+            Ok(answer) if is_right(answer) => Outcome::Correct,
+            Ok(_) => Outcome::Wrong,
+            Err(_) => Outcome::Unknown,
+        };
+        let silences = details
+            .as_ref()
+            .map(|details| (details.silent_hops.len(), details.silent_owners.len()));
+        let (timeouts, owner_timeouts) = silences.unwrap_or_default();
+        let (cause, latency) = (answer.err(), now - started);
+        let judged =
+            Judged { ordinal, outcome, cause, hops, latency, direct, timeouts, owner_timeouts };
+        self.stats.record(&judged);
+        if let Some(timeline) = &mut self.timeline {
+            timeline.row_at(started).record(&judged);
+        }
+
+        if let (Some(traces), Some(details)) = (&mut self.traces, details) {
+            // An origin that heard nothing back does not know how far its lookup got.
+            let is_lost = matches!(cause, Some(Cause::Deadline | Cause::OriginLeft));
+            traces.push(Trace {
+                space: self.space,
+                key: self.space.plain(key),
+                started,
+                ended: now,
+                path: trace::path_through(&details.steps, (!is_lost).then_some(hops)),
+                steps: details.steps,
+                silent_hops: details.silent_hops,
+                silent_owners: details.silent_owners,
+                answer: answer.map(|answer| self.space.plain(answer.id())),
+                owner: self
+                    .space
+                    .plain(original_owner.unwrap_or_else(|| P::owner(oracle, key).id())),
+                outcome,
+            });
+        }
+    }
+
+    fn details(&mut self, ticket: Token) -> Option<&mut Details> {
+        Some(self.open.get_mut(ticket)?.details.get_or_insert_default())
+    }
+}
