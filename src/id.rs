@@ -4,6 +4,7 @@
 //! so no distance or interval test needs a mask, or even to know m.
 
 use std::fmt::{self, Debug, Display};
+use std::hash::Hash;
 use std::str::FromStr;
 
 use rand::Rng;
@@ -16,7 +17,7 @@ pub(crate) const MAX_BITS: u32 = 160;
 pub(crate) type Wide = U160;
 
 /// A position on the ring: `u64` up to 64 bits, [`Wide`] above.
-pub(crate) trait Id: Copy + Ord + Debug + Send + Sync + 'static {
+pub(crate) trait Id: Copy + Ord + Hash + Debug + Send + Sync + 'static {
     const WIDTH: u32;
     const ZERO: Self;
 
@@ -251,7 +252,7 @@ impl Space {
 }
 
 /// An id as people write it: a number from 0 to 2^m - 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct PlainId(pub Wide);
 
 impl From<u64> for PlainId {

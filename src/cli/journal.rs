@@ -17,6 +17,7 @@ use crate::experiment::{Archive, Shard};
 use crate::report::number::counted;
 use crate::scenario::Plan;
 use crate::sim::Outputs;
+use crate::sim::measure::Metric;
 
 /// Runs from changed code must not be mixed with these, even under the same version number.
 pub(super) const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("SOURCE_HASH"));
@@ -75,8 +76,10 @@ impl Contents {
         let offset = *self.offsets.get(&run)?;
         let mut file = File::open(&self.path).ok()?;
         file.seek(SeekFrom::Start(offset)).ok()?;
-        let ((found, outputs), _) = next_line::<(usize, _)>(&mut BufReader::new(file)).ok()??;
-        (found == run).then_some(outputs)
+        let ((found, outputs), _) =
+            next_line::<(usize, Outputs)>(&mut BufReader::new(file)).ok()??;
+        let is_whole = outputs.metrics.names().all(|name| Metric::named(name).is_some());
+        (found == run && is_whole).then_some(outputs)
     }
 }
 

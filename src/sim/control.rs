@@ -5,7 +5,8 @@
 //! of it.
 
 use std::any::Any;
-use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
 
 use super::measure::{Metrics, Timeline};
 use super::{Action, Digest, Findings, Trace};
@@ -167,7 +168,7 @@ pub(crate) trait ChangeMembership {
 
 pub(crate) trait Intercept {
     /// Takes every message in flight whose ends are running, or among the `departed`.
-    fn take_messages(&mut self, departed: &BTreeMap<Address, PlainId>) -> Vec<Intercepted>;
+    fn take_messages(&mut self, departed: &FxHashMap<Address, PlainId>) -> Vec<Intercepted>;
     fn deliver_now(&mut self, message: Intercepted);
     /// The message arrives when the run goes on.
     fn put_back(&mut self, message: Intercepted);

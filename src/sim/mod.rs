@@ -37,7 +37,7 @@ pub(crate) use network::{Latency, Matrix, Network};
 pub(crate) use oracle::{Members, Oracle};
 pub(crate) use poisson::Poisson;
 pub(crate) use run::{Outputs, Run, Watcher};
-pub(crate) use script::{Action, MessageName, OverlayAction, ScriptStep};
+pub(crate) use script::{Action, MessageName, OverlayAction, ScriptStep, in_order};
 pub(crate) use setup::{Maintenance, Setup};
 pub(crate) use trace::{Choice, Step};
 pub use trace::{Outcome, Trace};

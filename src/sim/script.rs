@@ -2,11 +2,11 @@
 
 use std::any::Any;
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::fmt::Debug;
 use std::sync::Arc;
 
 use ron::value::RawValue;
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
 use crate::id::PlainId;
@@ -194,7 +194,7 @@ impl<'a> Who<'a> {
 }
 
 /// The ids that `script` has join by name.
-pub(crate) fn named_joiners(script: &[ScriptStep]) -> BTreeSet<PlainId> {
+pub(crate) fn named_joiners(script: &[ScriptStep]) -> FxHashSet<PlainId> {
     let joins = script.iter().filter(|step| matches!(step.action, Action::Join { .. }));
     joins.filter_map(|step| step.action.who()).flat_map(Who::named).collect()
 }
@@ -202,7 +202,7 @@ pub(crate) fn named_joiners(script: &[ScriptStep]) -> BTreeSet<PlainId> {
 /// The positions of the steps in the order in which they happen.
 pub(crate) fn in_order(script: &[ScriptStep]) -> Vec<usize> {
     let mut order: Vec<_> = (0..script.len()).collect();
-    order.sort_by_key(|&position| script[position].at);
+    order.sort_unstable_by_key(|&position| (script[position].at, position));
     order
 }
 

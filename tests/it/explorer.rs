@@ -104,7 +104,7 @@ fn each_step_of_a_script_is_a_frame() {
     let data = explored(STRANDED);
     let frames = list(&data["history"]);
     let titles: Vec<_> = frames.iter().map(|frame| frame["title"].as_str().unwrap()).collect();
-    let update = "5 checks its head";
+    let update = "5 checks its successor";
     assert_eq!(
         titles,
         ["The starting ring", "22 stabilizes", "9 crashes", "7 joins through 5", update]

@@ -1,5 +1,6 @@
 //! The one integration-test binary, with a module for each topic.
 
+mod architecture;
 mod bound;
 mod bundled;
 mod commands;

@@ -37,36 +37,46 @@ impl Breach {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Scenario, experiment};
+    use crate::overlays::{self, chord::settings::Override};
+    use crate::scenario::Document;
+    use crate::value::Count;
 
     /// On the sound ring, the lookup from node 4 goes by 21 and 28.
-    fn breach_from(origin: u64, overrides: &str) -> Option<Breach> {
-        let members = "[1, 4, 8, 12, 14, 21, 28]";
-        let text = format!("(ring: (bits: 5, members: {members}, overrides: {{{overrides}}}))");
-        let mut ring = experiment::probe(&Scenario::parse(&text).unwrap().plan().unwrap()).unwrap();
+    fn breach_from(origin: u64, overrides: &[(u64, &Override)]) -> Option<Breach> {
+        let mut settings = Document::default();
+        settings.ring.bits = Count(5);
+        settings.ring.members = Some([1, 4, 8, 12, 14, 21, 28].map(PlainId::from).into());
+        settings.ring.overrides.0.extend(overrides.iter().map(|&(id, it)| (id.into(), it.clone())));
+        let mut ring = overlays::probe(&settings.setup());
         let trace = ring.lookup(origin.into(), 31.into()).unwrap();
         Breach::find(&ring, &trace)
     }
 
+    fn no_fingers() -> Override {
+        Override { fingers: Some(Vec::new()), ..Override::default() }
+    }
+
     #[test]
     fn a_sound_ring_breaks_nothing() {
-        assert_eq!(breach_from(4, ""), None);
+        assert_eq!(breach_from(4, &[]), None);
     }
 
     #[test]
     fn a_wrong_successor_breaks_the_answer() {
-        assert_eq!(breach_from(4, "28: (successor: 4)"), Some(Breach::Answer { owner: 1.into() }));
+        let wrong = Override { successor: Some(4.into()), ..Override::default() };
+        assert_eq!(breach_from(4, &[(28, &wrong)]), Some(Breach::Answer { owner: 1.into() }));
     }
 
     #[test]
     fn a_walk_of_m_hops_breaks_the_length() {
-        let walk = [4, 8, 12, 14].map(|node| format!("{node}: (fingers: [])")).join(", ");
+        let none = no_fingers();
+        let walk = [4, 8, 12, 14].map(|node| (node, &none));
         assert_eq!(breach_from(4, &walk), Some(Breach::Length));
     }
 
     #[test]
     fn a_hop_that_leaves_exactly_half_breaks_the_halving() {
         let breach = Breach::Halving { node: 14.into(), before: 14.into(), after: 7.into() };
-        assert_eq!(breach_from(14, "14: (fingers: [])"), Some(breach));
+        assert_eq!(breach_from(14, &[(14, &no_fingers())]), Some(breach));
     }
 }

@@ -1,9 +1,9 @@
 //! The starting nodes, whose tables are built in one sweep over the sorted ids.
 
-use std::collections::BTreeMap;
 use std::{iter, mem};
 
 use rand::RngExt;
+use rustc_hash::FxHashMap;
 
 use super::node::{Node, Table, maintenance};
 use super::settings::{Faults, Override, Ring, Setup, Shape};
@@ -58,7 +58,7 @@ struct TableBuilder<'a, I> {
     placement: &'a Placement<I>,
     /// By machine.
     newcomers: Vec<bool>,
-    overrides: BTreeMap<I, &'a Override>,
+    overrides: FxHashMap<I, &'a Override>,
     /// The nodes that successor lists know.
     in_lists: Circle<'a, I>,
     /// The nodes that fingers know.
@@ -191,7 +191,7 @@ impl<'a, I: Id> TableBuilder<'a, I> {
         }
         if let Some(fingers) = &pointers.fingers {
             self.fingers = fingers.iter().filter_map(peer).filter(|&finger| finger != me).collect();
-            self.fingers.sort_by_key(|finger| me.id().distance_to(finger.id()));
+            self.fingers.sort_by_cached_key(|finger| me.id().distance_to(finger.id()).to_wide());
             self.fingers.dedup();
         }
     }

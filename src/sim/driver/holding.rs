@@ -3,7 +3,7 @@
 //! Nodes send and wait as always. After each step of the script their messages are taken out of the
 //! queue and their timers put off, so a run that holds nothing pays nothing.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use crate::id::PlainId;
 use crate::protocol::{Address, Token, Traffic};
@@ -18,7 +18,7 @@ pub(in crate::sim) struct Holding {
     pub messages: Vec<Intercepted>,
     pub timers: Vec<HeldTimer>,
     /// The ids of the nodes that the script has stopped, to whom others may still write.
-    pub(super) departed: BTreeMap<Address, PlainId>,
+    pub(super) departed: FxHashMap<Address, PlainId>,
 }
 
 /// How a script picks a message out: by its name, its sender and its receiver.

@@ -1,6 +1,6 @@
 //! The machines that are present. Their nodes come and go together.
 
-use std::collections::BTreeSet;
+use rustc_hash::FxHashSet;
 
 use crate::id::{PlainId, Wide};
 use crate::protocol::Address;
@@ -54,7 +54,7 @@ impl Machine {
 
 impl Population {
     pub fn new(setup: &Setup<'_>, world: &dyn Control) -> Self {
-        let base: BTreeSet<u32> =
+        let base: FxHashSet<u32> =
             setup.stable_slots().map(|slot| world.machine_of(Address::first(slot))).collect();
         let sort_key = |&node: &Address| {
             (!base.contains(&world.machine_of(node)), world.machine_of(node), node)

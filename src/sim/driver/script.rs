@@ -1,6 +1,6 @@
 //! Runs a script.
 
-use std::collections::{BTreeMap, BTreeSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::DriverContext;
 use super::holding::Holding;
@@ -17,9 +17,9 @@ pub(super) struct ScriptRunner {
     /// The positions of the steps that are yet to come, soonest last.
     coming: Vec<usize>,
     /// The ids that the script has join by name.
-    named_joiners: BTreeSet<PlainId>,
+    named_joiners: FxHashSet<PlainId>,
     /// Their machines, while they are away.
-    away: BTreeMap<PlainId, Machine>,
+    away: FxHashMap<PlainId, Machine>,
     pub holding: Holding,
     rng: Generator,
 }
@@ -30,7 +30,7 @@ impl ScriptRunner {
             script: script.to_vec(),
             coming: script::in_order(script).into_iter().rev().collect(),
             named_joiners: script::named_joiners(script),
-            away: BTreeMap::new(),
+            away: FxHashMap::default(),
             holding: Holding::default(),
             rng: seed.generator(Stream::SCRIPT),
         };

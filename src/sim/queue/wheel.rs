@@ -3,8 +3,11 @@
 //! An event is appended to the bucket of its millisecond, and a bucket is sorted only when its
 //! turn comes. The wheel spans one turn of about a second; later events wait in a list per turn.
 
-use std::collections::{BTreeMap, BinaryHeap};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::mem;
+
+use rustc_hash::FxHashMap;
 
 use super::fifo::{Fifo, PrefetchDistance};
 use super::{Entry, Stamp};
@@ -24,7 +27,9 @@ pub(super) struct Wheel<E> {
     late: BinaryHeap<Entry<E>>,
     buckets: Box<[Bucket<E>; BUCKETS]>,
     occupied: [u64; BUCKETS / 64],
-    later_turns: BTreeMap<u64, Bucket<E>>,
+    later_turns: FxHashMap<u64, Bucket<E>>,
+    /// Their numbers.
+    turn_order: BinaryHeap<Reverse<u64>>,
     /// How many events the buckets and the later turns hold.
     unsorted: usize,
     /// Drained buckets, kept for their memory.
@@ -41,7 +46,8 @@ impl<E: Default> Wheel<E> {
             late: BinaryHeap::new(),
             buckets: Box::new([const { Vec::new() }; BUCKETS]),
             occupied: [0; BUCKETS / 64],
-            later_turns: BTreeMap::new(),
+            later_turns: FxHashMap::default(),
+            turn_order: BinaryHeap::new(),
             unsorted: 0,
             spare: Vec::new(),
             sort_keys: Vec::new(),
@@ -64,7 +70,10 @@ impl<E: Default> Wheel<E> {
         Some(if bucket >> TURN_BITS == self.cursor >> TURN_BITS {
             self.bucket_for(stamp)
         } else {
-            self.later_turns.entry(bucket >> TURN_BITS).or_default()
+            self.later_turns.entry(bucket >> TURN_BITS).or_insert_with_key(|&turn| {
+                self.turn_order.push(Reverse(turn));
+                Vec::new()
+            })
         })
     }
 
@@ -142,7 +151,8 @@ impl<E: Default> Wheel<E> {
 
     /// Spreads the next turn's events over the buckets.
     fn start_next_turn(&mut self) {
-        let (turn, entries) = self.later_turns.pop_first().expect("some events are unsorted");
+        let Reverse(turn) = self.turn_order.pop().expect("some events are unsorted");
+        let entries = self.later_turns.remove(&turn).unwrap_or_default();
         self.cursor = turn << TURN_BITS;
         entries.into_iter().for_each(|entry| self.bucket_for(entry.stamp).push(entry));
     }

@@ -1,8 +1,6 @@
 //! What a search reached, which is all that a clean one can speak for.
 
-use std::collections::BTreeMap;
-
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Case, Grain, Trial};
 
@@ -21,7 +19,7 @@ pub(crate) struct Coverage {
     /// Those whose faults turned out to break an assumption.
     pub assumptions_broken: u64,
     /// By the case's name.
-    met: BTreeMap<&'static str, u64>,
+    met: FxHashMap<&'static str, u64>,
     /// The hashes of the states that were seen, of those that have `sampling` leading zeros. No
     /// figure depends on their order.
     states: FxHashSet<u64>,
@@ -59,12 +57,15 @@ impl Coverage {
     }
 
     /// `met` names the cases that its steps met.
-    pub(super) fn note_schedule(&mut self, grain: Grain, steps: usize, mut met: Vec<&'static str>) {
+    pub(super) fn note_schedule(
+        &mut self,
+        grain: Grain,
+        steps: usize,
+        met: FxHashSet<&'static str>,
+    ) {
         self.by_operations += u64::from(grain == Grain::Operations);
         self.by_messages += u64::from(grain == Grain::Messages);
         self.steps += steps as u64;
-        met.sort_unstable();
-        met.dedup();
         met.into_iter().for_each(|case| *self.met.entry(case).or_default() += 1);
     }
 

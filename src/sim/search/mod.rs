@@ -12,6 +12,7 @@ mod trial;
 
 pub(crate) use coverage::Coverage;
 use rand::Rng;
+use rustc_hash::FxHashSet;
 pub(crate) use settings::{Fault, Grain, Search};
 pub(crate) use subject::{Case, Profile, Searchable, Subject, Test};
 pub(crate) use trial::Trial;
@@ -114,7 +115,7 @@ impl<'a> Searcher<'a> {
         let seed = rng.next_u64() >> 44;
         let (grain, pace) = (self.search.grain_of(number), moves::pick(&mut rng, &PACES));
         let mut trial = self.start(self.blank(seed, pace));
-        let (mut mix, mut met) = (Mix::draw(self, grain, rng), Vec::new());
+        let (mut mix, mut met) = (Mix::draw(self, grain, rng), FxHashSet::default());
         while let Some(step) = mix.next_step(&trial) {
             met.extend(
                 self.all_cases().filter(|&case| trial.meets(case, &step)).map(|case| case.name),

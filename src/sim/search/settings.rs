@@ -1,7 +1,6 @@
 //! A scenario's `search` section.
 
-use std::collections::BTreeSet;
-
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Schedule, Searcher};
@@ -115,7 +114,7 @@ impl Search {
         for (field, ids, are_members) in
             [("joiners", &self.joiners, false), ("stable_base", &self.stable_base, true)]
         {
-            let mut seen = BTreeSet::new();
+            let mut seen = FxHashSet::default();
             for (position, &id) in ids.iter().enumerate() {
                 let path = format!("search.{field}.{position}");
                 setup.ids.validate_id(id, || path.clone())?;

@@ -3,7 +3,7 @@
 mod length;
 mod script;
 
-use std::collections::BTreeSet;
+use rustc_hash::FxHashSet;
 
 use super::random::RunSeed;
 use super::script::named_joiners;
@@ -104,7 +104,7 @@ impl Setup<'_> {
             "faults.crashed",
             "this crashes all {machines} nodes, and leaves none alive"
         );
-        let mut seen = BTreeSet::new();
+        let mut seen = FxHashSet::default();
         for (path, id) in self.failures.named_nodes() {
             require!(seen.insert(id), path, "the id {id} is repeated among the faults");
         }

@@ -1,6 +1,6 @@
 //! Walks through a script before the run, to refuse what cannot happen.
 
-use std::collections::{BTreeMap, BTreeSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Setup;
 use crate::error::{Invalid, require};
@@ -154,7 +154,7 @@ impl Setup<'_> {
         let is_certain = self.churn.is_none() && self.ids.ids_per_machine() == 1;
         let changed = self.traced_ids().map(|id| (id, true)).collect();
         let mut presence = Presence { setup: self, start, changed, is_certain };
-        let base: BTreeSet<_> = self
+        let base: FxHashSet<_> = self
             .stable_slots()
             .map(|slot| self.ids.space().plain(start.placement.ids[slot]))
             .collect();
@@ -204,7 +204,7 @@ struct Presence<'a> {
     setup: &'a Setup<'a>,
     start: &'a Start<Wide>,
     /// Whether each node that has joined or gone by name is present.
-    changed: BTreeMap<PlainId, bool>,
+    changed: FxHashMap<PlainId, bool>,
     /// False once nodes may have come or gone unnamed.
     is_certain: bool,
 }

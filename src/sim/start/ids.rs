@@ -1,7 +1,6 @@
 //! Which ids a run starts with: the part of a scenario's `ring` section that every overlay has.
 
-use std::collections::BTreeSet;
-
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Invalid, require};
@@ -87,7 +86,7 @@ impl Ids<'_> {
                 "`{field}` cannot go with `ring.members`, which fixes every id"
             );
         }
-        let mut seen = BTreeSet::new();
+        let mut seen = FxHashSet::default();
         for (position, &id) in members.iter().enumerate() {
             let path = || format!("ring.members.{position}");
             self.validate_id(id, path)?;

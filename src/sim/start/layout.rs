@@ -1,8 +1,7 @@
 //! Where the nodes sit on the ring, and which machine runs each.
 
-use std::collections::BTreeMap;
-
 use ruint::aliases::U256;
+use rustc_hash::FxHashMap;
 use sha1::{Digest, Sha1};
 
 use super::{Ids, Layout};
@@ -42,7 +41,7 @@ impl<I: Id> Placement<I> {
 
     /// Each id is the top of the SHA-1 of a name. A name whose id is taken gains a counter.
     fn hashed(ring: &Ids<'_>, RunSeed { seed, repeat }: RunSeed) -> Self {
-        let mut taken = BTreeMap::new();
+        let mut taken = FxHashMap::default();
         for machine in 0..ring.machines() as u32 {
             let names = (0u64..).map(|count| format!("node-{seed}-{repeat}-{machine}-{count}"));
             let mut ids = names.map(|name| sha1_id::<I>(&name, ring.space()));
@@ -50,8 +49,9 @@ impl<I: Id> Placement<I> {
                 taken.extend(ids.find(|id| !taken.contains_key(id)).map(|id| (id, machine)));
             }
         }
-        let (ids, machines) = taken.into_iter().unzip();
-        Self { ids, machines }
+        let mut ids: Vec<I> = taken.keys().copied().collect();
+        ids.sort_unstable();
+        Self { machines: ids.iter().map(|id| taken[id]).collect(), ids }
     }
 
     pub fn slot_of(&self, id: I) -> Option<usize> {

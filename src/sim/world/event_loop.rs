@@ -43,7 +43,7 @@ impl<P: Overlay> Advance for World<P> {
             return self.open_lookup(origin, key);
         }
         let ticket = self.host.lookups.open(key, self.now(), self.is_measuring());
-        self.host.lookups.note_step(ticket, self.space.place(from), 0, &Decision::Offer([].into()));
+        self.host.lookups.note_step(ticket, self.space.place(from), 0, Decision::Offer(&[]));
         self.abandon_lookup(ticket);
     }
 

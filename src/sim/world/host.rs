@@ -108,7 +108,7 @@ impl<P: Overlay> Context<P> for NodeContext<'_, P> {
         match event {
             LookupEvent::Routed { hops, decision } => {
                 if let Decision::Answer(owner) = decision {
-                    self.host.oracle.prefetch(*owner);
+                    self.host.oracle.prefetch(owner);
                 }
                 if lookups.is_tracing() {
                     lookups.note_step(ticket, self.me.id(), hops, decision);

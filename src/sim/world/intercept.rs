@@ -1,6 +1,6 @@
 //! Taking messages and timers out of their order, for a script or a search.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::host::{Delivery, Event};
 use super::{Overlay, World};
@@ -11,7 +11,7 @@ use crate::sim::control::{Intercept, Intercepted};
 use crate::time::Time;
 
 impl<P: Overlay> Intercept for World<P> {
-    fn take_messages(&mut self, departed: &BTreeMap<Address, PlainId>) -> Vec<Intercepted> {
+    fn take_messages(&mut self, departed: &FxHashMap<Address, PlainId>) -> Vec<Intercepted> {
         let (mut taken, mut others) = (Vec::new(), Vec::new());
         while let Some((left, event)) = self.host.queue.take_event() {
             let named = |node| Some((node, self.id_at(node).or(departed.get(&node).copied())?));

@@ -1,9 +1,9 @@
 //! Nodes joining, doing their maintenance and departing, with the oracle and the checkers kept up.
 
-use std::collections::BTreeMap;
 use std::mem;
 
 use rand::Rng;
+use rustc_hash::FxHashMap;
 
 use super::host::Event;
 use super::periodic::PeriodicTimers;
@@ -20,7 +20,7 @@ pub(super) struct Membership<I> {
     pub is_open: bool,
     pub maintenance: Option<Maintenance>,
     /// The nodes that run but are not members yet.
-    pub joiners: BTreeMap<I, Joiner>,
+    pub joiners: FxHashMap<I, Joiner>,
     /// The ids that are about to be brought back.
     pub recalled: Vec<PlainId>,
     /// Where each slot's node is in the world's list of running members.
@@ -45,7 +45,7 @@ impl<I> Membership<I> {
         Self {
             is_open: setup.is_living(),
             maintenance: setup.maintenance.clone(),
-            joiners: BTreeMap::new(),
+            joiners: FxHashMap::default(),
             recalled: Vec::new(),
             places: Vec::new(),
             timers: None,
@@ -114,8 +114,12 @@ impl<P: Overlay> ChangeMembership for World<P> {
         };
         *timers = Some(PeriodicTimers::new(maintenance, *seed));
         (0..self.members.len()).for_each(|place| self.start_timers_of(self.members[place]));
-        for joiner in self.membership.joiners.values().filter(|joiner| joiner.is_idle) {
-            self.host.queue.post(Time::ZERO, Event::Planned(Plan::JoinRetry(joiner.address)));
+        let idle = self.membership.joiners.iter().filter(|(_, joiner)| joiner.is_idle);
+        let mut ids: Vec<_> = idle.map(|(&id, _)| id).collect();
+        ids.sort_unstable();
+        for id in ids {
+            let retry = Plan::JoinRetry(self.membership.joiners[&id].address);
+            self.host.queue.post(Time::ZERO, Event::Planned(retry));
         }
     }
 

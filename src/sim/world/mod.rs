@@ -13,7 +13,8 @@ mod periodic;
 mod tracker;
 
 use std::any::Any;
-use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
 
 pub(crate) use nodes::NodeStore;
 pub(crate) use overlay::{Checker, CheckerContext, Overlay};
@@ -51,7 +52,7 @@ pub(crate) struct World<P: Overlay> {
     checkers: Vec<Box<dyn Checker<P>>>,
     observer: Observer,
     /// The side of each machine that a partition has cut off from the rest.
-    sides: BTreeMap<u32, u64>,
+    sides: FxHashMap<u32, u64>,
     /// Nothing before this is measured.
     warmup: Time,
     /// How many keys are placed on the ring, and what draws them.
@@ -93,7 +94,7 @@ impl<P: Overlay> World<P> {
             membership: Membership::new(setup, seed),
             checkers: Vec::new(),
             observer,
-            sides: BTreeMap::new(),
+            sides: FxHashMap::default(),
             warmup: setup.warmup,
             keys: (setup.keys.count.0, seed.generator(Stream::KEYS)),
             has_virtual_nodes: setup.ids.ids_per_machine() > 1,

@@ -65,7 +65,10 @@ fn one_metric_can_be_plotted_against_another() {
     let sandbox = Sandbox::new();
     sandbox.write("s.ron", scenario).run("run s.ron").exits(0);
     let plot = sandbox.read("results/s/hops.mean.svg");
-    assert!(plot.contains("Upkeep (messages") && plot.contains("ring.successors = 2"), "{plot}");
+    assert!(
+        plot.contains("Maintenance (messages") && plot.contains("ring.successors = 2"),
+        "{plot}"
+    );
 }
 
 #[test]

@@ -149,6 +149,18 @@ fn a_wrong_successor_is_counted_for_exactly_as_long_as_it_lasts() {
 }
 
 #[test]
+fn check_predecessor_is_another_name_for_flush() {
+    let messages = |action: &str| {
+        let text = format!(
+            r#"(ring: (bits: 6, members: [10, 30]), maintenance: (protocol: Chord2003, timers: false),
+                lookups: (count: 0), script: [(at: "1s", action: {action}(10))])"#
+        );
+        crate::support::measure(&text).metric("maintenance.messages.predecessor")
+    };
+    assert_eq!(["Flush", "CheckPredecessor"].map(messages), [Some(2.0); 2]);
+}
+
+#[test]
 fn the_original_owner_is_not_found_once_it_has_crashed() {
     let mut scenario = Scenario::bundled("paper/failure-after-repair").unwrap();
     for (path, value) in [

@@ -18,7 +18,7 @@ fn settings_that_would_hang_or_mean_nothing_name_their_cause() {
         (r#"maintenance: (fix_fingers: Uniform(min: "0s", max: "0s"))"#, "a period of zero"),
         (r#"maintenance: (), churn: (session: Constant("0s"))"#, "a period of zero"),
         ("maintenance: (), lookups: (count: 0)", "this run has no end"),
-        (r#"maintenance: (stabilize: Constant("1us")), duration: "9d""#, "rounds of upkeep"),
+        (r#"maintenance: (stabilize: Constant("1us")), duration: "9d""#, "rounds of maintenance"),
         ("maintenance: (), churn: (per_second: 1e9)", "joins are over the limit"),
         ("maintenance: (), churn: (per_second: -1)", "cannot be negative"),
         ("maintenance: (), churn: ()", "exactly one of"),

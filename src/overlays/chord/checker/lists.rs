@@ -1,6 +1,8 @@
 //! The successor lists as the monitor counts them, and whose best successor each member is.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
 
 use super::invariants::Graph;
 use crate::id::Id;
@@ -10,7 +12,7 @@ use crate::protocol::{Address, Peer, Token};
 pub(super) struct Lists<I> {
     /// A `Zave2017` step takes effect when it is answered. These are the lists that replies in
     /// flight will bring, by asker.
-    promised: BTreeMap<Address, Promise<I>>,
+    promised: FxHashMap<Address, Promise<I>>,
     pub departures: u64,
     /// Each slot's best successor.
     best: Vec<Option<Address>>,
@@ -100,7 +102,7 @@ impl<I: Id> Lists<I> {
         let mut members: Vec<_> =
             in_ring.chain(self.promised.keys().copied()).filter_map(listed).collect();
         if !self.promised.is_empty() {
-            members.sort_by_key(|(member, _)| member.id());
+            members.sort_unstable_by_key(|(member, _)| member.id());
             members.dedup_by_key(|(member, _)| member.id());
         }
         Graph::new(members)

@@ -3,12 +3,13 @@
 //! Each step of the script has a frame, which shows all that came of it before the next step, timer
 //! or churn. Any other change to a member, a list or a predecessor has a frame of its own.
 
-use std::collections::BTreeMap;
 use std::ops::ControlFlow;
+
+use rustc_hash::FxHashMap;
 
 use super::{ChordWorld, Snapshot, Standing};
 use crate::id::PlainId;
-use crate::sim::{Action, Finding, Plan, Run, ScriptStep, Setup};
+use crate::sim::{self, Action, Finding, Plan, Run, ScriptStep, Setup};
 use crate::time::Time;
 
 pub(crate) struct Recording {
@@ -60,9 +61,8 @@ impl Limit {
 
 /// `run` is new, and was made from `setup`, which is living.
 pub(crate) fn record(setup: &Setup<'_>, mut run: Run<dyn ChordWorld>) -> Recording {
-    let mut coming = setup.script.to_vec();
-    coming.sort_by_key(|step| step.at);
-    coming.reverse();
+    let coming = sim::in_order(setup.script).into_iter().rev();
+    let coming = coming.map(|position| setup.script[position].clone()).collect();
     let ring = setup.starting_ids().into_iter().map(|id| (id, None)).collect();
     let mut recorder = Recorder { ring, coming, ..Recorder::default() };
     let cut_short_by = recorder.follow(&mut run).break_value();
@@ -72,7 +72,7 @@ pub(crate) fn record(setup: &Setup<'_>, mut run: Run<dyn ChordWorld>) -> Recordi
 #[derive(Default)]
 struct Recorder {
     /// The nodes that were there in the last frame. Before the first, they have no snapshots.
-    ring: BTreeMap<PlainId, Option<Snapshot>>,
+    ring: FxHashMap<PlainId, Option<Snapshot>>,
     frames: Vec<Frame>,
     /// The script's steps that are yet to come, soonest last.
     coming: Vec<ScriptStep>,
@@ -147,15 +147,16 @@ impl Recorder {
     }
 
     fn take_changes(&mut self, world: &dyn ChordWorld) -> Vec<Snapshot> {
-        let now: BTreeMap<_, _> =
+        let now: FxHashMap<_, _> =
             world.snapshots().into_iter().map(|(id, node)| (id, Some(node))).collect();
         let gone = self.ring.keys().filter(|id| !now.contains_key(id));
         let gone =
             gone.map(|&id| (id, Snapshot::blank(world.space().format_id(id), Standing::Gone)));
         let changed = now.iter().filter(|&(id, node)| self.ring.get(id) != Some(node));
         let changed = changed.filter_map(|(&id, node)| Some((id, node.clone()?)));
-        let changes: BTreeMap<_, _> = gone.chain(changed).collect();
+        let mut changes: Vec<_> = gone.chain(changed).collect();
+        changes.sort_by_cached_key(|(id, _)| id.0);
         self.ring = now;
-        changes.into_values().collect()
+        changes.into_iter().map(|(_, node)| node).collect()
     }
 }

@@ -125,6 +125,6 @@ pub(super) fn pointers<I: Id>(
         }
     };
     let mut all: Vec<_> = ring.nodes.iter().map(of_node).collect();
-    all.sort_by_key(|pointers| pointers.id);
+    all.sort_by_cached_key(|pointers| pointers.id.0);
     all
 }

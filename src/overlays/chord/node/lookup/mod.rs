@@ -156,7 +156,7 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         };
         self.report_lookup(
             query.ticket,
-            LookupEvent::Routed { hops: query.hops, decision: &decision },
+            LookupEvent::Routed { hops: query.hops, decision: decision.borrowed() },
         );
         decision
     }

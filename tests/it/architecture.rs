@@ -1,0 +1,59 @@
+//! The rules of `docs/architecture.md` that can be read off the source.
+
+use std::fs;
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+/// From the bottom up.
+const FLOORS: [&str; 7] =
+    ["protocol", "sim", "overlays", "scenario", "experiment", "report", "cli"];
+
+/// Each line under `folder` that holds one of `words`, with its file.
+fn mentions(folder: &str, words: &[&str]) -> Vec<String> {
+    let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(folder);
+    let files = WalkDir::new(top).into_iter().map(|entry| entry.unwrap().into_path());
+    let files = files.filter(|path| path.is_file() && !path.ends_with("tests.rs"));
+    let mut found = Vec::new();
+    for path in files {
+        // The standard library has a function of this name.
+        let text =
+            fs::read_to_string(&path).unwrap().replace("iter::successors", "").to_lowercase();
+        let lines = text.lines().filter(|line| words.iter().any(|word| line.contains(word)));
+        found.extend(lines.map(|line| format!("{}: {line}", path.display())));
+    }
+    found
+}
+
+#[test]
+fn a_floor_imports_only_those_below_it() {
+    assert!(!mentions("cli", &["crate::report"]).is_empty());
+    for (position, floor) in FLOORS.iter().enumerate() {
+        for above in &FLOORS[position + 1..] {
+            assert_eq!(mentions(floor, &[&format!("crate::{above}")]), [""; 0]);
+        }
+    }
+}
+
+#[test]
+fn the_engine_knows_no_protocol() {
+    for floor in ["protocol", "sim"] {
+        let words = ["chord", "successor", "predecessor", "finger ", "fingers", "topic", "inbox"];
+        assert_eq!(mentions(floor, &words), [""; 0]);
+    }
+}
+
+#[test]
+fn chord_knows_no_layer() {
+    assert_eq!(
+        mentions("overlays/chord", &["rings_network", "rings network", "topic", "inbox"]),
+        [""; 0]
+    );
+}
+
+#[test]
+fn no_node_imports_the_engine() {
+    for overlay in ["chord", "rings_network"] {
+        assert_eq!(mentions(&format!("overlays/{overlay}/node"), &["crate::sim"]), [""; 0]);
+    }
+}
