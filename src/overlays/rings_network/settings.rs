@@ -87,7 +87,7 @@ impl<'a> Setup<'a> {
         }
     }
 
-    /// Chord's sections, as the layers make them.
+    /// Chord's sections, with the routing that the layers impose.
     pub fn in_force(&self) -> chord::Setup<'a> {
         chord::Setup { routing: self.routing_in_force(), ..self.chord }
     }

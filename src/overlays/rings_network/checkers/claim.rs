@@ -1,4 +1,4 @@
-//! The invariants that the layers are held to. Each has a metric, `violations.NAME`, in its layer's list.
+//! The invariants that the layers are held to. Each has a metric, `violations.NAME`.
 
 /// Every greedy hop is nearer to the destination.
 pub const DISTANCE_FALLS: &str = "DistanceFalls";
@@ -10,7 +10,7 @@ pub const BOUNDED_ROUTE: &str = "BoundedRoute";
 pub const CONVERGED_DELIVERS: &str = "ConvergedDelivers";
 /// Simultaneous offers make one link: never two, and none only if the network fails them.
 pub const ONE_LINK: &str = "OneLink";
-/// A node has at most one attempt at a finger out.
+/// A node has at most one finger lookup in progress.
 pub const ONE_FINGER_OPERATION: &str = "OneFingerOperation";
 /// No report that is late, repeated or unasked for changes a list or a finger.
 pub const NO_STALE_REPORT: &str = "NoStaleReport";

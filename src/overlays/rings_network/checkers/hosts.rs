@@ -43,7 +43,7 @@ impl Checker<RingsNetwork> for Hosts {
 }
 
 impl CheckerContext<'_> {
-    /// Of a node that is running.
+    /// `node` must be running.
     pub(super) fn state_mut(&mut self, node: Address) -> &mut State {
         &mut self.world.nodes.get_mut(node).expect("the node is running").state
     }

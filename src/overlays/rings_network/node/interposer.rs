@@ -19,7 +19,7 @@ pub(super) struct Interposer<'a> {
     pub outbox: VecDeque<(Address, Message)>,
 }
 
-/// What Chord has done to the node's place in the ring. The nodes that a run starts with never join.
+/// What Chord has changed in this step. The nodes that a run starts with never join.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct RingChange {
     pub joined: bool,

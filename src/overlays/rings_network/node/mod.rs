@@ -33,7 +33,7 @@ pub(crate) struct RingsNetwork {
     /// The id behind every address that has been handed out. In the Rings Network a node's id is
     /// its address, so this tells a node nothing new, and nothing of who still runs.
     pub ids: BTreeMap<Address, Key>,
-    /// The run is over and only lookups go on, so the layers' timers set nothing off.
+    /// The run is over and only lookups go on, so the layers' timers are ignored.
     pub has_ended: bool,
 }
 

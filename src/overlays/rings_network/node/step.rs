@@ -42,18 +42,18 @@ impl<'a> Step<'a> {
                 self.state().last_link = Some(from);
             }
             self.dispatch(input);
-            // The layers are told what that did, until they have no more to do about it.
-            while self.hand_back_change()
-                || self.hand_back_storers()
-                || self.hand_back_link()
+            // Each of these can queue work for the others, so they run until all are idle.
+            while self.process_ring_change()
+                || self.process_ended_lookups()
+                || self.process_link_outcome()
                 || self.admit_next()
-                || self.post_next()
+                || self.send_next()
             {}
             self.update_ranges();
         }
     }
 
-    /// Takes a message, be it on its own or out of another.
+    /// Takes a message that came directly, or wrapped in a message of the links layer.
     pub fn receive(&mut self, from: Address, message: Message) {
         match message {
             Message::Links(message) => self.on_links_message(from, *message),
@@ -109,7 +109,7 @@ impl<'a> Step<'a> {
     }
 
     fn pass_to_chord(&mut self, input: Input<Chord>) {
-        self.screen(input).into_iter().for_each(|input| self.chord().take(input));
+        self.intercept(input).into_iter().for_each(|input| self.chord().take(input));
     }
 
     /// A peer's neighbors can bring candidates for links, and a proof for fingers.
@@ -128,7 +128,7 @@ impl<'a> Step<'a> {
     }
 
     /// Returns whether Chord had changed anything.
-    fn hand_back_change(&mut self) -> bool {
+    fn process_ring_change(&mut self) -> bool {
         let change = mem::take(&mut self.context.change);
         if change == RingChange::default() {
             return false;
@@ -146,16 +146,16 @@ impl<'a> Step<'a> {
     }
 
     /// Returns whether a message was waiting.
-    fn post_next(&mut self) -> bool {
+    fn send_next(&mut self) -> bool {
         let Some((to, message)) = self.context.outbox.pop_front() else { return false };
-        if let Some(message) = self.post(to, message) {
+        if let Some(message) = self.send_indirectly(to, message) {
             self.context.world.send(to, message);
         }
         true
     }
 }
 
-/// What the layers' rules are written in.
+/// Helpers that every layer uses.
 impl<'a> Step<'a> {
     pub fn chord(&mut self) -> chord::Step<'_, Key, Interposer<'a>> {
         chord::Step::new(self.node, &self.protocol.chord.rules, &mut self.context)

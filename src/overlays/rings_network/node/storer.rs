@@ -6,11 +6,10 @@ use std::mem;
 use super::{PendingLookup, Step, Timer};
 use crate::overlays::chord::node::lookup::Purpose;
 use crate::overlays::chord::node::maintenance::Zave2017;
-use crate::overlays::rings_network::Key;
-use crate::overlays::rings_network::Peer;
+use crate::overlays::rings_network::{Key, Peer};
 
 impl Step<'_> {
-    /// Looks `key` up, and goes on with `pending` once that has ended, though never from in here.
+    /// Looks `key` up. `pending` is resumed when the lookup has ended, and never within this call.
     pub(super) fn find_storer(&mut self, key: Key, pending: PendingLookup) {
         // A node would answer for its own id, which the node before it stores.
         let via = self.node.table.successor().filter(|_| key == self.me().id());
@@ -24,7 +23,7 @@ impl Step<'_> {
     }
 
     /// Returns whether any lookup had ended.
-    pub(super) fn hand_back_storers(&mut self) -> bool {
+    pub(super) fn process_ended_lookups(&mut self) -> bool {
         let ended = mem::take(&mut self.context.found);
         for &(token, found) in &ended {
             if let Some(Timer::Lookup(pending)) = self.cancel_timer(token) {
@@ -43,9 +42,9 @@ impl Step<'_> {
         match pending {
             PendingLookup::Ranges(request) => self.on_range_found(request, owner),
             PendingLookup::Successor => {
-                owner
-                    .into_iter()
-                    .for_each(|it| Zave2017 { step: &mut self.chord() }.try_if_closer(it));
+                if let Some(owner) = owner {
+                    Zave2017 { step: &mut self.chord() }.try_if_closer(owner);
+                }
             }
             PendingLookup::Topics(pending) => self.on_replica_found(pending, storer),
             PendingLookup::Carrier(key) => self.on_carrier_owner_found(key, storer),

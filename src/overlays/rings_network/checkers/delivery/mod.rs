@@ -4,7 +4,7 @@
 mod stats;
 mod workload;
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 pub(super) use stats::METRICS;
 pub(crate) use workload::Delivery;
@@ -25,13 +25,13 @@ use workload::Workload;
 pub(super) struct DeliveryChecker {
     workload: Option<Workload>,
     /// By sender and serial number.
-    routes: BTreeMap<(Address, u32), Route>,
+    routes: FxHashMap<(Address, u32), Route>,
     /// How many nodes have ever run, and how many of them have stopped.
     started: u64,
     stopped: u64,
-    /// Counts whatever can make an ideal ring converged or not.
+    /// Rises with every event that can change whether an ideal ring is converged.
     epoch: u64,
-    /// The last answer to that, with its epoch.
+    /// The epoch in which convergence was last judged, and the answer.
     convergence: Option<(u64, bool)>,
     stats: Stats,
 }
@@ -42,6 +42,7 @@ struct Route {
     sent_at: Time,
     /// The epoch at which it was sent, if the ring was converged then.
     converged_in: Option<u64>,
+    /// How many nodes had stopped when it was sent.
     stopped_before: u64,
     hops: u32,
     crossings: u32,
@@ -52,7 +53,7 @@ struct Route {
 impl DeliveryChecker {
     pub fn new(setup: &Setup<'_>, seed: RunSeed) -> Self {
         let workload = setup.rings.delivery.as_ref().map(|it| Workload::new(it, seed));
-        let (routes, stats) = (BTreeMap::new(), Stats::new());
+        let (routes, stats) = (FxHashMap::default(), Stats::new());
         Self { workload, routes, started: 0, stopped: 0, epoch: 0, convergence: None, stats }
     }
 
@@ -70,12 +71,12 @@ impl DeliveryChecker {
         route.crossings += u32::from(step > remaining);
         route.last_hop = (next.address(), context.world.now());
 
-        let spell = |peer: Peer| space.format_placed(peer.id());
-        let subject = || format!("a message from {} for {}", spell(route.label.from), spell(to));
+        let name = |peer: Peer| space.format_placed(peer.id());
+        let subject = || format!("a message from {} for {}", name(route.label.from), name(to));
         let nodes = self.started - route.stopped_before;
         if hop == Hop::Greedy && next != to && !(Key::ONE..=remaining).contains(&step) {
             let what =
-                format!("{} went from {} to {}, no nearer", subject(), spell(from), spell(next));
+                format!("{} went from {} to {}, no nearer", subject(), name(from), name(next));
             context.breach(claim::DISTANCE_FALLS, what);
         }
         if route.crossings == 2 && step > remaining {
@@ -117,7 +118,7 @@ impl DeliveryChecker {
         }
     }
 
-    /// Takes the route out, or opens it if its sender has only just spoken of it.
+    /// Removes the route from `routes`, or begins it if this is its sender's first report of it.
     fn take_route(
         &mut self,
         context: &CheckerContext<'_>,
@@ -145,19 +146,19 @@ impl DeliveryChecker {
         if !context.world.is_ideal() {
             return false;
         }
-        let is_linked_on = |node: &Node| {
+        let is_linked_to_successor = |node: &Node| {
             let (links, successor) = (node.links(), node.chord.table.successor());
             links
                 .zip(successor)
                 .is_some_and(|(links, successor)| links.is_linked(successor.address()))
         };
         self.convergence.take_if(|(epoch, _)| *epoch != self.epoch);
-        let judge = || (self.epoch, context.world.nodes.iter().all(is_linked_on));
+        let judge = || (self.epoch, context.world.nodes.iter().all(is_linked_to_successor));
         self.convergence.get_or_insert_with(judge).1
     }
 
     fn lose_routes(&mut self, world: &World, is_lost: impl Fn((Address, Time)) -> bool) {
-        let lost: Vec<_> = self.routes.extract_if(.., |_, route| is_lost(route.last_hop)).collect();
+        let lost: Vec<_> = self.routes.extract_if(|_, route| is_lost(route.last_hop)).collect();
         lost.iter().for_each(|(_, route)| self.record(world, route, Outcome::Lost));
     }
 
@@ -232,7 +233,7 @@ impl Checker<RingsNetwork> for DeliveryChecker {
         self.plan_message(context);
     }
 
-    /// A hop that outlasts the liveness deadline has been dropped, unless its receiver is asleep.
+    /// A hop that outlasts the liveness deadline has been dropped, unless its receiver is suspended.
     fn check(&mut self, context: &mut CheckerContext<'_>) {
         let world = &*context.world;
         self.lose_routes(world, |(holder, since)| {

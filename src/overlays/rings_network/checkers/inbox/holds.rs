@@ -1,6 +1,8 @@
 //! Follows each hold from its writing to its end, and judges what becomes of it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
 
 use crate::overlays::rings_network::checkers::claim;
 use crate::overlays::rings_network::node::inbox::key_of;
@@ -14,8 +16,9 @@ pub(super) struct Holds {
     records: Vec<Record>,
     /// From this age on, some node's clock may say that a hold has expired.
     lifetime: Time,
-    /// When each node went.
-    departures: BTreeMap<Address, Time>,
+    /// When each node departed.
+    departures: FxHashMap<Address, Time>,
+    /// How many holds were checked against their true chain.
     compared: u64,
     redelivered: u64,
     ack_latency: Histogram,
@@ -62,7 +65,7 @@ impl Record {
         self.keepers.iter().any(|&keeper| self.is_at(world, keeper, number))
     }
 
-    fn stranded(&self, world: &World) -> String {
+    fn describe_stranded(&self, world: &World) -> String {
         format!("{} has a live copy, and its recipient came back in vain", self.name(world))
     }
 
@@ -77,7 +80,7 @@ impl Holds {
         Self {
             records: Vec::new(),
             lifetime,
-            departures: BTreeMap::new(),
+            departures: FxHashMap::default(),
             compared: 0,
             redelivered: 0,
             ack_latency: Histogram::with_resolution(1_000),
@@ -192,7 +195,7 @@ impl Holds {
         if world.now() - since.max(oldest.written) >= patience
             && !context.world.findings.has_broken_assumption()
         {
-            context.breach(claim::NO_LOSS_WITH_SURVIVOR, oldest.stranded(world));
+            context.breach(claim::NO_LOSS_WITH_SURVIVOR, oldest.describe_stranded(world));
         }
         false
     }
@@ -210,15 +213,18 @@ impl Holds {
         if let Some(number) =
             outcomes.iter().position(|&outcome| outcome == Some(Outcome::Stranded))
         {
-            context
-                .breach(claim::NO_LOSS_WITH_SURVIVOR, self.records[number].stranded(context.world));
+            context.breach(
+                claim::NO_LOSS_WITH_SURVIVOR,
+                self.records[number].describe_stranded(context.world),
+            );
         }
         let count = |any: &[Outcome]| {
             outcomes.iter().flatten().filter(|it| any.contains(it)).count() as u64
         };
         let (acknowledged, lost) =
             (outcomes.iter().flatten().count(), count(&[Outcome::Lost, Outcome::Deleted]));
-        let is_surprise = |record: &&Record| record.is_delivered && !record.is_acknowledged;
+        let is_unacknowledged_delivery =
+            |record: &&Record| record.is_delivered && !record.is_acknowledged;
         metrics.count("inbox.written", self.records.len() as u64);
         metrics.count("inbox.acknowledged", acknowledged as u64);
         metrics.count("inbox.delivered", count(&[Outcome::Delivered]));
@@ -227,8 +233,8 @@ impl Holds {
         metrics.count("inbox.lost", lost);
         metrics.count("inbox.lost_with_survivor", count(&[Outcome::Deleted, Outcome::Stranded]));
         metrics.ratio("inbox.loss_rate", lost as f64, acknowledged as f64);
-        let surprises = self.records.iter().filter(is_surprise).count();
-        metrics.count("inbox.delivered_unacknowledged", surprises as u64);
+        let unacknowledged = self.records.iter().filter(is_unacknowledged_delivery).count();
+        metrics.count("inbox.delivered_unacknowledged", unacknowledged as u64);
         metrics.count("inbox.redelivered", self.redelivered);
         metrics.count("inbox.chains_compared", self.compared);
         metrics.histogram("inbox.ack_ms", self.ack_latency);

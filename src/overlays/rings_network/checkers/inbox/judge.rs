@@ -1,6 +1,8 @@
-//! Hears what happens to the inbox, and passes each thing to the monitor that it concerns.
+//! Passes each event of the inbox to the monitor that it concerns.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
 
 use super::holds::{ChainRequirement, Holds};
 use super::lists::Lists;
@@ -26,7 +28,7 @@ pub(super) struct Judge {
     counts: Counts,
     replicas: usize,
     /// For each holder, by when every other node must have heard of it.
-    known_by: BTreeMap<Address, Time>,
+    known_by: FxHashMap<Address, Time>,
     /// A node that has cut live ones out of its view may take the ring for a small one.
     has_suspected_a_live_node: bool,
     /// The digest messages of the latest pass.
@@ -43,7 +45,7 @@ impl Judge {
             losses: Losses::new(rules),
             counts: Counts::new(setup.warmup),
             replicas: rules.replicas,
-            known_by: BTreeMap::new(),
+            known_by: FxHashMap::default(),
             has_suspected_a_live_node: false,
             digests: None,
             digests_per_pass: Histogram::new(),
@@ -67,12 +69,12 @@ impl Judge {
         self.known_by.insert(node, known_by);
     }
 
-    /// A node's reports are heard before the next pass begins.
+    /// Every report of one pass comes before the next pass begins, at any node.
     pub fn on_pass(&mut self) {
         self.digests.replace(0).into_iter().for_each(|sent| self.digests_per_pass.record(sent));
     }
 
-    pub fn hear(&mut self, context: &mut CheckerContext<'_>, node: Address, report: &Report) {
+    pub fn on_report(&mut self, context: &mut CheckerContext<'_>, node: Address, report: &Report) {
         self.counts.note(context.world, report);
         match *report {
             Report::Stored(number) => self.holds.on_stored(number, node),
@@ -104,9 +106,9 @@ impl Judge {
     ) -> bool {
         let Some(since) = self.lists.settled_since.map(|it| it.max(since)) else { return false };
         let is_young = |node: &Node| node.inbox().is_some_and(|it| it.custody() == Custody::NotYet);
-        let (now, has_shut_gate) = (context.world.now(), context.world.nodes.iter().any(is_young));
+        let (now, is_any_young) = (context.world.now(), context.world.nodes.iter().any(is_young));
         let is_all_fetched = self.holds.audit_fetches(context, since, patience);
-        is_all_fetched && !has_shut_gate && now - since >= self.lists.time_for(PASSES_AT_REST)
+        is_all_fetched && !is_any_young && now - since >= self.lists.time_for(PASSES_AT_REST)
     }
 
     /// `recalled` are the recipients that stayed through the settling period.
@@ -130,13 +132,14 @@ impl Judge {
     }
 
     fn on_acknowledged(&mut self, context: &mut CheckerContext<'_>, number: u32) {
-        let standard =
+        let requirement =
             ChainRequirement { replicas: self.replicas, settled_since: self.lists.settled_since };
-        let is_fair =
+        let are_views_reliable =
             !self.has_suspected_a_live_node && !context.world.findings.has_broken_assumption();
         let now = context.world.now();
-        let known = || self.known_by.values().filter(|&&by| is_fair && by <= now).count();
-        self.holds.on_acknowledged(context, number, standard, known);
+        let known =
+            || self.known_by.values().filter(|&&by| are_views_reliable && by <= now).count();
+        self.holds.on_acknowledged(context, number, requirement, known);
     }
 
     fn on_digests(&mut self, context: &mut CheckerContext<'_>, node: Address) {

@@ -31,11 +31,12 @@ impl Lists {
         self.settled_since = is_ideal.then_some(Time::ZERO);
     }
 
+    /// Something that the lists depend on has changed, so their time to settle starts again.
     pub fn disturb(&mut self) {
         (self.stable_since, self.settled_since) = (None, None);
     }
 
-    /// Is called at every node's every tick, and so sees the stable period begin at once.
+    /// Called at each tick of each node, so that the start of a stable period is seen at once.
     pub fn note_ring(&mut self, context: &CheckerContext<'_>) {
         if context.world.is_ideal() {
             self.stable_since.get_or_insert(context.world.now());

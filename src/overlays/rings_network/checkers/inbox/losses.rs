@@ -1,6 +1,6 @@
 //! Times how long a member takes to notice that a chain neighbor has gone.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use crate::overlays::rings_network::checkers::claim;
 use crate::overlays::rings_network::node::inbox::Rules;
@@ -13,7 +13,7 @@ pub(super) struct Losses {
     /// One period until the next probe leaves, and then the whole periods that it is waited for.
     pub limit: Time,
     /// For each member, the neighbors that it has lost without knowing, and when.
-    unnoticed: BTreeMap<Address, Vec<(Address, Time)>>,
+    unnoticed: FxHashMap<Address, Vec<(Address, Time)>>,
     delays: Histogram,
 }
 
@@ -22,7 +22,7 @@ impl Losses {
         let waited = rules.suspect_after.micros().next_multiple_of(rules.probe.micros());
         Self {
             limit: rules.probe + Time::from_micros(waited),
-            unnoticed: BTreeMap::new(),
+            unnoticed: FxHashMap::default(),
             delays: Histogram::with_resolution(1_000_000),
         }
     }
@@ -39,6 +39,7 @@ impl Losses {
         watchers
     }
 
+    /// `watcher` is departing or suspended, and cannot be expected to notice anything.
     pub fn excuse(&mut self, watcher: Address) {
         self.unnoticed.remove(&watcher);
     }

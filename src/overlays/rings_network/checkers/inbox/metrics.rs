@@ -80,7 +80,7 @@ impl Counts {
         Self { census: (warmup, 0), ..Self::default() }
     }
 
-    /// Is due whenever the number of members has changed, and at the end.
+    /// To be called whenever the number of members has changed, and at the end.
     pub fn take_census(&mut self, world: &World) {
         let (since, members) = self.census;
         self.node_seconds += (world.now() - since).secs() * members as f64;

@@ -1,5 +1,5 @@
 //! The simulator's side of the relay inbox: it sets the timers, writes the mail, brings the
-//! recipients back, and has the monitors look on.
+//! recipients back, and runs the monitors.
 
 mod holds;
 mod judge;
@@ -87,7 +87,7 @@ impl InboxChecker {
         }
     }
 
-    /// It goes by the id, so that a node that returns is as it was.
+    /// Drawn from the id, so that a node that returns has a relay store only if it had one before.
     fn custody_of(&self, world: &World, id: Key) -> Custody {
         let RunSeed { seed, repeat } = self.seed;
         let mut rng =
@@ -125,7 +125,7 @@ impl InboxChecker {
         }
     }
 
-    /// The message is put straight into the hands of the first node after its recipient.
+    /// The message is not routed: it starts at the first node after its recipient.
     fn write(&mut self, context: &mut CheckerContext<'_>, recipient: Key) {
         let writer = context.world.oracle().at_or_after(recipient);
         if writer.id() != recipient {
@@ -227,7 +227,7 @@ impl Checker<RingsNetwork> for InboxChecker {
 
     fn on_report(&mut self, context: &mut CheckerContext<'_>, node: Peer, report: &node::Report) {
         if let node::Report::Inbox(report) = report {
-            self.judge.hear(context, node.address(), report);
+            self.judge.on_report(context, node.address(), report);
         }
     }
 
@@ -308,7 +308,7 @@ impl Checker<RingsNetwork> for InboxChecker {
     }
 }
 
-/// The only messages that keep this kind of traffic are the lookups of a hand-off.
+/// The inbox's own messages name their traffic, so this class counts only a hand-off's lookups.
 fn command(context: &mut CheckerContext<'_>, node: Address, command: Command) {
     context.command(node, traffic::INBOX_REPAIR, node::Command::Inbox(command));
 }

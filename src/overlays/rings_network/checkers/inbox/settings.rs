@@ -110,14 +110,15 @@ impl Inbox {
     }
 
     fn settling(&self, setup: &Setup<'_>) -> Option<Time> {
-        let maintenance = if_timed(setup)?;
+        let maintenance = timed_maintenance(setup)?;
         let settle = self.settle.unwrap_or_else(|| self.time_to_settle(maintenance));
         (settle > Time::ZERO).then_some(settle)
     }
 
-    /// Of random mail, a second.
+    /// Random messages a second, if there are any.
     pub(super) fn rate(&self, setup: &Setup<'_>) -> Option<f64> {
-        Some(self.mail.per_second.0).filter(|&rate| rate > 0.0 && if_timed(setup).is_some())
+        Some(self.mail.per_second.0)
+            .filter(|&rate| rate > 0.0 && timed_maintenance(setup).is_some())
     }
 
     /// In bytes, at the end of a run.
@@ -225,7 +226,7 @@ pub(super) fn has_returns(setup: &Setup<'_>) -> bool {
 }
 
 /// The ring's maintenance, unless a script or a search says when things happen.
-fn if_timed<'a>(setup: &Setup<'a>) -> Option<&'a Maintenance> {
+fn timed_maintenance<'a>(setup: &Setup<'a>) -> Option<&'a Maintenance> {
     setup.maintenance.filter(|maintenance| maintenance.timers && setup.search.is_none())
 }
 

@@ -9,7 +9,7 @@ use crate::protocol::Address;
 use crate::sim::Members;
 
 impl World {
-    /// Of a node that is running.
+    /// `None` unless `node` is running.
     pub(super) fn inbox_at(&self, node: Address) -> Option<&State> {
         self.nodes.get(node)?.inbox()
     }

@@ -4,7 +4,7 @@ mod settings;
 mod start;
 mod transport;
 
-use std::collections::{BTreeMap, BTreeSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use settings::{Action, Links};
 
@@ -19,7 +19,6 @@ use crate::sim::measure::Kind::{Count, Histogram};
 use crate::sim::measure::{self, Metric, Metrics, metric};
 use crate::sim::random::{Generator, RunSeed};
 use crate::sim::{self, Checker, Observe};
-use crate::time::Time;
 
 pub(super) const METRICS: &[Metric] = &[
     metric("links.offers", Count, "Offers sent"),
@@ -37,15 +36,15 @@ const LIVENESS_ENDS: u8 = 1;
 
 pub(super) struct LinksChecker {
     settings: Links,
-    unlinked: BTreeSet<(PlainId, PlainId)>,
-    /// By offerer, by when they end, and by transaction.
-    dials: BTreeMap<(Address, Time, u32), transport::Dial>,
-    /// The peers of each departed node, which have yet to miss it.
-    dangling: BTreeMap<Address, Vec<Address>>,
-    /// The pairs whose offers have met, and have yet to distance to a handshake.
-    crossings: BTreeSet<(Address, Address)>,
-    /// For each pair, the replies to message that have set out and not come.
-    replies_out: BTreeMap<(Address, Address), u32>,
+    unlinked: FxHashSet<(PlainId, PlainId)>,
+    /// The handshakes in progress, by offerer.
+    dials: FxHashMap<Address, Vec<transport::Dial>>,
+    /// The peers of each departed node, whose links to it have not closed yet.
+    dangling: FxHashMap<Address, Vec<Address>>,
+    /// The pairs whose offers have met, and have yet to lead to a handshake.
+    crossings: FxHashSet<(Address, Address)>,
+    /// For each pair, the replies to offers that have been sent and have not arrived.
+    replies_in_flight: FxHashMap<(Address, Address), u32>,
     counts: Counts,
     rng: Generator,
 }
@@ -64,10 +63,10 @@ impl LinksChecker {
         Self {
             settings: settings.clone(),
             unlinked: settings.unlinked.iter().map(|&(one, other)| ends_of(one, other)).collect(),
-            dials: BTreeMap::new(),
-            dangling: BTreeMap::new(),
-            crossings: BTreeSet::new(),
-            replies_out: BTreeMap::new(),
+            dials: FxHashMap::default(),
+            dangling: FxHashMap::default(),
+            crossings: FxHashSet::default(),
+            replies_in_flight: FxHashMap::default(),
             counts: Counts::default(),
             rng: seed.generator(stream::HANDSHAKES),
         }
@@ -76,7 +75,7 @@ impl LinksChecker {
     /// Simultaneous offers must end in a handshake, unless a reply is lost or late.
     fn on_unanswered(&mut self, context: &mut CheckerContext<'_>, node: Address, peer: Address) {
         let (pair, is_there) = (ends_of(node, peer), context.world.nodes.get(peer).is_some());
-        if self.crossings.remove(&pair) && !self.replies_out.contains_key(&pair) && is_there {
+        if self.crossings.remove(&pair) && !self.replies_in_flight.contains_key(&pair) && is_there {
             let (node, peer) = (context.world.name_of(node), context.world.name_of(peer));
             let what = format!("the offers of {node} and {peer} met, and made no link");
             context.breach(claim::ONE_LINK, what);
@@ -100,9 +99,9 @@ impl Checker<RingsNetwork> for LinksChecker {
 
     fn before_departure(&mut self, context: &mut CheckerContext<'_>, node: Peer) {
         self.plan_closing(context, node.address());
-        let is_apart = |&(one, other): &_| ![one, other].contains(&node.address());
-        self.crossings.retain(is_apart);
-        self.replies_out.retain(|pair, _| is_apart(pair));
+        let is_unaffected = |&(one, other): &_| ![one, other].contains(&node.address());
+        self.crossings.retain(is_unaffected);
+        self.replies_in_flight.retain(|pair, _| is_unaffected(pair));
     }
 
     fn on_report(&mut self, context: &mut CheckerContext<'_>, node: Peer, report: &node::Report) {
@@ -123,11 +122,13 @@ impl Checker<RingsNetwork> for LinksChecker {
                     self.crossings.insert(ends_of(node, peer));
                 }
             }
-            Report::Replied(peer) => *self.replies_out.entry(ends_of(node, peer)).or_default() += 1,
-            Report::Heard(peer) => {
+            Report::Replied(peer) => {
+                *self.replies_in_flight.entry(ends_of(node, peer)).or_default() += 1
+            }
+            Report::ReplyArrived(peer) => {
                 let pair = ends_of(node, peer);
-                if let Some(out @ 2..) = self.replies_out.remove(&pair) {
-                    self.replies_out.insert(pair, out - 1);
+                if let Some(count @ 2..) = self.replies_in_flight.remove(&pair) {
+                    self.replies_in_flight.insert(pair, count - 1);
                 }
             }
             Report::Unanswered(peer) => {
@@ -159,7 +160,7 @@ impl Checker<RingsNetwork> for LinksChecker {
         let Some(&LayerAction::Links(action)) = action.of_overlay() else { return };
         let (world, (from, to)) = (&*context.world, action.ends());
         let Some(from) = world.oracle().member(world.space.place(from)) else { return };
-        let to = world.best_known_as(world.space.place(to));
+        let to = world.peer_with_id(world.space.place(to));
         let (traffic, command) = match action {
             Action::Send { .. } => (traffic::DELIVERY, Command::Send(to)),
             Action::Connect { .. } => (traffic::LINKS, Command::Connect(to)),
@@ -199,16 +200,16 @@ impl Checker<RingsNetwork> for LinksChecker {
 }
 
 impl World {
-    /// Of a node that is running.
+    /// `None` unless `node` is running.
     pub(super) fn links_of(&self, node: Address) -> Option<&State> {
         self.nodes.get(node)?.links()
     }
 
     /// The node that runs under `id`, or else one that did, or else nobody.
-    fn best_known_as(&self, id: Key) -> Peer {
+    fn peer_with_id(&self, id: Key) -> Peer {
         let search = || {
-            let holders = self.protocol.ids.iter().filter(|(_, other)| **other == id);
-            holders.map(|(&address, _)| address).max_by_key(|&it| self.nodes.get(it).is_some())
+            let matches = self.protocol.ids.iter().filter(|(_, other)| **other == id);
+            matches.map(|(&address, _)| address).max_by_key(|&it| self.nodes.get(it).is_some())
         };
         Peer::new(id, self.oracle().member(id).or_else(search).unwrap_or(Address::NOWHERE))
     }
@@ -224,7 +225,7 @@ fn links_mut<'s>(context: &'s mut CheckerContext<'_>, node: Address) -> &'s mut 
     context.state_mut(node).links.as_mut().expect("every node has links")
 }
 
-/// The same for either order.
+/// An unordered pair.
 fn ends_of<T: Ord + Copy>(one: T, other: T) -> (T, T) {
     (one.min(other), one.max(other))
 }

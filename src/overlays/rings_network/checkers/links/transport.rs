@@ -5,15 +5,17 @@ use rand::RngExt;
 use super::{DIAL_ENDS, LIVENESS_ENDS, LinksChecker};
 use crate::overlays::rings_network::CheckerContext;
 use crate::overlays::rings_network::checkers::claim;
+use crate::overlays::rings_network::node;
 use crate::overlays::rings_network::node::links::{Command, State};
-use crate::overlays::rings_network::node::{self};
 use crate::protocol::{Address, Traffic};
+use crate::time::Time;
 
 /// A handshake whose offer has been answered.
 pub(super) struct Dial {
     answerer: Address,
+    ends: Time,
     transaction: u32,
-    /// What set it off.
+    /// The class that its messages are counted in.
     traffic: Traffic,
     succeeds: bool,
 }
@@ -31,17 +33,17 @@ impl LinksChecker {
         let succeeds = !self.rng.random_bool(self.settings.handshake_failure.0)
             && takes < self.settings.generation;
         let takes = takes.min(self.settings.generation);
-        let dial = Dial { answerer, transaction, traffic, succeeds };
-        self.dials.insert((offerer, context.world.now() + takes, transaction), dial);
+        let ends = context.world.now() + takes;
+        let dial = Dial { answerer, ends, transaction, traffic, succeeds };
+        self.dials.entry(offerer).or_default().push(dial);
         context.plan(takes, DIAL_ENDS, offerer);
     }
 
     /// Opens the link at both ends at once, or at neither.
     pub(super) fn end_dial(&mut self, context: &mut CheckerContext<'_>, offerer: Address) {
-        let soonest = self.dials.range((offerer, Default::default(), 0)..).next();
-        let key = soonest.map(|(&key, _)| key).filter(|key| key.0 == offerer);
-        let Some(dial) = key.and_then(|key| self.dials.remove(&key)) else { return };
-        let (world, Dial { answerer, transaction, traffic, succeeds }) = (&*context.world, dial);
+        let Some(dial) = self.take_soonest_dial(offerer) else { return };
+        let Dial { answerer, transaction, traffic, succeeds, .. } = dial;
+        let world = &*context.world;
         let waits = [
             world.links_of(offerer).is_some_and(|links| links.is_dialling(answerer, transaction)),
             world.links_of(answerer).is_some_and(|links| links.has_answered(offerer, transaction)),
@@ -66,6 +68,16 @@ impl LinksChecker {
                 context.command(end, traffic, node::Command::Links(dialled));
             }
         }
+    }
+
+    fn take_soonest_dial(&mut self, offerer: Address) -> Option<Dial> {
+        let dials = self.dials.get_mut(&offerer)?;
+        let soonest = (0..dials.len()).min_by_key(|&at| (dials[at].ends, dials[at].transaction))?;
+        let dial = dials.swap_remove(soonest);
+        if dials.is_empty() {
+            self.dials.remove(&offerer);
+        }
+        Some(dial)
     }
 
     /// A node that leaves closes its links itself, sooner than this.

@@ -45,7 +45,7 @@ impl RangesChecker {
         Self { has_timers, members: BTreeMap::new(), stats: Stats::new(), rng }
     }
 
-    /// A later joiner is set going as it is under any other policy.
+    /// A node that joins later gets this task when it joins, as under any other finger policy.
     fn start_members(&self, context: &mut CheckerContext<'_>) {
         for &node in self.members.keys() {
             context.input(
@@ -149,7 +149,7 @@ impl Checker<RingsNetwork> for RangesChecker {
         }
     }
 
-    /// With the timers off, this is what sets an attempt off.
+    /// With the timers off, only this task starts an attempt.
     fn moves(&self, world: &World) -> Vec<Action> {
         let members = world.oracle().members();
         members

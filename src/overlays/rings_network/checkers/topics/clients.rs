@@ -1,9 +1,8 @@
 //! The workload: writers, removers and readers, and registrants with their heartbeats.
 
-use std::collections::BTreeMap;
-
 use rand::RngExt;
 use rand_distr::Exp1;
+use rustc_hash::FxHashMap;
 
 use super::ideal::Ideal;
 use super::operation::Operation;
@@ -27,10 +26,10 @@ pub(super) struct Clients {
     stops_at: Time,
     /// The topics, and then the registries.
     keys: Vec<Key>,
-    /// Who has each slot of each topic. A node keeps its slot until it departs.
-    clients: BTreeMap<(Key, usize), Address>,
+    /// Each topic's clients, by number. A node stays one until it departs.
+    clients: FxHashMap<(Key, usize), Address>,
     /// Each registrant's descriptor, and when it will sign the next.
-    leases: BTreeMap<Address, (Value, Time)>,
+    leases: FxHashMap<Address, (Value, Time)>,
     next_value: Value,
     rng: Generator,
 }
@@ -45,8 +44,8 @@ impl Clients {
             clock_skew: setup.rings.clock_skew,
             stops_at: setup.engine().end().map_or(Time::NEVER, |end| end - settings.quiet),
             keys: keys.map(|_| setup.ids().space().random(&mut rng)).collect(),
-            clients: BTreeMap::new(),
-            leases: BTreeMap::new(),
+            clients: FxHashMap::default(),
+            leases: FxHashMap::default(),
             next_value: FIRST_VALUE,
             rng,
         }
@@ -55,7 +54,7 @@ impl Clients {
     /// The wait for the next arrival, if there is one.
     pub fn next_arrival(&mut self, now: Time) -> Option<Time> {
         let rate = Some(self.total_rate()).filter(|&rate| rate > 0.0)?;
-        self.if_in_time(now, |rng| Time::rounded(rng.sample::<f64, _>(Exp1) * 1e6 / rate))
+        self.unless_stopped(now, |rng| Time::rounded(rng.sample::<f64, _>(Exp1) * 1e6 / rate))
     }
 
     /// Who arrives, and what it does.
@@ -97,12 +96,12 @@ impl Clients {
     pub fn first_heartbeat(&mut self, now: Time) -> Option<Time> {
         let Workload { registries, registrants, heartbeat, .. } = self.settings;
         (registries.0 > 0 && self.rng.random_bool(registrants.0)).then_some(())?;
-        self.if_in_time(now, |rng| Time::from_micros(rng.random_range(0..heartbeat.micros())))
+        self.unless_stopped(now, |rng| Time::from_micros(rng.random_range(0..heartbeat.micros())))
     }
 
     pub fn next_heartbeat(&mut self, now: Time) -> Option<Time> {
         let period = self.settings.heartbeat;
-        self.if_in_time(now, |_| period)
+        self.unless_stopped(now, |_| period)
     }
 
     /// A descriptor stays the same for a whole lease, so that a heartbeat only raises its dot.
@@ -120,7 +119,11 @@ impl Clients {
         self.leases.remove(&node);
     }
 
-    fn if_in_time(&mut self, now: Time, wait: impl FnOnce(&mut Generator) -> Time) -> Option<Time> {
+    fn unless_stopped(
+        &mut self,
+        now: Time,
+        wait: impl FnOnce(&mut Generator) -> Time,
+    ) -> Option<Time> {
         Some(wait(&mut self.rng)).filter(|&wait| now + wait < self.stops_at)
     }
 

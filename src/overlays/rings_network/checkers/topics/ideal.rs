@@ -1,9 +1,11 @@
 //! Each topic as it would be on one machine that took every operation the moment it was issued.
 //! Stale reads and lost writes are measured against this.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::states;
 use crate::overlays::rings_network::node::topics::{Carrier, Dot, Rules, Value};
@@ -17,9 +19,10 @@ pub(super) struct Ideal {
     rules: Rules,
     topics: BTreeMap<Key, Rc<Carrier>>,
     /// What the topic held when each open read began, by reader and ticket.
-    reads: BTreeMap<(Address, u64), Rc<Carrier>>,
+    reads: FxHashMap<(Address, u64), Rc<Carrier>>,
     tickets: u64,
-    lost: BTreeSet<(Key, Value, Dot)>,
+    /// The writes that have been counted as lost.
+    lost: FxHashSet<(Key, Value, Dot)>,
 }
 
 /// How a read's result lags behind what was done before the read began.
@@ -96,24 +99,24 @@ impl Ideal {
     }
 
     pub fn forget(&mut self, node: Address) {
-        self.reads.extract_if((node, 0)..=(node, u64::MAX), |_, _| true).for_each(drop);
+        self.reads.retain(|&(reader, _), _| reader != node);
     }
 
     /// Counts the writes `stamped` then, and not counted before, that should be in some store and
     /// are in none.
     pub fn find_lost(&mut self, world: &World, stamped: Range<Time>) -> u64 {
         let now = world.now();
-        let mut copies: BTreeMap<Key, Vec<&Carrier>> = BTreeMap::new();
+        let mut copies: FxHashMap<Key, Vec<&Carrier>> = FxHashMap::default();
         for (topic, copy) in states(world).flat_map(|(_, _, state)| state.store.iter()) {
             copies.entry(topic).or_default().push(copy);
         }
-        let mut lost = BTreeSet::new();
+        let mut lost = Vec::new();
         for topic in Vec::from_iter(self.topics.keys().copied()) {
             let copies = copies.remove(&topic).unwrap_or_default();
             for (&value, written) in self.aged(now, topic).elements() {
                 let is_held = |copy: &&Carrier| copy.elements().get(&value) >= Some(written);
                 if stamped.contains(&written.dot.at) && !copies.iter().any(is_held) {
-                    lost.insert((topic, value, written.dot));
+                    lost.push((topic, value, written.dot));
                 }
             }
         }

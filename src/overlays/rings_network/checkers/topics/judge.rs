@@ -1,4 +1,4 @@
-//! Hears what nodes report of topics, and passes it to the monitors and the measurements.
+//! Passes what nodes report of topics to the monitors and the measurements.
 
 use super::ideal::{Ideal, Staleness};
 use super::metrics::Counts;
@@ -42,7 +42,7 @@ impl Judge {
         }
     }
 
-    pub fn hear(&mut self, context: &mut CheckerContext<'_>, node: Address, report: &Report) {
+    pub fn on_report(&mut self, context: &mut CheckerContext<'_>, node: Address, report: &Report) {
         let place = if let Event::Touched(place) = report.event { place } else { Place::Cache };
         let Some(mut seen) = ObservedCopy::of(context.world, node, place, report.topic) else {
             return;

@@ -1,5 +1,5 @@
 //! The simulator's side of topics: it sets the timers, passes on what the workload and the script
-//! ask for, and has the monitors look on.
+//! ask for, and runs the monitors.
 
 mod clients;
 mod forecast;
@@ -165,7 +165,7 @@ impl Checker<RingsNetwork> for TopicsChecker {
             self.watch_ring(context);
         }
         if let node::Report::Topics(report) = report {
-            self.judge.hear(context, node.address(), report);
+            self.judge.on_report(context, node.address(), report);
         }
     }
 

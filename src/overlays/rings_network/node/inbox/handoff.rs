@@ -1,4 +1,4 @@
-//! A node that is no member any more gives its carrier to one that is, and only then deletes it.
+//! A node that has left a key's chain gives its carrier to a member, and only then deletes it.
 
 use super::view::Standing;
 use super::{Carrier, Message, Refusal, Report, Safeguard};

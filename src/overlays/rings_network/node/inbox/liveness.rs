@@ -11,7 +11,7 @@ const TIMELY_ANSWERS_TO_CLEAR: u8 = 2;
 pub(super) struct Watch {
     peer: Peer,
     trust: Trust,
-    /// When the first probe left that is later than every one answered.
+    /// When the oldest probe was sent that is newer than every answered one.
     waiting_since: Option<Time>,
     last_probe: Time,
 }
@@ -34,7 +34,7 @@ impl Watch {
         Self { peer, trust: Trust::Trusted, waiting_since: None, last_probe: Time::ZERO }
     }
 
-    /// Judges the silence so far, as the next probe leaves. Returns a changed trust.
+    /// Judges the silence so far, as the next probe leaves. Returns the trust if it changed.
     fn tick(&mut self, now: Time, rules: &Rules) -> Option<Trust> {
         let silence = now - *self.waiting_since.get_or_insert(now);
         let is_late = silence >= rules.suspect_after && rules.keeps(Safeguard::Suspicion);
@@ -53,7 +53,7 @@ impl Watch {
     }
 
     /// Takes the answer to the probe `sent`. Returns whether that clears a suspect.
-    fn hear(&mut self, sent: Time, now: Time, rules: &Rules) -> bool {
+    fn on_echo(&mut self, sent: Time, now: Time, rules: &Rules) -> bool {
         let later = (sent < self.last_probe).then_some(sent + rules.probe);
         self.waiting_since = self.waiting_since.zip(later).map(|(since, later)| since.max(later));
         let Trust::Suspect { since, timely } = &mut self.trust else { return false };
@@ -146,7 +146,7 @@ impl Step<'_> {
 
     pub(super) fn on_echo(&mut self, from: Address, sent: Time) {
         let (now, rules) = (self.now, self.inbox_rules());
-        if self.inbox().watch_of(from).is_some_and(|watch| watch.hear(sent, now, rules)) {
+        if self.inbox().watch_of(from).is_some_and(|watch| watch.on_echo(sent, now, rules)) {
             self.report_inbox(Report::Cleared);
             self.review_chain(true);
         }
@@ -194,7 +194,7 @@ mod tests {
         let mut watch = Watch::new(Peer::new(crate::id::Wide::ZERO, Address::first(0)));
         let change = |(now, answered): (u64, Option<u64>)| match answered {
             None => watch.tick(ms(now), &rules).map(|trust| (now, trust)),
-            Some(sent) => watch.hear(ms(sent), ms(now), &rules).then_some((now, Trust::Trusted)),
+            Some(sent) => watch.on_echo(ms(sent), ms(now), &rules).then_some((now, Trust::Trusted)),
         };
         events.into_iter().filter_map(change).collect()
     }

@@ -1,4 +1,4 @@
-//! All that the inbox sends, is told and tells.
+//! The inbox's messages, timers, commands and reports.
 
 use super::chain::ChainedHold;
 use super::handoff::Offer;
@@ -133,7 +133,7 @@ pub(crate) enum Report {
     },
     /// A digest message of a periodic pass left.
     SentDigests,
-    /// This node is no chain neighbor any more.
+    /// That peer is no longer one of this node's chain neighbors.
     Parted(Address),
     Suspected(Address),
     Cleared,

@@ -37,7 +37,7 @@ pub(crate) struct State {
     previous_holders: PreviousHolders,
     next: next::Search,
     watches: Vec<Watch>,
-    /// What all the above comes to.
+    /// Derived from the fields above.
     view: View,
     /// The previous holder and the next, if this node holds mail itself.
     neighbors: [Option<Peer>; 2],
@@ -153,13 +153,13 @@ impl<'a> Step<'a> {
         }
     }
 
-    /// Joins `entries` into the carrier at `key`, and returns whether any was news.
+    /// Joins `entries` into the carrier at `key`, and returns whether any was new.
     fn keep_mail(&mut self, key: Key, entries: impl IntoIterator<Item = Entry>) -> bool {
         let mut has_changed = false;
         for entry in entries {
-            let is_news = self.relay_store().join(key, entry);
-            has_changed |= is_news;
-            if is_news && !entry.is_removed {
+            let is_new = self.relay_store().join(key, entry);
+            has_changed |= is_new;
+            if is_new && !entry.is_removed {
                 self.report_inbox(Report::Stored(entry.hold.number));
             }
         }
@@ -198,7 +198,7 @@ impl<'a> Step<'a> {
     }
 
     fn inbox(&mut self) -> &mut State {
-        self.state().inbox.as_mut().expect("every node is equipped before its first step")
+        self.state().inbox.as_mut().expect("every node has an inbox if the layer is on")
     }
 
     fn inbox_rules(&self) -> &'a Rules {

@@ -169,12 +169,7 @@ impl Step<'_> {
 
     /// A suspect counts as a node without a store: it keeps its keys, and holds nothing.
     fn rebuild_view(&mut self) {
-        let inbox = self
-            .context
-            .state
-            .inbox
-            .as_ref()
-            .expect("every node is equipped before its first step");
+        let inbox = self.context.state.inbox.as_ref().expect("the layer is on");
         let trusted = inbox.previous_holders.arcs.iter().filter(|arc| !inbox.distrusts(arc.holder));
         let previous_holders = PreviousHolders {
             arcs: trusted.copied().collect(),

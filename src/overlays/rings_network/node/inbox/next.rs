@@ -65,8 +65,9 @@ impl Step<'_> {
         let is_trusted = |peer: &Peer| !suspects.contains(&peer.address());
         let own = (inbox.custody == Custody::Holds).then_some(me);
         let holder = own.into_iter().chain(inbox.view.holders_ahead()).find(is_trusted);
-        let gone = |peer: Peer| query.start.distance_to(peer.id());
-        let last = admitted.into_iter().rfind(is_trusted).filter(|&last| gone(last) > gone(me));
+        let distance = |peer: Peer| query.start.distance_to(peer.id());
+        let last =
+            admitted.into_iter().rfind(is_trusted).filter(|&last| distance(last) > distance(me));
         if let Some(answer) = holder.map(Answer::Holder).or(last.map(Answer::AskPast)) {
             self.send_inbox(asker, Message::HolderFound { query, answer });
         }

@@ -6,7 +6,7 @@ use crate::overlays::rings_network::Key;
 use crate::overlays::rings_network::node::Step;
 use crate::protocol::Address;
 
-/// What set an exchange off.
+/// What started an exchange of digests.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Round {
     Periodic,
@@ -59,9 +59,10 @@ impl Step<'_> {
         }
     }
 
-    /// Of the carriers whose chains have `neighbor` in them.
+    /// Sends the digests of the carriers whose chains include `neighbor`.
     fn send_digests(&mut self, neighbor: Address, round: Round) {
         let rules = self.inbox_rules();
+        // Drops what has expired.
         self.relay_store();
         let inbox = &*self.inbox();
         let [is_previous, is_next] =

@@ -22,8 +22,8 @@ pub(crate) struct Hold {
 pub(crate) struct Carrier {
     entries: BTreeMap<u32, Entry>,
     digest: u64,
-    /// Changes whenever this node comes to answer for more, so that an old acknowledgement of a
-    /// hand-off deletes nothing.
+    /// Changes whenever this node becomes responsible for more, so that an old acknowledgement of
+    /// a hand-off deletes nothing.
     revision: u64,
 }
 
@@ -103,7 +103,7 @@ impl Store {
         self.get(key).is_some_and(|carrier| carrier.entries.contains_key(&number))
     }
 
-    /// Returns whether `entry` was news.
+    /// Returns whether `entry` was new.
     pub fn join(&mut self, key: Key, entry: Entry) -> bool {
         if entry.hold.expires <= self.clock {
             return false;
@@ -125,7 +125,7 @@ impl Store {
         self.carriers.entry(key).and_modify(|carrier| carrier.revision = self.revisions);
     }
 
-    /// Unless the carrier has been revised since.
+    /// Deletes the carrier, unless it has changed since `revision`.
     pub fn delete(&mut self, key: Key, revision: u64) -> Option<Carrier> {
         self.get(key).filter(|carrier| carrier.revision == revision)?;
         self.carriers.remove(&key)

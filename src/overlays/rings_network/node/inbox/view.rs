@@ -6,8 +6,8 @@
 use crate::id::Id;
 use crate::overlays::rings_network::{Key, Peer};
 
-/// A node that holds relay mail. It is the holder of the keys from the last arc's `until` to its
-/// own, which is the id of its successor.
+/// A node that holds relay mail, and where its keys end. They run from the previous holder's
+/// `until` to this `until`, which is the id of its successor.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct HolderArc {
     pub holder: Peer,
@@ -33,7 +33,7 @@ pub(super) struct View {
     behind: Vec<HolderArc>,
     is_full_circle: bool,
     ahead: Vec<HolderArc>,
-    /// r.
+    /// r, the length of a chain.
     replicas: usize,
 }
 
@@ -85,7 +85,7 @@ impl View {
         let predecessor = predecessor.map(|(before, _)| before.id());
         let start = behind.last().map(|arc| arc.holder.id()).or(predecessor).unwrap_or(id);
         let successor = successors.first().map_or(id, |(successor, _)| successor.id());
-        // On a small ring, the previous_holders may know of a successor before the list does.
+        // On a small ring, the previous holders may include a successor that the list lacks.
         let successor =
             if successor != id && start.is_between(id, successor) { start } else { successor };
         Self {
@@ -145,7 +145,8 @@ impl View {
         &self.behind
     }
 
-    /// Those of the successor list. With none there, a list that has come round has the next.
+    /// The holders in the successor list. If it has none, and the previous holders go all the way
+    /// round the ring, the farthest of them is the next.
     pub fn holders_ahead(&self) -> impl Iterator<Item = Peer> {
         let round = self.behind.last().filter(|_| self.is_full_circle && self.ahead.is_empty());
         self.ahead.iter().chain(round).map(|arc| arc.holder)
@@ -168,7 +169,7 @@ impl View {
     }
 }
 
-/// Brings `previous_holders` into line with the predecessor, of which the node has later news.
+/// Brings `previous_holders` into line with the predecessor, which the node knows of more recently.
 fn arcs_behind(
     me: Key,
     predecessor: Option<Placed>,

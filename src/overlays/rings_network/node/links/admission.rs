@@ -1,8 +1,8 @@
 //! Linking to the peers that `Zave2017` learns of, one at a time.
 //!
 //! A query waits for its link before it begins, so that no answer is held back by a handshake.
-//! A report on a peer's successors then buys one permit after another, for the entries that have
-//! no link, until its budget is spent or its reporter is no longer a successor.
+//! A report on a peer's successors then permits one handshake after another, for the entries that
+//! have no link, until none is left or its reporter is no longer a successor.
 
 use super::{LinkRule, Outcome, Report};
 use crate::overlays::chord::node::maintenance::{self, Neighbors, Query, Zave2017};
@@ -103,7 +103,7 @@ impl Step<'_> {
         let is_dead = match outcome {
             Outcome::Linked => return Zave2017 { step: &mut self.chord() }.resume(query),
             Outcome::Failed => false,
-            // One lost offer says little of a successor that lives, and dropping it would say a lot.
+            // A live successor can miss one offer, and dropping it could break the ring.
             Outcome::Unanswered if query.is_to_successor() => {
                 admission.silent_successor.take_if(|(successor, _)| *successor != peer.address());
                 let began = (peer.address(), since.unwrap_or(now));

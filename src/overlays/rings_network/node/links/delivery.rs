@@ -112,7 +112,7 @@ impl Step<'_> {
         let links = self.context.state.links.as_ref().ok_or(Failure::NoLink)?;
         let known = table.entries().iter().copied().chain(links.guard);
         let known = known.filter(|&peer| peer.is_real() && peer != self.me());
-        // A joiner that has lost its bootstrap may have no way to its successor but by its predecessor.
+        // A joiner that has lost its bootstrap may be linked only to peers outside its table.
         let is_stranded = !known.clone().any(|peer| is_linked(&peer));
         let others = links.linked.iter().take_while(|_| is_stranded);
         let known = known.chain(others.map(|&address| self.protocol.peer_at(address)));

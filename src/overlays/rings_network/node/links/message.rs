@@ -8,7 +8,7 @@ pub(crate) enum Message {
     Parcel(delivery::Parcel),
     Retrace(signalling::Retrace),
     /// A lookup whose answer is to go by way of `reply_via`.
-    Vouched {
+    WithReplyVia {
         reply_via: Peer,
         request: node::Message,
     },
@@ -71,16 +71,16 @@ pub(crate) enum Report {
         peer: Address,
         prevails: bool,
     },
-    /// A reply to a signal has set out for this peer.
+    /// A reply to a signal has been sent to this peer.
     Replied(Address),
     /// A reply to a signal has come from this peer.
-    Heard(Address),
+    ReplyArrived(Address),
     Unanswered(Address),
     /// The offer has its answer, and the rest is up to the transport.
     Dial {
         peer: Peer,
         transaction: u32,
-        /// What set the offer off.
+        /// The class that the offer's messages are counted in.
         traffic: Traffic,
     },
     Linked,
@@ -91,12 +91,12 @@ pub(crate) enum Report {
 }
 
 impl Message {
-    /// In a script. One that only carries another goes by the other's name.
+    /// What a script calls it. One that only carries another goes by the other's name.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Parcel(parcel) => parcel.name(),
             Self::Retrace(retrace) => retrace.signal.name(),
-            Self::Vouched { request: carried, .. } | Self::Handed { answer: carried, .. } => {
+            Self::WithReplyVia { request: carried, .. } | Self::Handed { answer: carried, .. } => {
                 carried.name()
             }
             Self::Close => "Links(Close)",

@@ -3,11 +3,12 @@
 mod admission;
 mod delivery;
 mod message;
-mod post;
+mod outgoing;
 mod signalling;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::VecDeque;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use delivery::{Failure, Hop, Label};
@@ -46,22 +47,23 @@ pub(crate) enum LinkRule {
 }
 
 pub(crate) struct State {
-    linked: BTreeSet<Address>,
+    /// Sorted.
+    linked: Vec<Address>,
     /// A peer that is known without being in the table: a joiner's bootstrap, or a leaf's guard.
     guard: Option<Peer>,
     /// A leaf neither makes offers nor accepts them.
     is_leaf: bool,
     /// Whether some node has taken this one for its successor, so that delivery can find it.
     is_notified: bool,
-    /// Links close only when a peer has gone.
+    /// The latest peers whose links have closed, which happens only when a peer has gone.
     closed: VecDeque<Address>,
     /// The last number given to a parcel or to an offer.
     serial: u32,
-    handshakes: BTreeMap<Address, signalling::Handshake>,
+    handshakes: FxHashMap<Address, signalling::Handshake>,
     /// What has come of asking for links, and has not been acted on yet.
     settled: VecDeque<(Peer, Outcome)>,
     admission: admission::State,
-    return_paths: VecDeque<post::ReturnPath>,
+    return_paths: VecDeque<outgoing::ReturnPath>,
 }
 
 /// What comes of asking for a link.
@@ -84,13 +86,13 @@ impl Rules {
 impl State {
     pub fn new(is_member: bool, is_leaf: bool) -> Self {
         Self {
-            linked: BTreeSet::new(),
+            linked: Vec::new(),
             guard: None,
             is_leaf,
             is_notified: is_member,
             closed: VecDeque::new(),
             serial: 0,
-            handshakes: BTreeMap::new(),
+            handshakes: FxHashMap::default(),
             settled: VecDeque::new(),
             admission: admission::State::new(),
             return_paths: VecDeque::new(),
@@ -104,7 +106,9 @@ impl State {
 
     /// Makes this end of a link that needs no handshake.
     pub fn link(&mut self, peer: Address) {
-        self.linked.insert(peer);
+        if let Err(position) = self.linked.binary_search(&peer) {
+            self.linked.insert(position, peer);
+        }
     }
 
     pub fn link_to_guard(&mut self, guard: Peer) {
@@ -113,7 +117,7 @@ impl State {
     }
 
     pub fn is_linked(&self, peer: Address) -> bool {
-        self.linked.contains(&peer)
+        self.linked.binary_search(&peer).is_ok()
     }
 
     pub fn linked(&self) -> impl ExactSizeIterator<Item = Address> {
@@ -141,7 +145,7 @@ impl State {
 
 impl<'a> Step<'a> {
     /// Sees an input before Chord does, and passes on what Chord is to take.
-    pub(super) fn screen(&mut self, input: Input<Chord>) -> Option<Input<Chord>> {
+    pub(super) fn intercept(&mut self, input: Input<Chord>) -> Option<Input<Chord>> {
         match input {
             _ if self.state().links.is_none() => {}
             Input::Join { bootstrap } => {
@@ -172,7 +176,9 @@ impl<'a> Step<'a> {
         match message {
             Message::Parcel(parcel) => self.route_parcel(parcel),
             Message::Retrace(retrace) => self.retrace(retrace),
-            Message::Vouched { reply_via, request } => self.on_vouched(from, reply_via, request),
+            Message::WithReplyVia { reply_via, request } => {
+                self.on_lookup_with_reply_via(from, reply_via, request)
+            }
             Message::Handed { from, answer } => self.receive(from, answer),
             Message::Close => self.on_closed(from),
         }
@@ -196,8 +202,8 @@ impl<'a> Step<'a> {
         }
     }
 
-    /// Tells whoever may be waiting what came of one request for a link, if any has ended.
-    pub(super) fn hand_back_link(&mut self) -> bool {
+    /// Acts on the outcome of one request for a link. Returns whether there was one.
+    pub(super) fn process_link_outcome(&mut self) -> bool {
         let Some((peer, outcome)) =
             self.state().links.as_mut().and_then(|it| it.settled.pop_front())
         else {
@@ -229,9 +235,8 @@ impl<'a> Step<'a> {
 
     fn on_closed(&mut self, peer: Address) {
         let links = self.links();
-        if !links.linked.remove(&peer) {
-            return;
-        }
+        let Ok(position) = links.linked.binary_search(&peer) else { return };
+        links.linked.remove(position);
         links.guard.take_if(|guard| guard.address() == peer);
         if links.closed.len() == CLOSED_LINKS_REMEMBERED {
             links.closed.pop_front();

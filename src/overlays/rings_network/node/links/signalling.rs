@@ -77,7 +77,7 @@ impl State {
 }
 
 impl Step<'_> {
-    /// Asks for a link. The outcome is handed back, though never from in here.
+    /// Asks for a link. The outcome is queued, even if it is known at once.
     pub(crate) fn connect(&mut self, peer: Peer) {
         if !self.lacks_link(peer.address()) {
             self.settle(peer, Outcome::Linked);
@@ -141,7 +141,7 @@ impl Step<'_> {
     pub(super) fn on_signal(&mut self, peer: Peer, signal: Signal, path: Vec<Address>) {
         let Signal { kind, transaction } = signal;
         if kind != Kind::Offer {
-            self.report_links(Report::Heard(peer.address()));
+            self.report_links(Report::ReplyArrived(peer.address()));
         }
         let own = self.handshake(peer).own;
         let is_awaited =

@@ -25,7 +25,7 @@ impl Step<'_> {
         let Some(slot) = ranges.wanted(space).next_from(ranges.next_slot) else { return };
         ranges.last_request = ranges.last_request.wrapping_add(1);
         let request = Request { number: ranges.last_request, slot };
-        // The attempt's timer may have been set in the course of anything.
+        // A timer inherits the traffic class of the step that set it, which may be any.
         *self.context.traffic() = traffic::FINGERS;
         self.report_ranges(Report::Asked { request, yields });
         self.keep_attempt(request, None, Slots::default(), rules.lookup_timeout);
@@ -118,9 +118,15 @@ impl Step<'_> {
         self.report_ranges(Report::Failed { request, pause });
     }
 
-    fn keep_attempt(&mut self, request: Request, proof: Option<Peer>, outdated: Slots, time: Time) {
-        let expires = self.now + time;
-        let timer = self.set_ranges_timer(time, Timer::Expiry(request, expires));
+    fn keep_attempt(
+        &mut self,
+        request: Request,
+        proof: Option<Peer>,
+        outdated: Slots,
+        lasts: Time,
+    ) {
+        let expires = self.now + lasts;
+        let timer = self.set_ranges_timer(lasts, Timer::Expiry(request, expires));
         self.ranges().attempts.push(Attempt { request, proof, outdated, expires, timer });
     }
 

@@ -143,7 +143,7 @@ impl<'a> Step<'a> {
             Task::FillFingers => self.ranges().schedule.start(),
             Task::FixFingers => {
                 self.reopen_next_range();
-                // With the timers off, the task is all that sets an attempt off.
+                // With the timers off, only this task starts an attempt.
                 if !self.ranges().schedule.is_started() && self.may_attempt() {
                     self.attempt(0);
                 }

@@ -91,7 +91,7 @@ impl Carrier {
         (clock < self.bound.min(dot.at + rules.horizon)).then_some(dot)
     }
 
-    /// Whether it answers a lookup as present. It has been aged.
+    /// Whether it answers a lookup as present. The caller must have aged it.
     pub fn is_live(&self) -> bool {
         self.bound > Time::ZERO
     }
@@ -136,7 +136,7 @@ impl Carrier {
     }
 
     /// The values whose tombstones a join with `other` would add or raise.
-    pub fn news_in<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Value> + 'a {
+    pub fn newer_tombstones_in<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Value> + 'a {
         let tombstones = other.tombstones.iter();
         tombstones.filter(|&(&value, &dot)| !self.covers(value, dot)).map(|(&value, _)| value)
     }
@@ -193,6 +193,6 @@ impl Carrier {
         let stays = |dot: &Dot| Some(*dot) >= other.reset;
         let is_added = |value: &Value| !self.tombstones.get(value).is_some_and(stays);
         self.tombstones.values().filter(|dot| stays(dot)).count()
-            + self.news_in(other).filter(is_added).count()
+            + self.newer_tombstones_in(other).filter(is_added).count()
     }
 }

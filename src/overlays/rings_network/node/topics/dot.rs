@@ -5,7 +5,7 @@ use crate::protocol::Address;
 use crate::time::Time;
 
 /// Names one write. Dots compare field by field.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Dot {
     /// In whole milliseconds.
     pub at: Time,

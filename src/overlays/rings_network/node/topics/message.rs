@@ -36,7 +36,7 @@ pub(crate) const MESSAGE_NAMES: &[&str] = &[
 ];
 
 impl Message {
-    /// In a script.
+    /// What a script calls it.
     pub fn name(&self) -> &'static str {
         match self {
             Self::Write(..) => "Topics(Write)",

@@ -13,8 +13,10 @@ mod store;
 mod tests;
 mod writer;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
 
 pub(crate) use carrier::{Carrier, Refusal, Value};
 pub(crate) use dot::Dot;
@@ -35,18 +37,18 @@ pub(crate) struct State {
     pub cache: BTreeMap<Key, Rc<Carrier>>,
     last_stamp: Option<Dot>,
     /// The replicas whose owners this repair round has yet to find.
-    unfound: BTreeSet<Replica>,
+    unfound: FxHashSet<Replica>,
 }
 
 /// The two places where a node keeps topics.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Place {
     Store,
     Cache,
 }
 
 /// One of the copies of a topic that the ring keeps.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Replica {
     topic: Key,
     number: u8,
@@ -184,7 +186,7 @@ impl<'a> Step<'a> {
     }
 
     fn topics(&mut self) -> &mut State {
-        self.state().topics.as_mut().expect("every node is equipped for topics")
+        self.state().topics.as_mut().expect("every node has topics if the layer is on")
     }
 
     fn topics_rules(&self) -> &'a Rules {

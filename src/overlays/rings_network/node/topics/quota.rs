@@ -1,11 +1,11 @@
 //! Who pays for each tombstone in a node's store, so that nobody can crowd another out.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::Shares;
 use crate::protocol::Address;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Account {
     /// The node's own writes and repairs.
     Own,
@@ -17,7 +17,7 @@ pub(crate) enum Account {
 
 /// How many uncollected tombstones are charged to each account.
 #[derive(Clone, Default)]
-pub(super) struct Quota(BTreeMap<Account, u64>);
+pub(super) struct Quota(FxHashMap<Account, u64>);
 
 impl Quota {
     pub fn has_room(&self, account: Account, more: u64, shares: &Shares) -> bool {
@@ -27,7 +27,9 @@ impl Quota {
                 <= match account {
                     Account::Own => shares.own.0,
                     Account::Custody => shares.custody.0,
-                    Account::Slot(_) => shares.floor.0.saturating_add(self.claim(account, shares)),
+                    Account::Slot(_) => {
+                        shares.floor.0.saturating_add(self.pool_share(account, shares))
+                    }
                 }
     }
 
@@ -45,7 +47,7 @@ impl Quota {
 
     /// The most that `slot` may have of the pool: an equal part with the others that draw on it,
     /// or what they have left, if that is less.
-    fn claim(&self, slot: Account, shares: &Shares) -> u64 {
+    fn pool_share(&self, slot: Account, shares: &Shares) -> u64 {
         let is_rival = |account: &Account| matches!(account, Account::Slot(_)) && *account != slot;
         let rivals = self.0.iter().filter(|(account, _)| is_rival(account));
         let drawn = rivals.map(|(_, used)| used.saturating_sub(shares.floor.0));

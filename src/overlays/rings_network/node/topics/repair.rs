@@ -10,6 +10,7 @@ use crate::protocol::Address;
 
 impl Step<'_> {
     pub(super) fn repair_topics(&mut self) {
+        // The order does not matter: each report only marks its topic as disturbed.
         for replica in mem::take(&mut self.topics().unfound) {
             self.report_topic(replica.topic, Event::RepairFailed);
         }

@@ -3,6 +3,8 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use super::quota::Quota;
 use super::{Account, Carrier, Refusal, Rules, Safeguard, Value};
 use crate::overlays::rings_network::Key;
@@ -21,7 +23,7 @@ pub(crate) struct Store<K = Key> {
 struct Stored {
     carrier: Carrier,
     /// Who pays for each of its tombstones.
-    charges: BTreeMap<Value, Account>,
+    charges: FxHashMap<Value, Account>,
     /// A bit for each replica that this copy stands for, until that has been handed off.
     replicas: u64,
     /// The store's revision when this last took a change.
@@ -50,7 +52,7 @@ impl<K: Ord + Copy> Store<K> {
         self.topics.iter().map(|(&topic, stored)| (topic, &stored.carrier))
     }
 
-    /// Who pays for each tombstone.
+    /// Who pays for each tombstone, in no particular order.
     pub fn charges(&self) -> impl Iterator<Item = Account> {
         self.topics.values().flat_map(|stored| stored.charges.values().copied())
     }
@@ -83,7 +85,7 @@ impl<K: Ord + Copy> Store<K> {
         let (is_capped, unknown) = (rules.keeps(Safeguard::Caps), Stored::default());
         let stored = self.topics.get(&topic).unwrap_or(&unknown);
         let is_unpaid = |value: &Value| stored.charges.get(value) != Some(&account);
-        let unpaid: Vec<_> = stored.carrier.news_in(change).filter(is_unpaid).collect();
+        let unpaid: Vec<_> = stored.carrier.newer_tombstones_in(change).filter(is_unpaid).collect();
         if is_capped && !self.quota.has_room(account, unpaid.len() as u64, &rules.shares) {
             return Err(Refusal::ShareFull);
         }
@@ -126,13 +128,13 @@ impl<K: Ord + Copy> Store<K> {
         evicted
     }
 
-    /// Every change to a carrier goes through here, which keeps the books.
+    /// Every change to a carrier goes through here, which keeps `bytes` and the quota right.
     fn edit<T>(&mut self, topic: K, change: impl FnOnce(&mut Carrier) -> T) -> T {
         let Stored { carrier, charges, .. } = self.topics.entry(topic).or_default();
         self.bytes -= carrier.bytes();
         let outcome = change(carrier);
         self.bytes += carrier.bytes();
-        let gone = charges.extract_if(.., |value, _| !carrier.tombstones().contains_key(value));
+        let gone = charges.extract_if(|value, _| !carrier.tombstones().contains_key(value));
         gone.for_each(|(_, account)| self.quota.refund(account));
         if carrier.is_empty() {
             self.topics.remove(&topic);

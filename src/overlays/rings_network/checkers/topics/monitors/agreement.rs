@@ -19,7 +19,7 @@ pub(crate) struct Agreement {
 /// The time since a topic was last disturbed.
 struct QuietPeriod {
     since: Time,
-    /// When its replicas were last compared. Once is enough for one quiet.
+    /// When its replicas were last compared. Once is enough for one quiet period.
     compared: Option<Time>,
 }
 

@@ -1,6 +1,6 @@
 //! No copy is over a topic's caps, and no store over its budget or its shares.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::ObservedCopy;
 use crate::overlays::rings_network::World;
@@ -25,7 +25,7 @@ pub fn inspect_stores(world: &World, rules: &Rules) -> Option<String> {
 
 /// Counts afresh, and trusts none of the store's running totals.
 fn inspect_store(store: &Store, rules: &Rules) -> Option<String> {
-    let (shares, mut charged) = (rules.shares, BTreeMap::<_, u64>::new());
+    let (shares, mut charged) = (rules.shares, FxHashMap::<_, u64>::default());
     store.charges().for_each(|account| *charged.entry(account).or_default() += 1);
     let tombstones = store.iter().map(|(_, copy)| copy.tombstones().len() as u64).sum();
     let paid_for = charged.values().sum();

@@ -24,7 +24,7 @@ pub(super) struct ObservedCopy<'w> {
     pub place: Place,
     pub topic: Key,
     pub copy: &'w Carrier,
-    /// The node's own.
+    /// The time by the node's own clock.
     pub clock: Time,
 }
 

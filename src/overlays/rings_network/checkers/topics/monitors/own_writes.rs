@@ -2,49 +2,54 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
+
 use super::ObservedCopy;
 use crate::overlays::rings_network::Key;
 use crate::overlays::rings_network::node::topics::{Carrier, Dot, Value};
 use crate::protocol::Address;
 use crate::time::Time;
 
-/// The writes that each node's cache still owes it, by topic and value. A node that returns has a
-/// new address, and is owed nothing.
+/// The writes that each node must find in its own cache, by topic and value. A node that reissued
+/// has a new address, and so starts with none.
 pub(crate) struct OwnWrites {
-    owed: BTreeMap<Address, BTreeMap<Key, BTreeMap<Value, Written>>>,
-    turns: u64,
+    expected: FxHashMap<Address, FxHashMap<Key, BTreeMap<Value, Written>>>,
+    issued: u64,
 }
 
 struct Written {
     dot: Dot,
     /// Rises in the order of issue.
-    turn: u64,
+    serial: u64,
     /// When the write itself lets the topic expire.
     bound: Time,
 }
 
 impl OwnWrites {
     pub fn new() -> Self {
-        Self { owed: BTreeMap::new(), turns: 0 }
+        Self { expected: FxHashMap::default(), issued: 0 }
     }
 
     pub fn forget(&mut self, node: Address) {
-        self.owed.remove(&node);
+        self.expected.remove(&node);
     }
 
     /// `cache` is the writer's, just after it issued `change`.
     pub fn on_write(&mut self, cache: &ObservedCopy<'_>, change: &Carrier) -> Option<String> {
-        self.turns += 1;
-        let (turn, bound) = (self.turns, change.bound());
-        let owed = self.owed.entry(cache.node).or_default().entry(cache.topic).or_default();
+        self.issued += 1;
+        let (serial, bound) = (self.issued, change.bound());
+        let expected = self.expected.entry(cache.node).or_default().entry(cache.topic).or_default();
         let written = change.elements().iter();
-        owed.extend(written.map(|(&value, it)| (value, Written { dot: it.dot, turn, bound })));
-        let is_own = |(dot, value): &(Dot, Value)| owed.get(value).is_some_and(|it| it.dot == *dot);
+        expected
+            .extend(written.map(|(&value, it)| (value, Written { dot: it.dot, serial, bound })));
+        let is_own =
+            |(dot, value): &(Dot, Value)| expected.get(value).is_some_and(|it| it.dot == *dot);
         let own: Vec<_> = cache.copy.listing().into_iter().filter(is_own).collect();
-        let swapped = own.array_windows().find(|[(_, a), (_, b)]| owed[a].turn > owed[b].turn);
+        let swapped =
+            own.array_windows().find(|[(_, a), (_, b)]| expected[a].serial > expected[b].serial);
         let [(_, later), (_, earlier)] = swapped?;
         // Each pair is counted once.
-        owed.remove(earlier);
+        expected.remove(earlier);
         Some(format!("{cache} lists value {later} before {earlier}, which that node wrote first"))
     }
 
@@ -58,7 +63,8 @@ impl OwnWrites {
     /// `cache` has just been aged or changed, so whatever took a write out of it still shows.
     pub fn inspect(&mut self, cache: &ObservedCopy<'_>) -> Vec<String> {
         let &ObservedCopy { rules, node, topic, copy, clock, .. } = cache;
-        let Some(owed) = self.owed.get_mut(&node).and_then(|all| all.get_mut(&topic)) else {
+        let Some(expected) = self.expected.get_mut(&node).and_then(|all| all.get_mut(&topic))
+        else {
             return Vec::new();
         };
         let listed = copy.elements();
@@ -67,7 +73,8 @@ impl OwnWrites {
                 && listed.iter().all(|(&other, it)| (it.dot, other) > (dot, value));
             clock >= bound || copy.covers(value, dot) || was_capped
         };
-        owed.extract_if(.., |value, own| listed.get(value).is_none_or(|it| it.dot < own.dot))
+        expected
+            .extract_if(.., |value, own| listed.get(value).is_none_or(|it| it.dot < own.dot))
             .filter(|(value, own)| !is_excused(*value, own))
             .map(|(value, _)| format!("{cache} lacks value {value}, which that node wrote"))
             .collect()

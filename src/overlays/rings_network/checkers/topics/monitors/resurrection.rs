@@ -1,7 +1,9 @@
 //! Nothing is resurrected: a copy never serves what it has known to be removed, or what is past the
 //! horizon, and it forgets a removal only once no node can serve what that covers.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ObservedCopy;
 use crate::overlays::rings_network::Key;
@@ -12,9 +14,9 @@ use crate::protocol::Address;
 use crate::time::Time;
 
 pub(crate) struct Resurrection {
-    memories: BTreeMap<Address, BTreeMap<(Place, Key), Memory>>,
+    memories: FxHashMap<Address, FxHashMap<(Place, Key), Memory>>,
     /// Each write that came back, or was left free to.
-    resurrected: BTreeSet<(Key, Value, Dot)>,
+    resurrected: FxHashSet<(Key, Value, Dot)>,
     /// Tombstones and overwrites that stores have collected.
     pub collected: u64,
 }
@@ -34,7 +36,7 @@ struct Removal {
 
 impl Resurrection {
     pub fn new() -> Self {
-        Self { memories: BTreeMap::new(), resurrected: BTreeSet::new(), collected: 0 }
+        Self { memories: FxHashMap::default(), resurrected: FxHashSet::default(), collected: 0 }
     }
 
     pub fn count(&self) -> u64 {

@@ -22,13 +22,17 @@ pub(super) struct ReturnPath {
 
 impl Step<'_> {
     /// Gives `message` back if it can go straight to `to` as it is, and else sends it on its way.
-    pub(crate) fn post(&mut self, to: Address, message: node::Message) -> Option<node::Message> {
+    pub(crate) fn send_indirectly(
+        &mut self,
+        to: Address,
+        message: node::Message,
+    ) -> Option<node::Message> {
         let reply_via = lookup_of(to, &message).and_then(|lookup| self.reply_via(lookup));
         let is_request =
             matches!(message, node::Message::Chord(Lookup(lookup::Message::Route { .. })));
         match reply_via {
             Some(reply_via) if is_request => {
-                self.send_links(to, Message::Vouched { reply_via, request: message });
+                self.send_links(to, Message::WithReplyVia { reply_via, request: message });
             }
             _ if !self.lacks_link(to) => return Some(message),
             Some(via) => self.deliver(via, Payload::Reflected { origin: to, answer: message }),
@@ -37,7 +41,12 @@ impl Step<'_> {
         None
     }
 
-    pub(super) fn on_vouched(&mut self, from: Address, reply_via: Peer, request: node::Message) {
+    pub(super) fn on_lookup_with_reply_via(
+        &mut self,
+        from: Address,
+        reply_via: Peer,
+        request: node::Message,
+    ) {
         let (now, routing) = (self.now, self.routing());
         // Unless a timeout may send it another way, the lookup leaves this node in this step.
         let expires = if routing.reroutes() { now + routing.deadline } else { now };
