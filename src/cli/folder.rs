@@ -16,6 +16,8 @@ use crate::report::RESULT;
 
 const WRITTEN: &str = ".written.sha1";
 const STAGING: &str = ".chordsim-staging";
+/// Inside the staging folder. A folder itself cannot be locked on Windows, nor over NFS.
+const LOCK: &str = ".lock";
 
 pub(super) struct Folder(PathBuf);
 
@@ -39,13 +41,11 @@ impl Folder {
 
     /// Starts on a new set of files. Dropping it leaves the folder as it was.
     pub fn replacement(&self) -> Result<Replacement<'_>> {
-        let lock = File::open(&self.0).ok();
-        lock.iter().try_for_each(|folder| self::lock(folder, &self.0))?;
+        // One that was killed leaves its files here. They go when this one ends.
         let staging = self.0.join(STAGING);
-        // One that was killed leaves its files behind.
-        let _ = fs::remove_dir_all(&staging);
-        fs::create_dir(&staging).map_err(|cause| Error::io("write to", &self.0, cause))?;
-        Ok(Replacement { folder: self, staging, names: Vec::new(), _lock: lock })
+        fs::create_dir_all(&staging).map_err(|cause| Error::io("write to", &self.0, cause))?;
+        let lock = Some(open_locked(&staging.join(LOCK), &self.0)?);
+        Ok(Replacement { folder: self, staging, names: Vec::new(), lock })
     }
 
     /// Refuses if a file by one of these `names` is there, and is not part of a result.
@@ -72,14 +72,18 @@ impl Folder {
     }
 }
 
-/// Keeps any other chordsim from the file or folder at `path`, for as long as it is `open`.
-pub(super) fn lock(open: &File, path: &Path) -> Result<()> {
-    match open.try_lock() {
+/// Opens or creates the file at `path`, and keeps any other chordsim from it until it is closed.
+/// An error names `guarded`, which is what the lock is for.
+pub(super) fn open_locked(path: &Path, guarded: &Path) -> Result<File> {
+    // Not for appending: Windows neither locks nor shortens a file through such a handle.
+    let file = File::options().read(true).write(true).create(true).truncate(false).open(path);
+    let file = file.map_err(|cause| Error::io("write to", guarded, cause))?;
+    match file.try_lock() {
         Err(TryLockError::WouldBlock) => {
-            Err(Error::io("write to", path, "another chordsim is writing there"))
+            Err(Error::io("write to", guarded, "another chordsim is writing there"))
         }
         // Some network file systems have no locks, which is no reason to refuse them.
-        _ => Ok(()),
+        _ => Ok(file),
     }
 }
 
@@ -105,7 +109,7 @@ pub(super) struct Replacement<'a> {
     pub folder: &'a Folder,
     staging: PathBuf,
     names: Vec<String>,
-    _lock: Option<File>,
+    lock: Option<File>,
 }
 
 impl Replacement<'_> {
@@ -161,7 +165,12 @@ impl Replacement<'_> {
 
 impl Drop for Replacement<'_> {
     fn drop(&mut self) {
-        let _ = fs::remove_dir_all(&self.staging);
+        for file in fs::read_dir(&self.staging).into_iter().flatten().flatten() {
+            let _ = fs::remove_file(file.path());
+        }
+        // Over NFS, a file that is open stays in its folder although it has been removed.
+        self.lock = None;
+        let _ = fs::remove_dir(&self.staging);
     }
 }
 

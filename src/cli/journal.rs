@@ -54,8 +54,12 @@ pub(super) struct Contents {
 
 impl Contents {
     pub fn read(path: &Path) -> Result<Self> {
+        Self::read_open(&File::open(path).map_err(|cause| Error::io("read", path, cause))?, path)
+    }
+
+    fn read_open(file: &File, path: &Path) -> Result<Self> {
         let unreadable = |cause| Error::io("read", path, cause);
-        let mut lines = BufReader::new(File::open(path).map_err(unreadable)?);
+        let mut lines = BufReader::new(file);
         let Some((heading, mut length)) = next_line(&mut lines).map_err(unreadable)? else {
             return Err(Error::io("read", path, "it does not start as a file of runs does"));
         };
@@ -73,9 +77,11 @@ impl Contents {
 
     /// `None` if the run is not there, or is damaged.
     pub fn outputs(&self, run: usize) -> Option<Outputs> {
-        let offset = *self.offsets.get(&run)?;
-        let mut file = File::open(&self.path).ok()?;
-        file.seek(SeekFrom::Start(offset)).ok()?;
+        self.outputs_in(&File::open(&self.path).ok()?, run)
+    }
+
+    fn outputs_in(&self, mut file: &File, run: usize) -> Option<Outputs> {
+        file.seek(SeekFrom::Start(*self.offsets.get(&run)?)).ok()?;
         let ((found, outputs), _) =
             next_line::<(usize, Outputs)>(&mut BufReader::new(file)).ok()??;
         let is_whole = outputs.metrics.names().all(|name| Metric::named(name).is_some());
@@ -97,9 +103,15 @@ fn line(value: &impl Serialize) -> Vec<u8> {
     line
 }
 
+fn append(mut file: &File, line: &[u8]) -> io::Result<()> {
+    file.seek(SeekFrom::End(0))?;
+    file.write_all(line)
+}
+
 /// A journal that is being added to.
 pub(super) struct Journal {
     earlier: Contents,
+    /// All reading goes through this too: on Windows, its lock keeps every other handle out.
     file: Mutex<File>,
 }
 
@@ -108,10 +120,9 @@ impl Journal {
     pub fn open(path: &Path, heading: Heading) -> Result<Self> {
         let unwritable = |cause| Error::io("write", path, cause);
         fs::create_dir_all(path.parent().unwrap_or(path)).map_err(unwritable)?;
-        let mut file = File::options().create(true).append(true).open(path).map_err(unwritable)?;
-        folder::lock(&file, path)?;
+        let file = folder::open_locked(path, path)?;
         let name = &heading.name;
-        let earlier = match Contents::read(path) {
+        let earlier = match Contents::read_open(&file, path) {
             Ok(earlier) if earlier.heading == heading => {
                 let runs = counted(earlier.offsets.len(), "finished run");
                 terminal::remark(&format!("{name}: resuming from {runs}"));
@@ -130,29 +141,29 @@ impl Journal {
         };
         file.set_len(earlier.length).map_err(unwritable)?;
         if earlier.length == 0 {
-            file.write_all(&line(&earlier.heading)).map_err(unwritable)?;
+            append(&file, &line(&earlier.heading)).map_err(unwritable)?;
         }
         Ok(Self { earlier, file: file.into() })
     }
 
     /// Waits until the disk has it all.
     pub fn close(self) -> Result<()> {
-        self.with_file(|file| file.sync_all())
+        self.with_file(File::sync_all)
     }
 
-    fn with_file(&self, act: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
-        let mut file = self.file.lock().expect("writing does not panic");
-        act(&mut file).map_err(|cause| Error::io("write", &self.earlier.path, cause))
+    fn with_file<T>(&self, act: impl FnOnce(&File) -> io::Result<T>) -> Result<T> {
+        let file = self.file.lock().expect("nothing that holds the file panics");
+        act(&file).map_err(|cause| Error::io("write", &self.earlier.path, cause))
     }
 }
 
 impl Archive for Journal {
     fn recall(&self, run: usize) -> Result<Option<Outputs>> {
-        Ok(self.earlier.outputs(run))
+        self.with_file(|file| Ok(self.earlier.outputs_in(file, run)))
     }
 
     fn keep(&self, run: usize, outputs: &Outputs) -> Result<()> {
         let line = line(&(run, outputs));
-        self.with_file(|file| file.write_all(&line))
+        self.with_file(|file| append(file, &line))
     }
 }
