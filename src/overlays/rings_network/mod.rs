@@ -22,7 +22,7 @@ use crate::sim::random::RunSeed;
 use crate::sim::start::Placement;
 use crate::sim::{self, Members, NodeStore, Oracle, Overlay};
 use checkers::links::Links;
-use node::{Node, RingsNetwork};
+use node::{Node, RingsNetwork, traffic};
 
 /// The layers' own state dwarfs their ids, so they are compiled for the widest alone.
 type Key = Wide;
@@ -59,7 +59,23 @@ pub(super) fn world(setup: &Setup<'_>, seed: RunSeed, is_tracing: bool) -> Box<d
 }
 
 impl Overlay for RingsNetwork {
-    const MAINTENANCE_TRAFFIC: &[(Traffic, &str)] = Chord::<Key>::MAINTENANCE_TRAFFIC;
+    const MAINTENANCE_TRAFFIC: &[(Traffic, &str)] = &{
+        let &[stabilize, fingers, predecessor, evict, remedies] = Chord::<Key>::MAINTENANCE_TRAFFIC
+        else {
+            panic!("every class of Chord's is listed here")
+        };
+        [
+            stabilize,
+            fingers,
+            predecessor,
+            evict,
+            remedies,
+            (traffic::TOPIC_REPAIR, "topic_repair"),
+            (traffic::INBOX_REPAIR, "inbox_repair"),
+            (traffic::INBOX_VIEWS, "inbox_views"),
+            (traffic::INBOX_PROBES, "inbox_probes"),
+        ]
+    };
 
     fn owner(members: &impl Members<Key>, key: Key) -> Peer {
         Chord::owner(members, key)

@@ -12,7 +12,8 @@ use super::node::RingsNetwork;
 use super::{Setup, World};
 use crate::overlays::chord::RingChecker;
 use crate::sim::Checker;
-use crate::sim::measure::Metric;
+use crate::sim::measure::Kind::Count;
+use crate::sim::measure::{Metric, metric};
 use crate::sim::random::RunSeed;
 
 mod stream {
@@ -30,9 +31,22 @@ mod stream {
     pub const RELAY_STORES: Stream = Stream(62);
 }
 
+const MAINTENANCE: &[Metric] = &[
+    metric("maintenance.messages.topic_repair", Count, "Messages to repair topics"),
+    metric("maintenance.messages.inbox_repair", Count, "Messages to repair the inbox's chains"),
+    metric("maintenance.messages.inbox_views", Count, "Messages to keep the inbox's views"),
+    metric("maintenance.messages.inbox_probes", Count, "Messages to probe the inbox's chains"),
+];
+
 /// Each layer's metrics, in the order of a result's columns.
-pub(crate) const METRICS: &[&[Metric]] =
-    &[links::METRICS, delivery::METRICS, ranges::METRICS, topics::METRICS, inbox::METRICS];
+pub(crate) const METRICS: &[&[Metric]] = &[
+    links::METRICS,
+    delivery::METRICS,
+    ranges::METRICS,
+    topics::METRICS,
+    inbox::METRICS,
+    MAINTENANCE,
+];
 
 /// Chord's, and those of the layers that `setup` switches on.
 pub(super) fn all(

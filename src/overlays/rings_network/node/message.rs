@@ -6,7 +6,7 @@ use crate::overlays::rings_network::Key;
 use crate::protocol::{Token, Traffic, Wire};
 use crate::time::Time;
 
-/// The layers' classes of messages. None counts as maintenance.
+/// The layers' classes of messages. Those that no user asks for count as maintenance.
 pub(crate) mod traffic {
     use super::{Traffic, chord};
     pub use chord::traffic::FINGERS;

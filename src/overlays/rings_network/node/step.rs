@@ -37,7 +37,8 @@ impl<'a> Step<'a> {
     }
 
     pub fn take(&mut self, input: Input<RingsNetwork>) {
-        for input in self.inputs_to_take(input) {
+        for (traffic, input) in self.inputs_to_take(input) {
+            *self.context.traffic() = traffic;
             if let Input::Message { from, .. } = input {
                 self.state().last_link = Some(from);
             }

@@ -2,13 +2,13 @@
 
 use super::{Command, RingsNetwork, State, Step, Timer};
 use crate::overlays::chord::node::maintenance::Task;
-use crate::protocol::{Input, Protocol, Token};
+use crate::protocol::{Context, Input, Protocol, Token, Traffic};
 use crate::time::Time;
 
 pub(super) struct Suspension {
     until: Time,
-    /// What has come for the node meanwhile, in order.
-    held: Vec<Input<RingsNetwork>>,
+    /// What has come for the node meanwhile, in order, each with the class of what it sets off.
+    held: Vec<(Traffic, Input<RingsNetwork>)>,
 }
 
 impl State {
@@ -18,7 +18,7 @@ impl State {
 
     /// The users' lookups that cannot end unless this node wakes.
     pub fn held_lookups(&self) -> impl Iterator<Item = Token> {
-        self.suspension.iter().flat_map(|it| &it.held).filter_map(|input| match input {
+        self.suspension.iter().flat_map(|it| &it.held).filter_map(|(_, input)| match input {
             Input::Lookup { ticket, .. } => Some(*ticket),
             Input::Timer(timer) => RingsNetwork::lookup_behind(timer),
             _ => None,
@@ -39,16 +39,17 @@ impl Step<'_> {
     pub(super) fn inputs_to_take(
         &mut self,
         input: Input<RingsNetwork>,
-    ) -> Vec<Input<RingsNetwork>> {
-        let Some(suspension) = &mut self.state().suspension else { return vec![input] };
+    ) -> Vec<(Traffic, Input<RingsNetwork>)> {
+        let traffic = *self.context.traffic();
+        let Some(suspension) = &mut self.state().suspension else { return vec![(traffic, input)] };
         match input {
             Input::Timer(Timer::Resume(at)) if at == suspension.until => {
                 return self.state().suspension.take().map_or_else(Vec::new, |it| it.held);
             }
-            Input::Command(Command::Suspend(_)) | Input::Leave => return vec![input],
+            Input::Command(Command::Suspend(_)) | Input::Leave => return vec![(traffic, input)],
             // A missed round is not made up for.
             Input::Task { task, .. } if Task::of(task) != Task::FillFingers => {}
-            _ => suspension.held.push(input),
+            _ => suspension.held.push((traffic, input)),
         }
         Vec::new()
     }

@@ -66,7 +66,10 @@ impl Record {
     }
 
     fn describe_stranded(&self, world: &World) -> String {
-        format!("{} has a live copy, and its recipient came back in vain", self.name(world))
+        format!(
+            "{} has a live copy, which its recipient came back for and never got",
+            self.name(world)
+        )
     }
 
     fn name(&self, world: &World) -> String {
@@ -200,7 +203,7 @@ impl Holds {
         false
     }
 
-    /// `present` are the recipients that stayed through the settling period.
+    /// `present` are the recipients that have had the time to fetch their mail.
     pub fn finish(
         self,
         context: &mut CheckerContext<'_>,

@@ -105,21 +105,29 @@ impl Judge {
         patience: Time,
     ) -> bool {
         let Some(since) = self.lists.settled_since.map(|it| it.max(since)) else { return false };
-        let is_young = |node: &Node| node.inbox().is_some_and(|it| it.custody() == Custody::NotYet);
-        let (now, is_any_young) = (context.world.now(), context.world.nodes.iter().any(is_young));
         let is_all_fetched = self.holds.audit_fetches(context, since, patience);
-        is_all_fetched && !is_any_young && now - since >= self.lists.time_for(PASSES_AT_REST)
+        is_all_fetched && self.is_at_rest(context.world, since)
     }
 
-    /// `recalled` are the recipients that stayed through the settling period.
+    /// Whether mail has stopped moving, on lists that have been true `since`.
+    fn is_at_rest(&self, world: &World, since: Time) -> bool {
+        let is_young = |node: &Node| node.inbox().is_some_and(|it| it.custody() == Custody::NotYet);
+        !world.nodes.iter().any(is_young)
+            && world.now() - since >= self.lists.time_for(PASSES_AT_REST)
+    }
+
+    /// `recalled` are the recipients that have been back for long enough to fetch their mail.
     pub fn finish(
         mut self,
         context: &mut CheckerContext<'_>,
         metrics: &mut Metrics,
         mut recalled: BTreeSet<Key>,
     ) {
-        // On a ring that has come apart, nobody can be expected to find anything.
-        if !context.world.is_ideal() || context.world.findings.has_broken_assumption() {
+        let world = &*context.world;
+        // Until the inbox is at rest, mail may still be on its way. On a ring that has come apart,
+        // nobody can be expected to find anything.
+        let is_at_rest = self.lists.settled_since.is_some_and(|it| self.is_at_rest(world, it));
+        if !is_at_rest || !world.is_ideal() || world.findings.has_broken_assumption() {
             recalled.clear();
         }
         self.on_pass();

@@ -304,7 +304,9 @@ impl Checker<RingsNetwork> for InboxChecker {
     }
 
     fn finish(self: Box<Self>, context: &mut CheckerContext<'_>, metrics: &mut Metrics) {
-        self.judge.finish(context, metrics, self.recalled);
+        let is_long_enough = |start| context.world.now() - start >= self.time_to_settle;
+        let had_time = self.settling_start.is_some_and(is_long_enough);
+        self.judge.finish(context, metrics, if had_time { self.recalled } else { BTreeSet::new() });
     }
 }
 

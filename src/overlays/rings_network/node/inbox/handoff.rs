@@ -1,7 +1,7 @@
 //! A node that has left a key's chain gives its carrier to a member, and only then deletes it.
 
 use super::view::Standing;
-use super::{Carrier, Message, Refusal, Report, Safeguard};
+use super::{Carrier, Custody, Message, Refusal, Report, Safeguard, State};
 use crate::overlays::rings_network::node::{PendingLookup, Step};
 use crate::overlays::rings_network::{Key, Peer};
 use crate::protocol::Address;
@@ -13,6 +13,16 @@ pub(crate) struct Offer {
     key: Key,
     revision: u64,
     made: Time,
+    /// The sender's declaration. It may be a stranger, so this stands for their handshake.
+    custody: Custody,
+}
+
+impl State {
+    /// A carrier is taken only by a member of its chain, and only from a node that holds mail.
+    fn takes(&self, offer: Offer) -> bool {
+        offer.custody == Custody::Holds
+            && matches!(self.view.standing(offer.key), Standing::Member { .. })
+    }
 }
 
 impl Step<'_> {
@@ -42,7 +52,8 @@ impl Step<'_> {
     pub(super) fn offer_carrier(&mut self, key: Key, takers: &[Peer]) {
         let carrier = self.relay_store().get(key).cloned();
         let Some(carrier) = carrier.filter(|_| self.is_outside_chain(key)) else { return };
-        let offer = Offer { key, revision: carrier.revision(), made: self.now };
+        let custody = self.inbox().custody;
+        let offer = Offer { key, revision: carrier.revision(), made: self.now, custody };
         for taker in takers {
             self.note_shipped(taker.address(), carrier.holds());
             self.send_inbox(taker.address(), Message::HandOff(offer, carrier.clone()));
@@ -54,7 +65,7 @@ impl Step<'_> {
 
     /// A node passes on nothing that it refuses, so views that disagree cannot bounce a carrier.
     pub(super) fn on_carrier_offered(&mut self, from: Address, offer: Offer, carrier: &Carrier) {
-        if !matches!(self.inbox().view.standing(offer.key), Standing::Member { .. }) {
+        if !self.inbox().takes(offer) {
             return self.report_inbox(Report::Refused(Refusal::NotHeldHere));
         }
         self.keep_mail(offer.key, carrier.entries());
@@ -63,7 +74,7 @@ impl Step<'_> {
         self.send_inbox(from, Message::TakeOver(offer));
     }
 
-    pub(super) fn on_carrier_taken(&mut self, Offer { key, revision, made }: Offer) {
+    pub(super) fn on_carrier_taken(&mut self, Offer { key, revision, made, .. }: Offer) {
         if self.is_outside_chain(key)
             && let Some(carrier) = self.relay_store().delete(key, revision)
         {
@@ -74,5 +85,22 @@ impl Step<'_> {
 
     fn is_outside_chain(&mut self, key: Key) -> bool {
         self.inbox().view.standing(key) == Standing::Outside
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::View;
+    use super::*;
+    use crate::id::Id;
+
+    #[test]
+    fn a_member_takes_a_carrier_only_from_a_node_that_holds_mail() {
+        let me = Peer::new(Key::ZERO, Address::first(0));
+        let mut alone = State::new(me, Custody::Holds);
+        alone.view = View::new((me, true), None, &[], &alone.previous_holders, 1);
+        let offer = |custody| Offer { key: Key::ZERO, revision: 0, made: Time::ZERO, custody };
+        let senders = [Custody::Holds, Custody::NotYet, Custody::Never];
+        assert_eq!(senders.map(|custody| alone.takes(offer(custody))), [true, false, false]);
     }
 }
