@@ -229,9 +229,33 @@ fn deleting_the_last_copy_trips_its_monitor() {
 
 #[test]
 fn mail_that_lives_and_is_not_fetched_trips_its_monitor() {
-    // The ring takes the recipient in, and no pass comes to hand it its mail.
-    let point = play("replicas: 1, repair: \"100d\", settle: \"10min\"", &[MAIL]);
+    // The ring takes the recipient in, and nobody hands it its mail.
+    let point = play("replicas: 1, without: [HandOff]", &[MAIL]);
     shows(&point, &[("violations.NoLossWithSurvivor", 1), ("lost_with_survivor", 1), ("lost", 0)]);
+}
+
+#[test]
+fn mail_that_is_still_on_its_way_at_the_end_is_no_loss() {
+    let brisk = [("maintenance.stabilize", "Constant(\"2s\")")];
+    let after = |inbox, script| with(&text(&format!("replicas: 1, {inbox}"), script), &brisk);
+    let waiting = [("waiting", 1), ("lost_with_survivor", 0), ("delivered", 0)];
+    // The recipient is back for less than a pass.
+    shows(&after("repair: \"100d\", settle: \"50s\"", &[MAIL]), &waiting);
+    // It is back for long, but custody moves as the run ends.
+    shows(&after("without: [HandOff]", &[MAIL, (1770.0, "Join(id: 35)")]), &waiting);
+    shows(&after("settle: \"100s\"", &[MAIL]), &[("delivered", 1)]);
+}
+
+#[test]
+fn all_but_the_mail_itself_counts_as_maintenance() {
+    let point = play("replicas: 3", &[MAIL]);
+    let of = |kind| point.metric(&format!("maintenance.messages.{kind}")).unwrap();
+    let ring: f64 = ["stabilize", "fingers", "predecessor", "join"].map(of).iter().sum();
+    let inbox = ["repair", "views", "probes"].map(|kind| read(&point, &format!("messages.{kind}")));
+    let node_seconds = point.metric("population.mean").unwrap() * 1800.0;
+    let all = point.metric("maintenance.messages_per_node_s").unwrap() * node_seconds;
+    assert!((all - ring - inbox.iter().sum::<f64>()).abs() < 1e-3);
+    assert!(read(&point, "messages.mail") > 0.0);
 }
 
 #[test]
@@ -294,12 +318,12 @@ fn all_mail_outlasts_churn_on_any_kind_of_ring() {
 }
 
 #[test]
-fn the_inbox_adds_nothing_to_the_rings_own_upkeep() {
-    let upkeep = |overrides| {
+fn the_inbox_adds_nothing_to_the_rings_own_stabilization() {
+    let messages = |overrides| {
         let constant = [("network.latency", "Constant(\"50ms\")")];
         with(CHURN, &[&constant[..], overrides].concat()).metric("maintenance.messages.stabilize")
     };
-    assert_eq!(upkeep(&[("rings.inbox.settle", "0s")]), upkeep(&[("rings", "()")]));
+    assert_eq!(messages(&[("rings.inbox.settle", "0s")]), messages(&[("rings", "()")]));
 }
 
 #[test]

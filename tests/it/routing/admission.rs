@@ -106,3 +106,34 @@ fn a_member_that_has_lost_every_link_bootstraps_again() {
 fn a_crowd_joins_through_one_bootstrap_and_nobody_is_taken_for_dead() {
     assert!(Scenario::bundled("rings/bootstrap").unwrap().run().unwrap().passed());
 }
+
+#[test]
+fn a_suspended_joiner_outlives_its_bootstrap() {
+    // The first attempt fails, and the second is handed to the joiner while it is suspended.
+    for departure in ["Crash", "Leave"] {
+        let cues = format!(
+            r#"1s Join(id: 25, via: 10); 1s Suspend(id: 25, lasting: "1s"); 1500ms {departure}(id: 10)"#
+        );
+        play(&[], &cues).holds();
+    }
+}
+
+#[test]
+fn late_reports_that_are_taken_keep_a_ring_busy_which_would_have_gone_silent() {
+    let run = |without| {
+        let settings = [
+            "ring.successors=5",
+            r#"maintenance=(stabilize: Constant("5s"), fingers: Off)"#,
+            r#"network.latency=Uniform(min: "60ms", max: "500ms")"#,
+            "rings.links.liveness=100ms",
+            "duration=100s",
+            without,
+        ];
+        play(&settings, "").has("assumptions_broken", 1)
+    };
+    // Each of the 8 nodes asks each of its 5 entries once, and has at most "pending" and an answer.
+    let metric = "maintenance.messages.stabilize";
+    run("rings.links.without=[]").has_in(metric, ..=8.0 * 5.0 * 3.0);
+    // Every reply brings a list back, but a node still asks only once for each 100 ms that it waits.
+    run("rings.links.without=[RequestTokens]").has_in(metric, 1_000.0..=8.0 * 1_000.0 * 3.0);
+}

@@ -94,9 +94,32 @@ fn topics_leave_the_ring_and_its_lookups_as_they_were() {
             r#"(ring: (nodes: 30, successors: 4), lookups: (per_second: 1), maintenance: (),
             duration: "5min", {rings})"#
         ));
-        ["hops.mean", "maintenance.messages_per_node_s", "topics.writes"].map(|it| point.metric(it))
+        ["hops.mean", "maintenance.messages.stabilize", "topics.writes"].map(|it| point.metric(it))
     };
     let (plain, with_topics) = (figures(""), figures("rings: (topics: (workload: ()))"));
     assert_eq!(plain[..2], with_topics[..2]);
     assert!(plain[2].is_none() && with_topics[2] > Some(0.0));
+}
+
+#[test]
+fn repair_counts_as_maintenance_and_writes_and_reads_do_not() {
+    let run = |rings| measure(&format!(r#"({RING}, maintenance: (), duration: "5min", {rings})"#));
+    let messages = |point: &Point| {
+        point.metric("maintenance.messages_per_node_s").unwrap() * 6.0 * 300.0
+    };
+    let (plain, with_topics) = (run(""), run("rings: (topics: (replicas: 5, workload: ()))"));
+    let repair = of(&with_topics, "messages.repair");
+    assert!(repair > 0.0 && of(&with_topics, "messages.write") > 0.0);
+    assert!((messages(&with_topics) - messages(&plain) - repair).abs() < 1e-6);
+    assert_eq!(with_topics.metric("maintenance.messages.topic_repair"), Some(repair));
+}
+
+#[test]
+fn what_waits_for_a_suspended_node_is_counted_as_what_it_was() {
+    let repair = |cue: &str| {
+        let point = play("", &format!("1s Write(200, value: 1); {cue} 11s Repair(100)"));
+        of(&point, "messages.repair")
+    };
+    assert!(repair("") > 0.0);
+    assert_eq!(repair(r#"10900ms Suspend(id: 100, lasting: "200ms");"#), repair(""));
 }
