@@ -175,3 +175,46 @@ fn the_original_owner_is_not_found_once_it_has_crashed() {
     scenario.set("lookups.judge", "CurrentOwner").unwrap();
     assert!(value(&scenario.run().unwrap().points()[0], "failure_rate") < 0.01);
 }
+
+#[test]
+fn update_of_2001_goes_on_to_the_first_live_entry() {
+    let point = measure(&format!(
+        r#"(ring: (bits: 6, members: [5, 9, 14, 22], successors: 3),
+            maintenance: (protocol: Chord2001, timers: false),
+            lookups: (list: [(from: 5, key: 7, at: "10s")]), {})"#,
+        script(&[("1s", "Crash(ids: [9, 14])"), ("2s", "Update(5)")])
+    ));
+    assert_metrics(&point, &[("lookups.correct", 1.0)]);
+}
+
+#[test]
+fn each_addition_to_figure_6_has_a_case_that_needs_it() {
+    let newcomers = [
+        ("1s", "Join(id: 14, via: 10)"),
+        ("2s", "Join(id: 12, via: 10)"),
+        // Cut off, node 10 is not told of either.
+        ("3s", "Partition(id: 10)"),
+        ("4s", "Stabilize(14)"),
+        ("5s", "Stabilize(12)"),
+        ("6s", "Stabilize(12)"),
+        ("7s", "Heal"),
+        ("8s", "Stabilize(10)"),
+    ];
+    let dead_answer = [("1s", "Crash(id: 20)"), ("2s", "Join(id: 12, via: 10)")];
+    let dead_list = [("1s", "Crash(ids: [20, 30])"), ("2s", "Stabilize(10)")];
+    for (addition, steps, metric, with, without) in [
+        ("RepeatUntilSettled", &newcomers[..], "lookups.correct", 1.0, 0.0),
+        ("CheckJoinSuccessor", &dead_answer, "violations.ConnectedAppendages", 0.0, 1.0),
+        ("FallBackOnFingers", &dead_list, "lookups.correct", 1.0, 0.0),
+    ] {
+        let run = |without| {
+            measure(&format!(
+                r#"(ring: (bits: 6, members: [10, 20, 30, 45, 50], successors: 2),
+                    maintenance: (protocol: Chord2003, timers: false, without: [{without}]),
+                    lookups: (list: [(from: 10, key: 11, at: "20s")]), {})"#,
+                script(steps)
+            ))
+        };
+        assert_eq!([value(&run(""), metric), value(&run(addition), metric)], [with, without]);
+    }
+}

@@ -107,11 +107,14 @@ impl Maintenance {
             period.map_or(Ok(()), |it| it.validate_period(&format!("maintenance.{field}")))?;
         }
         let (is_zave, needed) = (self.protocol == Protocol::Zave2017, ring.list_length() + 1);
-        require!(
-            is_zave || self.without.is_empty(),
-            "maintenance.without",
-            "only `Zave2017` has safeguards to take out"
-        );
+        for (position, safeguard) in self.without.iter().enumerate() {
+            require!(
+                safeguard.protocol() == self.protocol,
+                format!("maintenance.without.{position}"),
+                "only `{:?}` has `{safeguard:?}` to take out",
+                safeguard.protocol()
+            );
+        }
         require!(
             !(self.stable_base && self.without.contains(&Safeguard::PrincipalGuard)),
             "maintenance.stable_base",

@@ -41,14 +41,9 @@ impl<I: Id, C: Context<Chord<I>>> Maintainer<I> for Chord2001<'_, '_, I, C> {
         self.ask_successor(Operation::Reconcile);
     }
 
-    /// Zave 2012, Section 2: a dead successor gives way to the next entry of the list.
+    /// Zave 2012, Section 2: a dead successor gives way to the first live entry of the list.
     fn update(&mut self, _: u64) {
-        if let Some(successor) = self.step.successor() {
-            self.step.ping(
-                successor,
-                Timer::Chord2001(Wait { operation: Operation::Update, successor }),
-            );
-        }
+        self.ping_successor();
     }
 
     /// Zave 2012, Section 2, where it is called flush: clear a dead predecessor.
@@ -92,6 +87,7 @@ impl<I: Id, C: Context<Chord<I>>> Chord2001<'_, '_, I, C> {
                 let rest = rest.to_vec();
                 self.step.take_for_dead(successor);
                 self.step.set_successors(rest.into_iter());
+                self.ping_successor();
             }
             _ => self.step.give_up_on(successor, None),
         }
@@ -102,6 +98,13 @@ impl<I: Id, C: Context<Chord<I>>> Chord2001<'_, '_, I, C> {
             self.adopt_successor(closer);
         }
         self.step.notify_successor();
+    }
+
+    fn ping_successor(&mut self) {
+        if let Some(successor) = self.step.successor() {
+            let wait = Wait { operation: Operation::Update, successor };
+            self.step.ping(successor, Timer::Chord2001(wait));
+        }
     }
 
     fn ask_successor(&mut self, operation: Operation) {

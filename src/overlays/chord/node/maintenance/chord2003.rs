@@ -1,7 +1,9 @@
 //! Chord as in the journal paper of 2003: lists are copied whole, and neighbors tell each other of
 //! newcomers and of leaving.
+//!
+//! Three repairs are additions to the paper's Figure 6. Each is a [`Safeguard`] that can be taken out.
 
-use super::{Maintainer, Message, Neighbors, Timer};
+use super::{Maintainer, Message, Neighbors, Safeguard, Timer};
 use crate::id::Id;
 use crate::overlays::chord::node::{Chord, Report, Step};
 use crate::protocol::{Address, Context, Peer, Token};
@@ -12,8 +14,7 @@ pub(super) struct Chord2003<'s, 'a, I, C> {
 
 pub(crate) enum Wait<I> {
     Join,
-    /// A round goes on until a successor answers that knows of nobody closer. It passes over the
-    /// nodes that it has found `silent`, whom others may still name.
+    /// A round passes over the nodes that it has found `silent`, whom others may still name.
     Stabilize {
         successor: Peer<I>,
         silent: Vec<Address>,
@@ -22,12 +23,18 @@ pub(crate) enum Wait<I> {
 
 impl<I: Id, C: Context<Chord<I>>> Maintainer<I> for Chord2003<'_, '_, I, C> {
     fn confirms_join(&self) -> bool {
-        true
+        self.keeps(Safeguard::CheckJoinSuccessor)
     }
 
-    /// Stoica et al. 2003, Figure 6. The joiner then copies its successor's list.
+    /// Stoica et al. 2003, Figure 6: the answer is the successor. As an addition, the joiner is a
+    /// member only once that successor has sent its list.
     fn join(&mut self, _: Address, successor: Peer<I>) {
-        self.step.get_neighbors(successor.address(), Timer::Chord2003(Wait::Join));
+        if self.keeps(Safeguard::CheckJoinSuccessor) {
+            self.step.get_neighbors(successor.address(), Timer::Chord2003(Wait::Join));
+        } else {
+            self.step.set_successors([successor].into_iter());
+            self.step.end_join(true);
+        }
     }
 
     /// Stoica et al. 2003, Section IV-E.4: tell the successor of the predecessor, and the
@@ -121,7 +128,8 @@ impl<I: Id, C: Context<Chord<I>>> Chord2003<'_, '_, I, C> {
     }
 
     fn ask_successor(&mut self, silent: Vec<Address>) {
-        if let Some(successor) = self.step.successor() {
+        if let Some(successor) = self.step.successor().filter(|it| !silent.contains(&it.address()))
+        {
             self.step.get_neighbors(
                 successor.address(),
                 Timer::Chord2003(Wait::Stabilize { successor, silent }),
@@ -141,9 +149,11 @@ impl<I: Id, C: Context<Chord<I>>> Chord2003<'_, '_, I, C> {
         let closer = neighbors.closer_than(successor, self.step.me());
         let closer = closer.filter(|closer| !silent.contains(&closer.address()));
         self.set_ordered_list(closer.into_iter().chain(neighbors.list_behind()));
-        match closer {
-            Some(_) => self.ask_successor(silent),
-            None => self.step.notify_successor(),
+        // As an addition, the round goes on until a successor knows of nobody closer.
+        if closer.is_some() && self.keeps(Safeguard::RepeatUntilSettled) {
+            self.ask_successor(silent);
+        } else {
+            self.step.notify_successor();
         }
     }
 
@@ -155,17 +165,25 @@ impl<I: Id, C: Context<Chord<I>>> Chord2003<'_, '_, I, C> {
         self.ask_successor(silent);
     }
 
-    /// If that empties the list, the nearest node still known is the successor, and stabilizing walks
-    /// back from there. Looking its own id up would not help: the ring still answers with this node.
+    /// As an addition, a node whose list this empties takes the nearest node that it still knows,
+    /// and stabilizing walks back from there. Looking its own id up would not help: the ring still
+    /// answers with this node.
     fn drop_from_list(&mut self, gone: &[Address], new_last: Option<Peer<I>>) {
         let (predecessor, table) = (self.step.node.predecessor(), &self.step.node.table);
         let remains = |peer: &Peer<I>| !gone.contains(&peer.address());
         let mut list: Vec<_> =
             table.successors().iter().copied().chain(new_last).filter(remains).collect();
         if list.is_empty() {
+            if !self.keeps(Safeguard::FallBackOnFingers) {
+                return;
+            }
             list.extend(table.fingers().iter().copied().chain(predecessor).find(remains));
         }
         self.set_ordered_list(list.into_iter());
+    }
+
+    fn keeps(&self, safeguard: Safeguard) -> bool {
+        self.step.maintenance_rules().keeps(safeguard)
     }
 
     /// Keeps `list` for as long as it leads away from this node, so that it repeats no entry. A

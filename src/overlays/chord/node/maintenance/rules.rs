@@ -35,12 +35,26 @@ pub(crate) enum FingerMode {
     Off,
 }
 
-/// A part of `Zave2017` that can be taken out, to show why it is there.
+/// A part of a protocol that can be taken out, to show why it is there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Safeguard {
     JoinRecheck,
     AdoptOnlyIfAlive,
     PrincipalGuard,
+    RepeatUntilSettled,
+    CheckJoinSuccessor,
+    FallBackOnFingers,
+}
+
+impl Safeguard {
+    pub fn protocol(self) -> Protocol {
+        match self {
+            Self::JoinRecheck | Self::AdoptOnlyIfAlive | Self::PrincipalGuard => Protocol::Zave2017,
+            Self::RepeatUntilSettled | Self::CheckJoinSuccessor | Self::FallBackOnFingers => {
+                Protocol::Chord2003
+            }
+        }
+    }
 }
 
 impl Rules {
