@@ -26,11 +26,7 @@ pub(crate) fn validate(setup: &Setup<'_>, repeats: u64) -> Result<(), Invalid> {
         return setup.validate_runs(repeats, setup.rings.named_nodes().collect());
     };
     setup.validate_search(search)?;
-    if setup.has_layers() {
-        Ok(())
-    } else {
-        SearchSubject::new(*setup, search).searcher().require_a_step()
-    }
+    SearchSubject::new(*setup, search).validate()
 }
 
 pub(crate) fn forecast(setup: &Setup<'_>) -> Forecast {

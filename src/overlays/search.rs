@@ -1,11 +1,13 @@
 //! The overlay of a scenario, as the subject of a search.
 
-use super::chord::SearchSettings;
 use super::chord::inspect::{ChordWorld, Story};
+use super::chord::{self, SearchSettings};
 use super::{Setup, start};
+use crate::error::Invalid;
 use crate::id::PlainId;
 use crate::sim::search::{Schedule, Search, Searchable, Searcher, Subject, Trial};
 use crate::sim::{Control, Run};
+use crate::time::Time;
 use crate::value::is_default;
 
 /// Over links a timeout outlasts a round, and giving up on a handshake takes six.
@@ -29,6 +31,21 @@ impl<'a> SearchSubject<'a> {
             profile.slowdown = SLOWDOWN_OVER_LINKS;
         }
         Searcher::new(self.search, self, profile)
+    }
+
+    /// A counterexample is an ordinary scenario with the settings that it was found under, so those
+    /// must be valid too.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        let ring = self.settings.ring(&self.setup.engine().starting_ids());
+        let chord = self.settings.setup(&self.setup, &ring, self.setup.seed);
+        super::validate(
+            &Setup {
+                chord: chord::Setup { duration: Some(Time::from_secs(3_600)), ..chord },
+                ..self.setup
+            },
+            1,
+        )?;
+        if self.setup.has_layers() { Ok(()) } else { self.searcher().require_a_step() }
     }
 
     /// Plays `schedule` once more, to note what each step changes.

@@ -2,6 +2,7 @@
 
 use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg64Mcg;
+use rustc_hash::FxHashMap;
 
 pub(crate) type Generator = Pcg64Mcg;
 
@@ -64,6 +65,17 @@ pub(crate) fn choose<'a, T>(rng: &mut impl Rng, items: &'a mut [T], count: usize
     &items[..count]
 }
 
+/// The indices below `len`, in the order in which [`choose`] would take them. Each costs one draw,
+/// however large `len` is.
+pub(crate) fn shuffled(rng: &mut impl Rng, len: usize) -> impl Iterator<Item = usize> {
+    let mut moved = FxHashMap::default();
+    (0..len).map(move |taken| {
+        let (drawn, passed) = (taken + index(rng, len - taken), moved.remove(&taken));
+        let passed = passed.unwrap_or(taken);
+        if drawn == taken { passed } else { moved.insert(drawn, passed).unwrap_or(drawn) }
+    })
+}
+
 /// The SplitMix64 step.
 #[inline]
 pub(crate) fn scramble(word: u64) -> u64 {
@@ -80,6 +92,13 @@ mod tests {
     #[test]
     fn scrambling_gives_the_published_first_output_of_splitmix64() {
         assert_eq!(scramble(0), 0xe220_a839_7b1d_cdaf);
+    }
+
+    #[test]
+    fn a_lazy_shuffle_is_the_eager_one() {
+        let rng = || RunSeed { seed: 1, repeat: 0 }.generator(Stream::SCRIPT);
+        let lazy = Vec::from_iter(shuffled(&mut rng(), 50));
+        assert_eq!(lazy, choose(&mut rng(), &mut Vec::from_iter(0..50), 50));
     }
 
     /// A dependency that changes these changes every seeded result.

@@ -16,9 +16,9 @@ fn mentions(folder: &str, words: &[&str]) -> Vec<String> {
     let files = files.filter(|path| path.is_file() && !path.ends_with("tests.rs"));
     let mut found = Vec::new();
     for path in files {
-        // The standard library has a function of this name.
-        let text =
-            fs::read_to_string(&path).unwrap().replace("iter::successors", "").to_lowercase();
+        // Neither the standard library's function nor the program's name is about Chord.
+        let text = fs::read_to_string(&path).unwrap().to_lowercase();
+        let text = text.replace("iter::successors", "").replace("chordsim", "");
         let lines = text.lines().filter(|line| words.iter().any(|word| line.contains(word)));
         found.extend(lines.map(|line| format!("{}: {line}", path.display())));
     }

@@ -37,8 +37,6 @@ pub(super) struct RingView<'a, I> {
     pub members: &'a [Address],
     /// Every address has a slot below this.
     pub slots: usize,
-    /// How many steps the nodes have taken.
-    pub steps: u64,
 }
 
 /// The nodes that are running.
@@ -69,7 +67,6 @@ impl<'a, I: Id> RingView<'a, I> {
             oracle: world.oracle(),
             members: &world.members,
             slots: world.slots(),
-            steps: world.steps,
         }
     }
 

@@ -11,6 +11,7 @@ pub(super) use holding::{Held, HeldTimer, Holding};
 use super::measure::Metrics;
 use super::random::RunSeed;
 use super::{Action, Control, Plan, Setup};
+use crate::time::Time;
 use churn::ChurnProcess;
 use population::Population;
 use script::ScriptRunner;
@@ -32,7 +33,7 @@ struct DriverContext<'a> {
 impl Driver {
     pub fn new(setup: &Setup<'_>, seed: RunSeed, world: &mut dyn Control) -> Self {
         let population = Population::new(setup, world);
-        world.appoint(setup.warmup, Plan::Sample);
+        world.appoint(Time::ZERO, Plan::Sample);
         let has_ids = setup.ids.members.is_some();
         let churn = setup.churn.map(|it| ChurnProcess::new(it, has_ids, seed, world, &population));
         Self { population, churn, script: ScriptRunner::new(setup.script, seed, world) }

@@ -162,9 +162,19 @@ impl ScriptRunner {
                 space.distance(first, id) <= space.distance(first, last)
             })
         };
-        let eligible = candidates.iter().filter(|machine| machine.nodes.iter().any(is_in_arc));
-        let mut pool: Vec<_> = eligible.map(Machine::address).collect();
-        let count = who.how_many(pool.len()).min(pool.len());
+        let is_eligible = |machine: &&Machine| machine.nodes.iter().any(is_in_arc);
+        if let Some(count) = who.count {
+            // A few are drawn without a look at all the others.
+            let drawn = random::shuffled(&mut self.rng, candidates.len()).map(|at| &candidates[at]);
+            return drawn
+                .filter(is_eligible)
+                .take(count.0 as usize)
+                .map(Machine::address)
+                .collect();
+        }
+        let mut pool: Vec<_> =
+            candidates.iter().filter(is_eligible).map(Machine::address).collect();
+        let count = who.how_many(pool.len());
         random::choose(&mut self.rng, &mut pool, count).to_vec()
     }
 

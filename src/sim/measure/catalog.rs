@@ -57,6 +57,7 @@ pub(crate) const LOOKUPS: &[Metric] = &[
     metric("failure_ppm", Histogram, "Failure rate of 100 lookups (ppm)"),
     metric("stretch", Histogram, "Stretch (latency / direct round trip)"),
     metric("load", Histogram, "Keys per machine"),
+    metric("lookups.handled", Histogram, "Lookups routed per machine"),
     metric("table_entries", Histogram, "Distinct nodes known per machine"),
     metric("messages.total", Count, "Messages delivered"),
     metric("maintenance.messages_per_node_s", Ratio, "Maintenance (messages per node per second)"),
@@ -97,6 +98,7 @@ pub(crate) const FINDINGS: &[Metric] = &[
     metric("search.met.failure_mid_join", Count, "Schedules with a failure in a join"),
     metric("search.met.overtaking", Count, "Schedules with messages out of order"),
     metric("search.met.abandoned_request", Count, "Schedules with a request given up early"),
+    metric("monitored_share", Ratio, "Time in which invariants were judged (fraction)"),
     metric("assumptions_broken", Count, "Runs whose faults broke an assumption"),
     metric("violations.total", Count, "Runs that broke an invariant"),
 ];

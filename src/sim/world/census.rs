@@ -1,10 +1,10 @@
-//! What each machine holds at the end of a run: keys, and table entries.
+//! What each machine has at the end of a run: table entries, lookups routed, and keys.
 
 use rustc_hash::FxHashMap;
 
 use super::{Overlay, World};
 use crate::protocol::{Address, Node};
-use crate::sim::measure::Histogram;
+use crate::sim::measure::{Histogram, Metrics};
 
 impl<P: Overlay> World<P> {
     /// The keys that are placed on the ring, in no order.
@@ -13,8 +13,42 @@ impl<P: Overlay> World<P> {
         (0..count).map(move |_| space.random(&mut rng))
     }
 
+    pub(super) fn take_census(&mut self, metrics: &mut Metrics) {
+        let (mut entries, mut known) = (Histogram::new(), Vec::<Address>::new());
+        let (machines, routing_load) = (&self.host.machines, &mut self.host.routing_load);
+        let addresses = self.nodes.iter().map(|node| node.peer().address());
+        let mut count = |machine: &[Address]| {
+            known.clear();
+            for &address in machine {
+                routing_load.close(address, machines[address.slot()]);
+                self.nodes.get(address).into_iter().for_each(|node| known.extend(node.known()));
+            }
+            known.sort_unstable();
+            known.dedup();
+            let own = machine.iter().filter(|node| known.binary_search(node).is_ok());
+            entries.record((known.len() - own.count()) as u64);
+        };
+        if self.has_virtual_nodes {
+            let mut by_machine = FxHashMap::<u32, Vec<Address>>::default();
+            for node in addresses {
+                by_machine.entry(machines[node.slot()]).or_default().push(node);
+            }
+            by_machine.values().for_each(|nodes| count(nodes));
+        } else {
+            addresses.for_each(|node| count(&[node]));
+        }
+        metrics.histogram("table_entries", entries);
+        let handled = routing_load.finish();
+        if handled.max() > 0.0 {
+            metrics.histogram("lookups.handled", handled);
+        }
+        if self.keys.0 > 0 {
+            metrics.histogram("load", self.load());
+        }
+    }
+
     /// Keys per member machine.
-    pub(super) fn load(&self) -> Histogram {
+    fn load(&self) -> Histogram {
         let members: Vec<_> = self.oracle().members().collect();
         let mut by_slot = vec![0u64; self.slots()];
         self.keys().for_each(|key| by_slot[P::owner(&members, key).address().slot()] += 1);
@@ -25,31 +59,5 @@ impl<P: Overlay> World<P> {
         let mut load = Histogram::new();
         by_machine.into_values().for_each(|keys| load.record(keys));
         load
-    }
-
-    /// The distinct other nodes that each running machine knows.
-    pub(super) fn table_entries(&self) -> Histogram {
-        let (mut entries, mut known) = (Histogram::new(), Vec::<Address>::new());
-        let addresses = self.nodes.iter().map(|node| node.peer().address());
-        let mut count = |machine: &[Address]| {
-            known.clear();
-            for node in machine.iter().filter_map(|&node| self.nodes.get(node)) {
-                known.extend(node.known());
-            }
-            known.sort_unstable();
-            known.dedup();
-            let own = machine.iter().filter(|node| known.binary_search(node).is_ok());
-            entries.record((known.len() - own.count()) as u64);
-        };
-        if self.has_virtual_nodes {
-            let mut by_machine = FxHashMap::<u32, Vec<Address>>::default();
-            for node in addresses {
-                by_machine.entry(self.host.machines[node.slot()]).or_default().push(node);
-            }
-            by_machine.values().for_each(|nodes| count(nodes));
-        } else {
-            addresses.for_each(|node| count(&[node]));
-        }
-        entries
     }
 }

@@ -5,12 +5,15 @@ use std::mem;
 use super::host::{Delivery, Event, Host, NodeContext, NodeTimer};
 use super::{CheckerContext, Overlay, World};
 use crate::id::{Id, PlainId};
-use crate::protocol::{Address, Cause, Decision, Input, Node, Protocol, Token, Traffic, Wire};
+use crate::protocol::{Address, Cause, Input, Node, Protocol, Token, Traffic, Wire};
 use crate::sim::control::{Advance, CheckerEvent};
 use crate::sim::measure::{Metrics, Timeline};
 use crate::sim::queue::{Due, PrefetchDistance};
 use crate::sim::{Action, Digest, Observe, Plan, Trace};
 use crate::time::Time;
+
+/// The warm-up has no rows, but the checkers look at it about as often as if it had.
+const MOST_SAMPLES_IN_WARMUP: u64 = 1_000;
 
 type Next<P> = Due<Event<<P as Protocol>::Message>, NodeTimer<<P as Protocol>::Timer>, Plan>;
 
@@ -42,8 +45,8 @@ impl<P: Overlay> Advance for World<P> {
         if let Some(origin) = self.member(from).filter(|&from| self.is_running(from)) {
             return self.open_lookup(origin, key);
         }
-        let ticket = self.host.lookups.open(key, self.now(), self.is_measuring());
-        self.host.lookups.note_step(ticket, self.space.place(from), 0, Decision::Offer(&[]));
+        let origin = self.space.place(from);
+        let ticket = self.host.lookups.open(|| origin, key, self.now(), self.is_measuring());
         self.abandon_lookup(ticket);
     }
 
@@ -70,7 +73,12 @@ impl<P: Overlay> Advance for World<P> {
     fn sample(&mut self) -> Time {
         self.fill_timeline();
         self.check();
-        self.host.lookups.timeline.as_ref().map_or(Time::LIMIT, Timeline::interval)
+        let row = self.host.lookups.timeline.as_ref().map_or(Time::LIMIT, Timeline::interval);
+        if self.is_measuring() {
+            return row;
+        }
+        let shortest = Time::from_micros(self.host.warmup.micros() / MOST_SAMPLES_IN_WARMUP);
+        row.max(shortest).min(self.host.warmup - self.now())
     }
 
     fn end(&mut self, metrics: &mut Metrics) {
@@ -95,10 +103,7 @@ impl<P: Overlay> Advance for World<P> {
         }
         lookups.stats.add_to(metrics);
         metrics.count("messages.total", self.delivered.total());
-        metrics.histogram("table_entries", self.table_entries());
-        if self.keys.0 > 0 {
-            metrics.histogram("load", self.load());
-        }
+        self.take_census(metrics);
         self.host.lookups.timeline.take()
     }
 
@@ -171,7 +176,6 @@ impl<P: Overlay> World<P> {
     /// Gives `input` to the node at `address`, if one is running there.
     #[inline(always)]
     fn step(&mut self, address: Address, traffic: Traffic, input: Input<P>) -> bool {
-        self.steps += 1;
         self.host.digest.add(self.host.queue.now().micros() ^ u64::from(address.bits()) << 32);
         let Some(node) = self.nodes.get_mut(address) else { return false };
         let context = &mut NodeContext { host: &mut self.host, me: node.peer(), traffic };
@@ -201,7 +205,9 @@ impl<P: Overlay> World<P> {
 
     /// `origin` is a running member.
     fn open_lookup(&mut self, origin: Address, key: P::Id) {
-        let ticket = self.host.lookups.open(key, self.now(), self.is_measuring());
+        let (now, is_measured) = (self.now(), self.is_measuring());
+        let origin_id = || self.nodes.get(origin).map_or(Id::ZERO, |node| node.peer().id());
+        let ticket = self.host.lookups.open(origin_id, key, now, is_measured);
         self.host.digest.add(self.space.fold(key));
         self.step(origin, Traffic::LOOKUP, Input::Lookup { key, ticket });
         self.hear_reports();

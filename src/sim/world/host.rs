@@ -1,6 +1,7 @@
 //! Carries out what a node asks for in a step.
 
 use super::Overlay;
+use super::routing_load::RoutingLoad;
 use super::tracker::LookupTracker;
 use crate::id::Space;
 use crate::protocol::{
@@ -45,13 +46,23 @@ pub(super) struct Host<P: Overlay> {
     pub space: Space,
     pub queue: Queue<Event<P::Message>, NodeTimer<P::Timer>, Plan>,
     pub links: Links,
+    /// Nothing before this is measured.
+    pub warmup: Time,
     /// The machine that runs the node in each slot.
     pub machines: Vec<u32>,
     pub oracle: Oracle<P::Id>,
     pub lookups: LookupTracker<P>,
+    pub routing_load: RoutingLoad,
     pub digest: Digest,
     /// Those of the event that is being applied.
     pub reports: Vec<Reported<P>>,
+}
+
+impl<P: Overlay> Host<P> {
+    #[inline]
+    pub fn is_measuring(&self) -> bool {
+        self.queue.now() >= self.warmup
+    }
 }
 
 /// The host, as one node sees it for one step.
@@ -104,9 +115,13 @@ impl<P: Overlay> Context<P> for NodeContext<'_, P> {
 
     #[inline(always)]
     fn report_lookup(&mut self, ticket: Token, event: LookupEvent<'_, P::Id>) {
+        let is_measuring = self.host.is_measuring();
         let lookups = &mut self.host.lookups;
         match event {
             LookupEvent::Routed { hops, decision } => {
+                if is_measuring {
+                    self.host.routing_load.count(self.me.address());
+                }
                 if let Decision::Answer(owner) = decision {
                     self.host.oracle.prefetch(owner);
                 }

@@ -63,6 +63,7 @@ impl<P: Overlay> ChangeMembership for World<P> {
         let address = self.nodes.add(|address| self.protocol.joiner(Peer::new(id, address), known));
         self.host.machines.resize(self.slots().max(address.slot() + 1), 0);
         self.host.machines[address.slot()] = machine;
+        self.host.routing_load.make_room_for(address);
         self.membership.joiners.insert(id, Joiner { address, since: now, is_idle: true });
         self.observer.last_fault = Some(now);
         self.tell_checkers(|checker, context| checker.on_started(context, Peer::new(id, address)));
@@ -89,6 +90,10 @@ impl<P: Overlay> ChangeMembership for World<P> {
         }
         self.tell_checkers(|checker, context| checker.before_departure(context, node));
         self.nodes.remove(address);
+        self.partitions.on_departure(address, self.machine_of(address));
+        if self.is_measuring() {
+            self.host.routing_load.close(address, self.machine_of(address));
+        }
         if self.membership.joiners.remove(&node.id()).is_none() {
             let place = self.membership.places[address.slot()];
             self.members.swap_remove(place as usize);
@@ -139,12 +144,11 @@ impl<P: Overlay> ChangeMembership for World<P> {
     }
 
     fn partition(&mut self, nodes: &[Address]) {
-        let side = self.sides.values().max().map_or(0, |last| last + 1);
-        self.sides.extend(nodes.iter().map(|node| (self.host.machines[node.slot()], side)));
+        self.partitions.cut_off(nodes.iter().map(|node| self.host.machines[node.slot()]));
     }
 
     fn heal(&mut self) {
-        self.sides.clear();
+        self.partitions = Default::default();
         self.observer.last_fault = Some(self.now());
     }
 

@@ -9,12 +9,12 @@ mod membership;
 mod nodes;
 mod observer;
 mod overlay;
+mod partitions;
 mod periodic;
+mod routing_load;
 mod tracker;
 
 use std::any::Any;
-
-use rustc_hash::FxHashMap;
 
 pub(crate) use nodes::NodeStore;
 pub(crate) use overlay::{Checker, CheckerContext, Overlay};
@@ -33,6 +33,8 @@ use arrivals::Arrivals;
 use host::Host;
 use membership::Membership;
 use observer::Observer;
+use partitions::Partitions;
+use routing_load::RoutingLoad;
 use tracker::LookupTracker;
 
 pub(crate) struct World<P: Overlay> {
@@ -43,18 +45,13 @@ pub(crate) struct World<P: Overlay> {
     pub members: Vec<Address>,
     pub findings: Findings,
     pub delivered: Delivered,
-    /// How many steps the nodes have taken.
-    pub steps: u64,
     host: Host<P>,
     arrivals: Arrivals<P::Id>,
     membership: Membership<P::Id>,
     /// None on a frozen ring, and none after the end, while the last lookups finish.
     checkers: Vec<Box<dyn Checker<P>>>,
     observer: Observer,
-    /// The side of each machine that a partition has cut off from the rest.
-    sides: FxHashMap<u32, u64>,
-    /// Nothing before this is measured.
-    warmup: Time,
+    partitions: Partitions,
     /// How many keys are placed on the ring, and what draws them.
     keys: (u64, Generator),
     has_virtual_nodes: bool,
@@ -89,19 +86,19 @@ impl<P: Overlay> World<P> {
             nodes,
             findings: Findings::default(),
             delivered: Delivered::default(),
-            steps: 0,
             arrivals: Arrivals::new(setup, seed),
             membership: Membership::new(setup, seed),
             checkers: Vec::new(),
             observer,
-            sides: FxHashMap::default(),
-            warmup: setup.warmup,
+            partitions: Partitions::default(),
             keys: (setup.keys.count.0, seed.generator(Stream::KEYS)),
             has_virtual_nodes: setup.ids.ids_per_machine() > 1,
             host: Host {
                 space,
                 queue: Queue::new(links.common_delay(), [setup.timeout, setup.deadline]),
                 links,
+                warmup: setup.warmup,
+                routing_load: RoutingLoad::new(start.slots().len()),
                 machines: start.placement.machines,
                 oracle,
                 lookups: LookupTracker::new(space, is_tracing, original),
@@ -125,7 +122,7 @@ impl<P: Overlay> World<P> {
 
     #[inline]
     pub fn is_measuring(&self) -> bool {
-        self.now() >= self.warmup
+        self.host.is_measuring()
     }
 
     pub fn oracle(&self) -> &Oracle<P::Id> {
@@ -145,13 +142,13 @@ impl<P: Overlay> World<P> {
     /// Whether a partition lies between two nodes.
     #[inline]
     pub fn is_cut(&self, one: Address, other: Address) -> bool {
-        !self.sides.is_empty() && self.side_of(one) != self.side_of(other)
+        !self.partitions.is_whole() && self.side_of(one) != self.side_of(other)
     }
 
-    /// `None` unless a partition has cut the node off.
+    /// 0 unless a partition has cut the node off.
     #[cold]
-    pub fn side_of(&self, node: Address) -> Option<u64> {
-        self.sides.get(&self.machine_of(node)).copied()
+    pub fn side_of(&self, node: Address) -> u64 {
+        self.partitions.side_of(node, self.nodes.get(node).map(|_| self.machine_of(node)))
     }
 
     /// The id of a running node, for a message.

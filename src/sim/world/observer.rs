@@ -58,20 +58,20 @@ impl Observer {
 }
 
 impl<P: Overlay> World<P> {
-    /// Adds the time since the last sample to its row of the timeline. A sample at the end of the
-    /// warm-up only starts the counting.
+    /// Adds the time since the last sample to its row of the timeline. A sample up to the end of
+    /// the warm-up only starts the counting afresh.
     pub(super) fn fill_timeline(&mut self) {
         let now = self.now();
         let messages = Self::maintenance_traffic().map(|(it, _)| self.delivered.of(it)).sum();
         self.observer.integrate(now);
         let node_seconds = mem::take(&mut self.observer.node_seconds);
-        let (since, messages_before) = mem::replace(&mut self.observer.sampled, (now, messages));
+        let (since, messages_before) = self.observer.sampled;
         let (seconds, mut gauges) = ((now - since).secs(), Vec::new());
         self.tell_checkers(|checker, context| gauges.extend(checker.sample(context, seconds)));
         let Some(timeline) = self.host.lookups.timeline.as_mut().filter(|_| seconds > 0.0) else {
-            self.observer.sampled.1 = messages_before;
             return;
         };
+        self.observer.sampled = (now, messages);
         let row = timeline.row_at(since);
         row.seconds += seconds;
         row.node_seconds += node_seconds;

@@ -31,6 +31,8 @@ struct Open<I> {
 
 #[derive(Default)]
 struct Details {
+    /// Only while tracing.
+    origin: Option<PlainId>,
     steps: Vec<Step>,
     silent_hops: Vec<PlainId>,
     silent_owners: Vec<PlainId>,
@@ -50,10 +52,13 @@ impl<I: Id, P: Overlay<Id = I>> LookupTracker<P> {
         self.traces.iter_mut().flat_map(|traces| traces.drain(..))
     }
 
+    /// `origin` is asked for only while tracing.
     #[inline]
-    pub fn open(&mut self, key: I, now: Time, measured: bool) -> Token {
+    pub fn open(&mut self, origin: impl FnOnce() -> I, key: I, now: Time, measured: bool) -> Token {
         let ordinal = measured.then(|| self.stats.start());
-        self.open.insert(Open { key, started: now, ordinal, details: None })
+        let traced = || Details { origin: Some(self.space.plain(origin())), ..Details::default() };
+        let details = self.is_tracing().then(|| Box::new(traced()));
+        self.open.insert(Open { key, started: now, ordinal, details })
     }
 
     pub fn is_tracing(&self) -> bool {
@@ -146,12 +151,14 @@ impl<I: Id, P: Overlay<Id = I>> LookupTracker<P> {
         if let (Some(traces), Some(details)) = (&mut self.traces, details) {
             // An origin that heard nothing back does not know how far its lookup got.
             let is_lost = matches!(cause, Some(Cause::Deadline | Cause::OriginLeft));
+            let mut path = trace::path_through(&details.steps, (!is_lost).then_some(hops));
+            path.extend(details.origin.filter(|_| path.is_empty()));
             traces.push(Trace {
                 space: self.space,
                 key: self.space.plain(key),
                 started,
                 ended: now,
-                path: trace::path_through(&details.steps, (!is_lost).then_some(hops)),
+                path,
                 steps: details.steps,
                 silent_hops: details.silent_hops,
                 silent_owners: details.silent_owners,

@@ -1,6 +1,7 @@
 //! Rings that change as they run.
 
 mod churn;
+mod engine;
 mod monitors;
 mod output;
 mod pitfalls;
@@ -15,10 +16,10 @@ use crate::support::Sandbox;
 
 const PROTOCOLS: [&str; 3] = ["Chord2001", "Chord2003", "Zave2017"];
 
-/// A script from each cue's time and action.
-fn script(cues: &[(&str, &str)]) -> String {
-    let cues = cues.iter().map(|(at, action)| format!(r#"(at: "{at}", action: {action}),"#));
-    format!("script: [{}]", cues.collect::<String>())
+/// A script from each step's time and action.
+fn script(steps: &[(&str, &str)]) -> String {
+    let steps = steps.iter().map(|(at, action)| format!(r#"(at: "{at}", action: {action}),"#));
+    format!("script: [{}]", steps.collect::<String>())
 }
 
 #[track_caller]

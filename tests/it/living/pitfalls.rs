@@ -7,12 +7,12 @@ use crate::support::{Sandbox, measure};
 
 const A: &str = "bits: 4, members: [1, 5, 9, 14]";
 
-/// Plays `cues`, leaves ten minutes for upkeep, and then measures.
-fn settled(ring: &str, cues: &[(&str, &str)]) -> Point {
+/// Plays `steps`, leaves ten minutes for upkeep, and then measures.
+fn settled(ring: &str, steps: &[(&str, &str)]) -> Point {
     measure(&format!(
         r#"(ring: ({ring}), maintenance: (protocol: Chord2003), {}, repeats: 5,
             lookups: (per_second: 2), warmup: "10min", duration: "1min")"#,
-        script(cues)
+        script(steps)
     ))
 }
 
@@ -63,11 +63,11 @@ fn the_same_id_cannot_join_twice() {
 
 #[test]
 fn a_short_list_keeps_its_last_entry_when_it_is_copied() {
-    let cues = [("1s", "Stabilize(1)"), ("2s", "Crash(id: 5)"), ("3s", "Crash(id: 9)")];
+    let steps = [("1s", "Stabilize(1)"), ("2s", "Crash(id: 5)"), ("3s", "Crash(id: 9)")];
     let scenario = format!(
         "(ring: ({A}, successors: 3, overrides: {{5: (successors: [9])}}), lookups: (count: 0),
           maintenance: (protocol: Chord2003, timers: false), {})",
-        script(&cues)
+        script(&steps)
     );
     // Node 1 outlives the loss of 5 and not that of 9, so its list was exactly those two.
     let found = findings(&scenario, 0);
@@ -76,8 +76,8 @@ fn a_short_list_keeps_its_last_entry_when_it_is_copied() {
 
 #[test]
 fn joins_back_to_back_fall_into_order() {
-    let cues = [("0s", "Join(id: 30)"), ("1ms", "Join(id: 20)")];
-    assert_perfect(&settled("bits: 6, members: [10, 40]", &cues), 4.0);
+    let steps = [("0s", "Join(id: 30)"), ("1ms", "Join(id: 20)")];
+    assert_perfect(&settled("bits: 6, members: [10, 40]", &steps), 4.0);
 }
 
 #[test]
@@ -102,8 +102,8 @@ fn nothing_from_before_a_crash_reaches_the_node_that_returns() {
 
 #[test]
 fn a_node_that_returns_has_one_set_of_timers() {
-    let rounds = |cues| {
-        value(&settled(&format!("{A}, successors: 2"), cues), "maintenance.messages.stabilize")
+    let rounds = |steps| {
+        value(&settled(&format!("{A}, successors: 2"), steps), "maintenance.messages.stabilize")
     };
     let (undisturbed, returned) =
         (rounds(&[]), rounds(&[("10s", "Crash(id: 5)"), ("11s", "Join(id: 5)")]));

@@ -29,6 +29,8 @@ fn settings_that_would_hang_or_mean_nothing_name_their_cause() {
         ),
         ("churn: (per_second: 1)", "add a `maintenance` section"),
         ("maintenance: (protocol: Chord2003, without: [JoinRecheck])", "only `Zave2017`"),
+        ("maintenance: (without: [FallBackOnFingers])", "only `Chord2003`"),
+        ("maintenance: (), search: (joiners: [5]), routing: (proximity: true)", "a frozen ring"),
         (r#"maintenance: (), sweep: {"ring.successors": [3]}"#, "`Chord2003` can grow a ring"),
         (r#"maintenance: (), plots: [(metrics: ["load.max"], against: "time")]"#, "against time"),
     ] {
@@ -38,7 +40,7 @@ fn settings_that_would_hang_or_mean_nothing_name_their_cause() {
 
 #[test]
 fn a_script_that_cannot_happen_names_its_cause() {
-    for (cues, cause) in [
+    for (steps, cause) in [
         (&[("1s", "Crash(id: 11)")][..], "11 is not in the starting ring"),
         (&[("1s", "Stabilize(11)")], "11 is not in the starting ring"),
         (&[("1s", "Join(id: 5, via: 11)")], "11 is not in the starting ring"),
@@ -50,7 +52,7 @@ fn a_script_that_cannot_happen_names_its_cause() {
         (&[("1s", "Join(count: 1e9)")], "over the limit"),
         (&[("1min", "Heal")], "the run ends at 1min"),
     ] {
-        assert_refused(&format!(r#"maintenance: (), duration: "1min", {}"#, script(cues)), cause);
+        assert_refused(&format!(r#"maintenance: (), duration: "1min", {}"#, script(steps)), cause);
     }
     let crash = script(&[("1s", "Crash(id: 10)")]);
     assert_refused(&format!("maintenance: (stable_base: true), {crash}"), "in the stable base");

@@ -35,10 +35,7 @@ impl<I: Id> RingChecker<I> {
     pub fn new<P: OnChord<Id = I>>(setup: &Setup<'_>, seed: RunSeed, world: &World<P>) -> Self {
         let ring = &RingView::of(world);
         Self {
-            monitor: Monitor::new(
-                ring,
-                setup.maintenance.is_some_and(|it| it.judge_false_suspicion),
-            ),
+            monitor: Monitor::new(ring, setup),
             changes: 0,
             health: Health::new(ring, setup.ring.list_length()),
             keys: KeyMoves::new(world.keys().collect()),
@@ -139,7 +136,7 @@ impl<I: Id, P: OnChord<Id = I>> Checker<P> for RingChecker<I> {
         context: &mut CheckerContext<'_, P>,
         seconds: f64,
     ) -> Vec<(&'static str, f64)> {
-        self.monitor(context, Monitor::check_if_due);
+        self.monitor(context, Monitor::check);
         let wrong_seconds = self.health.take_wrong_seconds(context.world.now());
         if seconds == 0.0 {
             return Vec::new();
@@ -154,6 +151,10 @@ impl<I: Id, P: OnChord<Id = I>> Checker<P> for RingChecker<I> {
 
     fn finish(mut self: Box<Self>, context: &mut CheckerContext<'_, P>, metrics: &mut Metrics) {
         self.monitor(context, Monitor::check);
+        if !self.monitor.judged.is_empty() {
+            let run = context.world.now().secs();
+            metrics.ratio("monitored_share", self.monitor.stopped_at_s.unwrap_or(run), run);
+        }
         metrics.histogram("keys.moved", self.keys.moved);
     }
 }

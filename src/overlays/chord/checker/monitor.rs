@@ -9,26 +9,27 @@ use crate::id::Id;
 use crate::overlays::chord::node::Report;
 use crate::overlays::chord::node::maintenance::{Protocol, Safeguard};
 use crate::overlays::chord::ring::RingView;
+use crate::overlays::chord::settings::Setup;
 use crate::protocol::{Address, Peer};
 use crate::sim::Finding;
 
-/// A ring of up to this many nodes is checked after every change.
+/// A ring of up to this many nodes is checked after every change, and a larger one at every sample.
 const SMALL_RING: usize = 128;
-/// A larger one waits for this many steps a node, so that checking stays a small part of the work.
-const STEPS_PER_NODE_BETWEEN_CHECKS: u64 = 16;
 
 pub(in crate::overlays::chord) struct Monitor<I> {
     pub(super) judged: &'static [Invariant],
     broken: Vec<Invariant>,
     list_length: usize,
     judges_false_suspicion: bool,
+    loses_messages: bool,
     /// `None` when there is nothing to watch: no protocol, or a broken assumption.
     lists: Option<Lists<I>>,
     /// A failure takes at most one principal and the protocol takes none, so they need counting
     /// only when this runs low.
     principals_at_least: Cell<usize>,
     has_changed: bool,
-    checked_at_step: u64,
+    /// When an assumption broke.
+    pub(super) stopped_at_s: Option<f64>,
     /// Those that the engine has yet to be told of.
     pub(super) findings: Vec<Finding>,
 }
@@ -40,7 +41,7 @@ enum Objection {
 }
 
 impl<I: Id> Monitor<I> {
-    pub fn new(ring: &RingView<'_, I>, judges_false_suspicion: bool) -> Self {
+    pub fn new(ring: &RingView<'_, I>, setup: &Setup<'_>) -> Self {
         let rules = ring.rules.maintenance.as_ref();
         let judged = rules.map_or(&[][..], |rules| {
             let has_all = rules.protocol == Protocol::Zave2017;
@@ -54,11 +55,12 @@ impl<I: Id> Monitor<I> {
             judged,
             broken: Vec::new(),
             list_length: rules.map_or(0, |rules| rules.list_length),
-            judges_false_suspicion,
+            judges_false_suspicion: setup.maintenance.is_some_and(|it| it.judge_false_suspicion),
+            loses_messages: setup.network.loss.0 > 0.0,
             lists: rules.map(|_| Lists::new(ring)),
             principals_at_least: Cell::new(0),
             has_changed: true,
-            checked_at_step: 0,
+            stopped_at_s: None,
             findings: Vec::new(),
         };
         monitor.check(ring);
@@ -80,8 +82,11 @@ impl<I: Id> Monitor<I> {
                 if ring.is_running(suspect) && !self.judges_false_suspicion =>
             {
                 let (node, suspect) = (ring.name_of(node), ring.name_of(suspect));
-                let what = format!("{node} took {suspect}, which lives, for dead");
-                return self.stop_judging(Finding::new(None, ring.now, what));
+                let mut what = format!("{node} took {suspect}, which lives, for dead");
+                if self.loses_messages {
+                    what += " (under `network.loss`, one lost message is enough for that)";
+                }
+                return self.break_assumption(ring, what);
             }
             _ => return,
         };
@@ -124,8 +129,6 @@ impl<I: Id> Monitor<I> {
 
     pub fn before_departure(&mut self, ring: &RingView<'_, I>, node: Address) {
         let Some(objection) = self.objection(ring, node) else { return };
-        // What the protocol had broken by now still counts.
-        self.check(ring);
         let name = ring.name_of(node);
         let what = match objection {
             Objection::Strands(member) => {
@@ -135,7 +138,7 @@ impl<I: Id> Monitor<I> {
                 format!("{name} was lost while it was one of only r+1 principals")
             }
         };
-        self.stop_judging(Finding::new(None, ring.now, what));
+        self.break_assumption(ring, what);
     }
 
     pub fn after_departure(&mut self, ring: &RingView<'_, I>, node: Address) {
@@ -148,17 +151,11 @@ impl<I: Id> Monitor<I> {
         self.on_change(ring);
     }
 
-    /// Stops judging the ring, because `what` breaks an assumption of its protocol.
+    /// Stops judging the ring, because `what` breaks an assumption of its protocol. What the
+    /// protocol had broken by now still counts.
     pub fn break_assumption(&mut self, ring: &RingView<'_, I>, what: String) {
         self.check(ring);
         self.stop_judging(Finding::new(None, ring.now, what));
-    }
-
-    pub fn check_if_due(&mut self, ring: &RingView<'_, I>) {
-        let wait = STEPS_PER_NODE_BETWEEN_CHECKS * ring.members.len() as u64;
-        if ring.steps >= self.checked_at_step + wait {
-            self.check(ring);
-        }
     }
 
     /// `node` has given up its query, so a step that counted as taken never was. It showed its
@@ -202,12 +199,13 @@ impl<I: Id> Monitor<I> {
                 self.findings.push(finding::breach(ring, &graph, invariant, &culprits));
             }
         }
-        (self.has_changed, self.checked_at_step) = (false, ring.steps);
+        self.has_changed = false;
     }
 
     /// Nothing that follows a broken assumption is the protocol's fault.
     fn stop_judging(&mut self, finding: Finding) {
         if self.lists.take().is_some() {
+            self.stopped_at_s = Some(finding.at_s);
             self.findings.push(finding);
         }
     }

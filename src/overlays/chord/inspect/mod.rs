@@ -51,7 +51,7 @@ impl<P: OnChord> ChordWorld for World<P> {
     }
 
     fn snapshots(&self) -> Vec<(PlainId, Snapshot)> {
-        RingView::of(self).snapshots(&|node| self.side_of(node).is_some())
+        RingView::of(self).snapshots(&|node| self.side_of(node) != 0)
     }
 
     fn pointers(&self) -> Vec<story::Pointers> {

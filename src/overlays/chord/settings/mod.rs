@@ -67,12 +67,13 @@ impl<'a> Setup<'a> {
         Rules { routing: self.routing, maintenance: self.maintenance.map(|it| it.rules(self.ring)) }
     }
 
-    /// Checks each section by itself.
+    /// Checks what a search and a timed run both need.
     pub fn validate_sections(&self) -> Result<(), Invalid> {
         self.ring.validate()?;
         self.routing.validate()?;
         self.maintenance.map_or(Ok(()), |maintenance| maintenance.validate(self.ring))?;
-        self.engine().validate_sections()
+        self.engine().validate_sections()?;
+        self.validate_proximity()
     }
 
     /// Whether each of the first `repeats` timed runs can go ahead. `named` are the starting nodes
@@ -83,22 +84,26 @@ impl<'a> Setup<'a> {
         named: Vec<(String, PlainId)>,
     ) -> Result<(), Invalid> {
         require!(
-            !self.routing.proximity || matches!(self.network.latency, Latency::PerPair(_)),
-            "routing.proximity",
-            "no node is nearer than another unless `network.latency` is `PerLink`, `Euclidean`, \
-             `TransitStub` or `Matrix`"
+            is_default(&self.ring.start) || !self.faults.successors_repaired,
+            "faults.successors_repaired",
+            "a ring that starts split or loopy cannot have its successors repaired"
         );
+        self.engine().validate_runs(repeats, [self.ring.named_nodes(), named].concat())
+    }
+
+    fn validate_proximity(&self) -> Result<(), Invalid> {
         require!(
             !self.routing.proximity || self.maintenance.is_none(),
             "routing.proximity",
             "this needs a frozen ring: `maintenance` does not keep the nodes that follow a finger"
         );
         require!(
-            is_default(&self.ring.start) || !self.faults.successors_repaired,
-            "faults.successors_repaired",
-            "a ring that starts split or loopy cannot have its successors repaired"
+            !self.routing.proximity || matches!(self.network.latency, Latency::PerPair(_)),
+            "routing.proximity",
+            "no node is nearer than another unless `network.latency` is `PerLink`, `Euclidean`, \
+             `TransitStub` or `Matrix`"
         );
-        self.engine().validate_runs(repeats, [self.ring.named_nodes(), named].concat())
+        Ok(())
     }
 
     pub fn validate_search(&self, search: &Search) -> Result<(), Invalid> {
