@@ -23,4 +23,5 @@ mod shards;
 mod support;
 mod timing;
 mod topics;
+mod unusual;
 mod worked;
