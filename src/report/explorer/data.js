@@ -6,7 +6,7 @@
  * @property {"dead" | "unreachable" | "missing" | "placeholder" | "stale"} [fault]
  * @property {string} [truth] What a stale one should name.
  *
- * @typedef {object} Portrait
+ * @typedef {object} Snapshot
  * @property {string} id
  * @property {"member" | "joining" | "unreachable" | "gone"} standing
  * @property {boolean} isCutOff
@@ -28,7 +28,7 @@
  * @property {number[]} silentOwners
  *
  * @typedef {object} Lookups
- * @property {Portrait[]} nodes
+ * @property {Snapshot[]} nodes
  * @property {[path: number[], steps: number[], ending: number][][]} routes By origin and arc.
  * @property {Step[]} steps
  * @property {Ending[]} endings
@@ -39,16 +39,16 @@
  * @property {string} what
  * @property {{id: string, successors: string[]}[]} nodes
  *
- * @typedef {object} Scene
+ * @typedef {object} Frame
  * @property {string} at
  * @property {string} title
  * @property {[from: string, to: string] | null} message
  * @property {[node: string, what: string][]} changes
- * @property {Portrait[]} nodes Those that differ from the scene before.
+ * @property {Snapshot[]} nodes Those that differ from the frame before.
  * @property {Finding[]} findings
  */
 
-/** @type {{bits: number, lookups: Lookups, history: Scene[]}} */
+/** @type {{bits: number, lookups: Lookups, history: Frame[]}} */
 export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
 export const RING_SIZE = 1n << BigInt(data.bits);

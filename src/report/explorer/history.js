@@ -5,13 +5,13 @@ import { button, find, html, refill } from "./dom.js";
 import { overview } from "./inspector.js";
 
 /**
- * @import { Finding, Portrait, Scene } from "./data.js"
+ * @import { Finding, Snapshot, Frame } from "./data.js"
  * @import { Arrow } from "./arrows.js"
  * @import { Picture } from "./drawing.js"
  * @import { Mark } from "./marks.js"
  */
 
-const scenes = data.history;
+const frames = data.history;
 const MOST_CHANGES_LISTED = 12;
 const MOST_NODES_LISTED = 12;
 /** In a longer history, evenly spaced nodes move up to make room for a newcomer. */
@@ -22,7 +22,7 @@ export class HistoryView {
   isEven = false;
   showsChords = false;
   position = 0;
-  last = scenes.length - 1;
+  last = frames.length - 1;
   selected = "";
   #lists = find("lists", HTMLInputElement);
   #predecessors = find("predecessors", HTMLInputElement);
@@ -41,33 +41,33 @@ export class HistoryView {
   /** @param {number} position */
   go(position) {
     this.position = position;
-    this.selected = scenes[position].changes[0]?.[0] ?? this.selected;
+    this.selected = frames[position].changes[0]?.[0] ?? this.selected;
   }
 
   /** @returns {Picture} */
   show() {
-    const scene = scenes[this.position];
+    const frame = frames[this.position];
     const [before, ring] = [ringAt(this.position - 1), ringAt(this.position)];
-    const isBreach = scene.findings.some((finding) => finding.invariant);
+    const isBreach = frame.findings.some((finding) => finding.invariant);
     find("frame", HTMLElement).className = `card ${isBreach ? "wrong" : ""}`;
-    refill("frame", ...this.#story(scene, ring));
+    refill("frame", ...this.#story(frame, ring));
     refill(
       "findings",
-      ...scenes.flatMap(({ findings }, at) => findings.map((it) => this.#finding(it, at))),
+      ...frames.flatMap(({ findings }, at) => findings.map((it) => this.#finding(it, at))),
     );
 
-    const changed = new Set(scene.changes.map(([id]) => id));
-    const breaches = scene.findings.filter((finding) => finding.invariant);
+    const changed = new Set(frame.changes.map(([id]) => id));
+    const breaches = frame.findings.filter((finding) => finding.invariant);
     const culprits = new Set(breaches.flatMap((finding) => finding.nodes.map((node) => node.id)));
     const all = allIds.flatMap((id) => ring.get(id) ?? []);
     const arrows = all.flatMap((node) => this.#arrows(node, before.get(node.id)));
-    if (scene.message)
-      arrows.push({ from: scene.message[0], to: scene.message[1], kind: "message" });
+    if (frame.message)
+      arrows.push({ from: frame.message[0], to: frame.message[1], kind: "message" });
     // A node that is gone is drawn for as long as anyone remembers it.
     const pointers = all.flatMap((node) => [...node.successors, node.predecessor, ...node.fingers]);
     const named = new Set([
       ...changed,
-      scene.message?.[0],
+      frame.message?.[0],
       ...[...pointers, ...arrows].map((pointer) => pointer?.to),
     ]);
     const marks = all
@@ -87,8 +87,8 @@ export class HistoryView {
   }
 
   /**
-   * @param {Scene} scene
-   * @param {Map<string, Portrait>} ring
+   * @param {Frame} frame
+   * @param {Map<string, Snapshot>} ring
    */
   #story({ at, title, changes, findings }, ring) {
     const listed = changes.slice(0, MOST_CHANGES_LISTED).map(([, what]) => brief(what));
@@ -132,8 +132,8 @@ export class HistoryView {
 
   /**
    * Its list as far as the first entry that lives, which is the one that the invariants follow.
-   * @param {Portrait} node
-   * @param {Portrait | undefined} before
+   * @param {Snapshot} node
+   * @param {Snapshot | undefined} before
    */
   #arrows({ id: from, successors, predecessor }, before) {
     /** @type {Arrow[]} */
@@ -164,9 +164,9 @@ export class HistoryView {
  */
 function ringAt(position) {
   return new Map(
-    scenes
+    frames
       .slice(0, position + 1)
-      .flatMap((scene) => scene.nodes)
+      .flatMap((frame) => frame.nodes)
       .map((node) => [node.id, node]),
   );
 }
@@ -175,7 +175,7 @@ function ringAt(position) {
  * The lists that were judged and are not those drawn. The monitors count a list as changed once
  * the reply that will change it is on its way.
  * @param {Finding[]} findings
- * @param {Map<string, Portrait>} ring
+ * @param {Map<string, Snapshot>} ring
  */
 function promises(findings, ring) {
   const judged = findings.flatMap((finding) => finding.nodes);

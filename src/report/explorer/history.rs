@@ -14,21 +14,21 @@ use crate::time::Time;
 
 /// A frame, as the page shows it.
 #[derive(Serialize)]
-pub(super) struct Scene<'a> {
+pub(super) struct FrameText<'a> {
     at: String,
     title: String,
     /// The sender and the receiver of a message that the script delivers.
     message: Option<[String; 2]>,
     /// What happened, each with the node that it happened to.
     changes: Vec<(&'a str, String)>,
-    /// Only those that differ from the scene before.
+    /// Only those that differ from the frame_in_words before.
     nodes: &'a [Snapshot],
     findings: &'a [Finding],
 }
 
-pub(super) fn scenes(recording: &Recording, space: Space) -> Vec<Scene<'_>> {
+pub(super) fn frames_in_words(recording: &Recording, space: Space) -> Vec<FrameText<'_>> {
     let mut ring = BTreeMap::new();
-    recording.frames.iter().map(|frame| scene(frame, space, &mut ring)).collect()
+    recording.frames.iter().map(|frame| frame_in_words(frame, space, &mut ring)).collect()
 }
 
 /// Why the history stops before the run does, if it does.
@@ -49,11 +49,11 @@ pub(crate) fn early_end(recording: &Recording) -> Option<String> {
 }
 
 /// `ring` holds each node as it was last seen.
-fn scene<'a>(
+fn frame_in_words<'a>(
     frame: &'a Frame,
     space: Space,
     ring: &mut BTreeMap<&'a str, &'a Snapshot>,
-) -> Scene<'a> {
+) -> FrameText<'a> {
     let (mut changes, mut headline) = (Vec::new(), None);
     for node in &frame.nodes {
         let before = ring.insert(&node.id, node).filter(|was| was.standing != Standing::Gone);
@@ -77,7 +77,7 @@ fn scene<'a>(
         _ => None,
     };
     let (nodes, findings) = (&frame.nodes, &frame.findings);
-    Scene { at: seconds(frame.at), title, message, changes, nodes, findings }
+    FrameText { at: seconds(frame.at), title, message, changes, nodes, findings }
 }
 
 fn seconds(time: Time) -> String {

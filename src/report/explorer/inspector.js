@@ -4,7 +4,7 @@ import { brief } from "./data.js";
 import { find, html, refill } from "./dom.js";
 
 /**
- * @import { Pointer, Portrait } from "./data.js"
+ * @import { Pointer, Snapshot } from "./data.js"
  * @import { Arrow } from "./arrows.js"
  * @import { Mark } from "./marks.js"
  */
@@ -43,7 +43,7 @@ export function inspect(marks, selected) {
 
 /**
  * One for each distinct finger, labelled with its slots.
- * @param {Portrait} node
+ * @param {Snapshot} node
  * @returns {Arrow[]}
  */
 export function chords({ id, fingers }) {
@@ -57,7 +57,7 @@ export function chords({ id, fingers }) {
 
 /**
  * The list and the predecessor of each node.
- * @param {Portrait[]} nodes
+ * @param {Snapshot[]} nodes
  */
 export function overview(nodes) {
   const word = (/** @type {Pointer} */ { fault }) => (fault === "stale" ? "wrong" : (fault ?? ""));
@@ -95,7 +95,7 @@ function listed(pointers, describe) {
   return entries.length > 0 ? entries.flatMap((entry) => [", ", entry]).slice(1) : ["none"];
 }
 
-/** @param {Portrait} node */
+/** @param {Snapshot} node */
 function fingerTable({ fingers }) {
   const headings = ["finger", "start", "node"].map((heading) => html("th", {}, heading));
   const hasFaults = fingers.some((row) => row.fault);

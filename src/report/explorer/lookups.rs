@@ -31,7 +31,7 @@ pub(super) struct Lookups {
     /// The scenario's own, each an origin and a key.
     examples: Vec<[String; 2]>,
     #[serde(skip)]
-    pub is_down_to_luck: bool,
+    pub depends_on_chance: bool,
 }
 
 /// The path, the steps and the ending. There are many, so the fields go without names.
@@ -78,7 +78,7 @@ impl Lookups {
         let mut all = Self {
             nodes: nodes.collect(),
             examples: examples.take(MOST_EXAMPLES).collect(),
-            is_down_to_luck: setup.network.loss.0 > 0.0,
+            depends_on_chance: setup.network.loss.0 > 0.0,
             ..Self::default()
         };
         let catalog = Catalog::new(ids, &all.nodes);
@@ -99,7 +99,7 @@ impl Lookups {
     fn route(&mut self, trace: &Trace, reasons: Vec<Reasoning>, catalog: &Catalog<'_>) -> Route {
         let positions = |ids: &[PlainId]| ids.iter().map(|&id| catalog.position(id)).collect();
         let mut silent = trace.silent_hops.iter().chain(&trace.silent_owners);
-        self.is_down_to_luck |=
+        self.depends_on_chance |=
             silent.any(|&id| self.nodes[catalog.position(id)].standing == Standing::Member);
         let steps = trace.steps.iter().zip(reasons);
         let steps = steps.map(|(step, why)| self.steps.add(catalog.step(trace, step, why)));

@@ -6,8 +6,8 @@ import { svg } from "./dom.js";
 
 /**
  * @import { Circle } from "./circle.js"
- * @import { Portrait } from "./data.js"
- * @typedef {{node: Portrait, roles: (keyof typeof NODES)[]}} Mark
+ * @import { Snapshot } from "./data.js"
+ * @typedef {{node: Snapshot, roles: (keyof typeof NODES)[]}} Mark
  */
 
 /** What the legend calls each role. Where nodes crowd, an earlier role gets the label. */

@@ -38,7 +38,7 @@ const MODULES: &[&str] = &[
 struct Data<'a> {
     bits: u32,
     lookups: Lookups,
-    history: Vec<history::Scene<'a>>,
+    history: Vec<history::FrameText<'a>>,
 }
 
 /// `probe` holds the starting ring of the plan's first point, and `recording` is that point's.
@@ -50,7 +50,8 @@ pub(crate) fn page(
     let (point, bits) = (&plan.points[0], probe.space().bits());
     let setup = point.settings.setup();
     let lookups = Lookups::run(&setup, &setup.engine().starting_ids(), probe)?;
-    let history = recording.map(|all| history::scenes(all, probe.space())).unwrap_or_default();
+    let history =
+        recording.map(|all| history::frames_in_words(all, probe.space())).unwrap_or_default();
 
     // A ring that was given on the command line has no name of its own.
     let mut page = Page::new(if plan.name == "scenario" { "A Chord ring" } else { &plan.name });
@@ -62,7 +63,7 @@ pub(crate) fn page(
     }
     page.paragraph(Tone::Faint.cell(size));
     page.body += include_str!("explorer.html");
-    if lookups.is_down_to_luck {
+    if lookups.depends_on_chance {
         page.paragraph(
             "On this network a message can be lost or late, so each lookup is one draw of many.",
         );

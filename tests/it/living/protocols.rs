@@ -1,4 +1,4 @@
-//! What each protocol promises, and what its upkeep costs.
+//! What each protocol promises, and what its maintenance costs.
 
 use chordsim::Scenario;
 
