@@ -60,6 +60,12 @@ impl Error {
         &self.0.message
     }
 
+    /// What is wrong, and the advice.
+    pub(crate) fn on_one_line(&self) -> String {
+        let Details { message, help, .. } = &*self.0;
+        help.as_ref().map_or(message.clone(), |help| format!("{message}; {help}"))
+    }
+
     pub(crate) fn render(&self, renderer: &Renderer) -> String {
         let Details { message, excerpt, notes, help } = &*self.0;
         let snippet = excerpt.as_ref().map(|Excerpt { origin, text, span }| {

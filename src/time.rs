@@ -11,6 +11,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 pub(crate) struct Time(u64);
 
 const MICROS_PER_SECOND: u64 = 1_000_000;
+/// Durations are read exactly, to this many decimals of a nanosecond.
+const DECIMALS: usize = 18;
+const PARTS_PER_MICRO: u128 = 1_000 * 10u128.pow(DECIMALS as u32);
 const UNITS: [(&str, u64); 5] = [
     ("d", 86_400 * MICROS_PER_SECOND),
     ("h", 3_600 * MICROS_PER_SECOND),
@@ -79,16 +82,56 @@ impl FromStr for Time {
         if text.split(|c: char| !c.is_alphabetic()).any(|unit| unit == "M") {
             return Err(format!("the M in `{text}` is ambiguous; write `min` for minutes"));
         }
-        let duration = humantime::parse_duration(&text.to_lowercase())
-            .map_err(|_| format!("`{text}` is not a duration such as \"50ms\" or \"1.5min\""))?;
-        if duration.subsec_nanos() % 1_000 != 0 {
-            return Err(format!("`{text}` is finer than the clock, which counts microseconds"));
-        }
-        match u64::try_from(duration.as_micros()).map(Self) {
-            Ok(time) if time <= Self::LIMIT => Ok(time),
-            _ => Err(format!("`{text}` is over the limit of 100 years")),
+        let parts = terms(&text.to_lowercase())
+            .ok_or_else(|| format!("`{text}` is not a duration such as \"50ms\" or \"1.5min\""))?;
+        let micros = parts / PARTS_PER_MICRO;
+        if micros > Self::LIMIT.0.into() {
+            Err(format!("`{text}` is over the limit of 100 years"))
+        } else if parts % PARTS_PER_MICRO != 0 {
+            Err(format!("`{text}` is finer than the clock, which counts microseconds"))
+        } else {
+            Ok(Self(micros as u64))
         }
     }
+}
+
+/// The nanoseconds in a unit such as `ms` or `hours`, in lower case.
+pub(crate) fn nanos_in(unit: &str) -> Option<u64> {
+    let unit = match unit {
+        "nanosecond" | "nanoseconds" => "ns",
+        "μs" | "micros" | "microsecond" | "microseconds" => "us",
+        "millisecond" | "milliseconds" => "ms",
+        _ if unit.chars().all(char::is_alphabetic) => unit,
+        _ => return None,
+    };
+    Some(humantime::parse_duration(&format!("1{unit}")).ok()?.as_nanos() as u64)
+}
+
+/// The sum of terms such as `1.5h`, in [`PARTS_PER_MICRO`]. Only the units are left to humantime,
+/// which overflows, joins `1 5s` into 15 s, and refuses most fractions of an hour.
+fn terms(mut text: &str) -> Option<u128> {
+    let mut sum = 0;
+    loop {
+        let (number, rest) = text.split_at(text.find(char::is_alphabetic)?);
+        text = rest.trim_start_matches(char::is_alphabetic);
+        let unit = nanos_in(&rest[..rest.len() - text.len()])?;
+        sum = fixed_point(number.trim())?.saturating_mul(unit.into()).saturating_add(sum);
+        if text.is_empty() {
+            return Some(sum);
+        }
+    }
+}
+
+/// A number times 10 to the [`DECIMALS`].
+fn fixed_point(number: &str) -> Option<u128> {
+    let (whole, decimals) = number.split_once('.').unwrap_or((number, ""));
+    let decimals = decimals.trim_end_matches('0');
+    // A space may group thousands.
+    let is_grouped = whole.split(' ').skip(1).all(|group| group.len() == 3);
+    let digits = format!("{}{decimals:0<DECIMALS$}", whole.replace(' ', ""));
+    let is_number = !whole.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit());
+    (is_number && is_grouped && decimals.len() <= DECIMALS)
+        .then(|| digits.parse().unwrap_or(u128::MAX))
 }
 
 /// Exact, in the largest unit that divides it.
@@ -140,6 +183,10 @@ mod tests {
             ("0.5s", 500_000),
             ("169.5min", 10_170_000_000),
             ("1h 30m", 5_400_000_000),
+            ("1h30m", 5_400_000_000),
+            ("0.333h", 1_198_800_000),
+            ("0.001d", 86_400_000),
+            ("1 500 ms", 1_500_000),
             ("0s", 0),
         ] {
             let time: Time = text.parse().unwrap();
@@ -156,7 +203,11 @@ mod tests {
             ("5M", "ambiguous"),
             ("1500ns", "microseconds"),
             ("101years", "limit"),
+            ("18446744073709551615s 1000ms", "limit"),
             ("-1s", "not a duration"),
+            ("1 5s", "not a duration"),
+            ("1.5 5s", "not a duration"),
+            ("1h 30", "not a duration"),
         ] {
             assert!(text.parse::<Time>().unwrap_err().contains(cause), "{text}");
         }

@@ -21,21 +21,23 @@ pub(super) struct Check {
 impl Check {
     pub fn execute(self) -> Result<Status> {
         let plans = self.scenarios.plans()?;
-        plans.iter().try_for_each(|plan| capacity::jobs_for(plan, None).map(drop))?;
+        let described = plans.iter().map(described).collect::<Result<Vec<_>>>()?;
         plans.iter().for_each(terminal::warn_about);
-        terminal::print(plans.iter().map(described).collect::<Vec<_>>().join("\n"))?;
+        terminal::print(described.join("\n"))?;
         Ok(Status::Passed)
     }
 }
 
 /// The facts are comments, so that the whole is a scenario.
-fn described(plan: &Plan) -> String {
+fn described(plan: &Plan) -> Result<String> {
     let (points, runs) = (counted(plan.points.len(), "point"), counted(plan.runs(), "run"));
-    let memory = DecimalBytes(plan.memory);
-    let facts = [format!("{}: {points}, {runs}, about {memory} of memory a run", plan.name)];
+    let jobs = capacity::jobs_for(plan, None)?;
+    let [all, each] = [capacity::memory_for(plan, jobs), plan.memory].map(DecimalBytes);
+    let memory = format!("about {all} of memory with --jobs {jobs}, of which {each} a run");
+    let facts = [format!("{}: {points}, {runs}, {memory}", plan.name)];
     let comments = facts
         .iter()
         .chain(&plan.facts)
         .map(|fact| Tone::Strong.paint(&format!("// {fact}")) + "\n");
-    comments.chain([plan.resolved.clone()]).collect()
+    Ok(comments.chain([plan.resolved.clone()]).collect())
 }

@@ -22,6 +22,9 @@ pub(super) struct Compare {
     /// Print JSON in place of tables
     #[arg(long)]
     json: bool,
+    /// Also exit 1 for a point with no partner, or with fewer than five repeats
+    #[arg(long)]
+    strict: bool,
 }
 
 impl Compare {
@@ -40,8 +43,18 @@ impl Compare {
             true => format!("{}\n", comparison::json(&comparison)),
             false => comparison::text(&comparison),
         })?;
+        let is_too_weak = self.strict && !comparison.is_thorough();
+        if is_too_weak {
+            terminal::remark("--strict: a point has no partner, or too few repeats");
+        } else {
+            comparison::require_a_judgement(&comparison)?;
+        }
         comparison::caveat(&comparison).inspect(|caveat| terminal::warn(caveat));
-        Ok(if comparison.differences() == 0 { Status::Passed } else { Status::Failed })
+        Ok(if comparison.differences() > 0 || is_too_weak {
+            Status::Failed
+        } else {
+            Status::Passed
+        })
     }
 }
 

@@ -28,16 +28,17 @@ impl Merge {
         let folders = folders.collect::<Result<Vec<_>>>()?;
         scenarios.iter().for_each(|(plan, _)| terminal::warn_about(plan));
 
-        let mut status = Status::Passed;
-        for ((plan, shards), folder) in scenarios.into_iter().zip(folders) {
-            let (replacement, runs) = (folder.replacement()?, plan.runs());
-            let bar = Progress::new(&plan.name, runs as usize);
-            let progress = &|runs| bar.advance(runs);
-            let results = Runner { jobs: 1, progress, tracer: None, archive: &shards }.run(plan)?;
-            drop(bar);
-            let work = format!("{} merged", counted(runs, "run"));
-            status = status.max(self.output.deliver(&results, replacement, &work)?);
-        }
-        Ok(status)
+        self.output.with_index(scenarios.into_iter().zip(folders).map(
+            |((plan, shards), folder)| {
+                let (replacement, runs) = (folder.replacement()?, plan.runs());
+                let bar = Progress::new(&plan.name, runs as usize);
+                let progress = &|runs| bar.advance(runs);
+                let results =
+                    Runner { jobs: 1, progress, tracer: None, archive: &shards }.run(plan)?;
+                drop(bar);
+                let work = format!("{} merged", counted(runs, "run"));
+                self.output.deliver(&results, replacement, &work)
+            },
+        ))
     }
 }

@@ -1,15 +1,16 @@
 //! Where results go, whether they come from `run` or from `merge`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 
 use super::folder::{Folder, Replacement};
 use super::{Status, shelf, terminal};
-use crate::error::Result;
+use crate::error::{Invalid, Result};
 use crate::experiment::Results;
 use crate::report::{self, json, summary};
-use crate::scenario::Plan;
+use crate::scenario::{self, Plan};
 
 #[derive(Args)]
 pub(super) struct Output {
@@ -19,6 +20,12 @@ pub(super) struct Output {
     /// Print each result.json on one line, in place of tables
     #[arg(long)]
     pub json: bool,
+    /// The columns of the printed table, as in hops.mean,latency_ms.p99
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = metric)]
+    metrics: Vec<String>,
+    /// Also exit 1 for an expectation that was not judged, or a violation that none names
+    #[arg(long)]
+    strict: bool,
 }
 
 impl Output {
@@ -29,16 +36,32 @@ impl Output {
         Ok(folder)
     }
 
-    /// Writes the files and the index, and prints the result with a word on the `work` it took.
+    /// Writes the files, and prints the result with a word on the `work` it took.
     pub fn deliver(&self, results: &Results, files: Replacement<'_>, work: &str) -> Result<Status> {
         let wrote = format!("wrote {} ({work})", files.folder.path().display());
         files.commit(report::files(results))?;
-        shelf::write_index(&self.out)?;
         terminal::remark(&wrote);
         terminal::print(match self.json {
-            true => format!("{}\n", json::result(results)),
-            false => summary::text(results) + "\n",
+            true => json::result(results),
+            false => summary::text(results, &self.metrics) + "\n",
         })?;
-        Ok(if results.passed() { Status::Passed } else { Status::Failed })
+        let objections = BTreeSet::from_iter(results.strict_objections());
+        for objection in objections.iter().filter(|_| self.strict) {
+            terminal::remark(&format!("--strict: {}: {objection}", results.plan.name));
+        }
+        let has_passed = results.passed() && (objections.is_empty() || !self.strict);
+        Ok(if has_passed { Status::Passed } else { Status::Failed })
     }
+
+    /// Goes through the `work` until an error, and then writes the index of what is there.
+    pub fn with_index(&self, mut work: impl Iterator<Item = Result<Status>>) -> Result<Status> {
+        let status = work.try_fold(Status::Passed, |worst, status| Ok(worst.max(status?)));
+        let indexed = shelf::write_index(&self.out);
+        status.and_then(|status| indexed.map(|()| status))
+    }
+}
+
+pub(super) fn metric(name: &str) -> Result<String, String> {
+    let refusal = |invalid: Invalid| invalid.error.on_one_line();
+    scenario::validate_metric(name.trim(), "").map_err(refusal).map(|()| name.trim().to_owned())
 }

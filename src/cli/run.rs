@@ -47,17 +47,16 @@ impl Run {
         let folders = plans.iter().map(|plan| self.folder_for(plan)).collect::<Result<Vec<_>>>()?;
         plans.iter().for_each(terminal::warn_about);
 
-        let mut status = Status::Passed;
-        for ((plan, jobs), folder) in plans.into_iter().zip(jobs).zip(&folders) {
-            match self.shard {
-                Some(shard) => self.run_shard(&plan, shard, jobs, folder)?,
-                None => status = status.max(self.run(plan, jobs, folder)?),
-            }
+        let mut work = plans.into_iter().zip(jobs).zip(&folders);
+        if let Some(shard) = self.shard {
+            work.try_for_each(|((plan, jobs), folder)| self.run_shard(&plan, shard, jobs, folder))?;
+            return Ok(Status::Passed);
         }
+        let status = self
+            .output
+            .with_index(work.map(|((plan, jobs), folder)| self.run(plan, jobs, folder)))?;
         // Only now, so that an interruption in one scenario does not cost those before it.
-        if self.shard.is_none() {
-            folders.iter().for_each(|folder| drop(fs::remove_file(folder.path().join(UNFINISHED))));
-        }
+        folders.iter().for_each(|folder| drop(fs::remove_file(folder.path().join(UNFINISHED))));
         Ok(status)
     }
 

@@ -106,18 +106,22 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 /// The scenarios that `word` names: a file, a folder, a bundled scenario or a bundled group.
 fn scenarios(word: &Path) -> Result<Vec<Scenario>> {
     if word.is_dir() {
-        in_folder(word)
+        let (held, name) = (in_folder(word)?, word.to_string_lossy());
+        let error = || Error::new(format!("the folder `{name}` holds no .ron file"));
+        // A result's folder has the name of its scenario.
+        if held.is_empty() { from_bundle(&name).map_err(|_| error()) } else { Ok(held) }
     } else if word.exists() && word.extension().is_some_and(|ending| ending == "json") {
         let Saved { name, scenario, .. } = Saved::read(word)?;
         Ok(vec![Scenario::embedded(word, &name, &scenario)?])
     } else if word.exists() {
         Ok(vec![Scenario::load(word)?])
     } else {
-        bundled::matching(&word.to_string_lossy())?
-            .iter()
-            .map(|found| Scenario::bundled(found.name))
-            .collect()
+        from_bundle(&word.to_string_lossy())
     }
+}
+
+fn from_bundle(name: &str) -> Result<Vec<Scenario>> {
+    bundled::matching(name)?.iter().map(|found| Scenario::bundled(found.name)).collect()
 }
 
 /// The scenario that `word` names, where a group of several will not do.
@@ -137,9 +141,6 @@ fn in_folder(folder: &Path) -> Result<Vec<Scenario>> {
         file.is_file() && file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("ron"))
     });
     files.sort();
-    if files.is_empty() {
-        return Err(Error::new(format!("the folder `{}` holds no .ron file", folder.display())));
-    }
     let canonical = folder.canonicalize().map_err(unreadable)?;
     let group = canonical.file_name().unwrap_or("root".as_ref()).to_string_lossy();
     files.iter().map(|file| Ok(Scenario::load(file)?.in_group(&group))).collect()

@@ -7,7 +7,7 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{folder, terminal};
 use crate::error::{Error, Result};
-use crate::experiment::{Saved, SavedSearch};
+use crate::experiment::{SavedOutcome, SavedSearch};
 use crate::report::index::{self, Entry};
 use crate::report::search::SUMMARY;
 use crate::report::{INDEX, REPORT, RESULT, page};
@@ -60,7 +60,7 @@ fn entry(Found { place, path }: Found) -> Option<Entry> {
     if path.ends_with(SUMMARY) {
         return Some(Entry::of_search(place.clone(), link(SUMMARY), &SavedSearch::read(&path)?));
     }
-    let result = Saved::read(&path).ok()?;
+    let result = SavedOutcome::read(&path)?;
     let link = link(if path.with_file_name(REPORT).exists() { REPORT } else { RESULT });
     Some(Entry::of_run(if place.is_empty() { result.name.clone() } else { place }, link, result))
 }

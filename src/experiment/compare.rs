@@ -1,20 +1,24 @@
 //! Whether two results differ by more than their noise.
 //!
-//! Each mean and rate of each pair of points gets Welch's interval for its change. Bonferroni's
+//! Each mean, rate and percentile of each pair of points gets Welch's interval for its change. Bonferroni's
 //! correction widens them all, so that the chance of even one false alarm stays at `FALSE_ALARMS`.
 
 use std::collections::BTreeMap;
 
 use serde_json::{Map, Value};
 
+use super::estimate::Noise;
 use super::saved::{Saved, SavedPoint};
 use super::statistics::student_quantile;
-use crate::overlays::catalog::METRICS;
-use crate::sim::measure::Kind;
+use crate::overlays::catalog::{COLUMNS, Column};
+use crate::sim::measure::{Kind, Statistic};
 
 pub(crate) const FALSE_ALARMS: f64 = 0.001;
 /// With fewer, intervals are so wide that little is caught, and repeats may agree by luck alone.
 pub(crate) const ENOUGH_REPEATS: u32 = 5;
+
+/// A value that every repeat shares is still pooled in floating point.
+const ROUNDING: f64 = 1e-12;
 
 pub(crate) struct Comparison<'a> {
     pub results: Vec<Paired<'a>>,
@@ -38,7 +42,7 @@ pub(crate) enum Side {
 /// One metric at one point.
 pub(crate) struct Change<'a> {
     pub at: &'a Map<String, Value>,
-    pub metric: String,
+    pub column: &'static Column,
     pub old: Option<f64>,
     pub new: Option<f64>,
     /// The fewer of the two sides'.
@@ -58,12 +62,6 @@ pub(crate) enum Finding {
     Absent,
 }
 
-#[derive(Clone, Copy)]
-struct Noise {
-    standard_error: f64,
-    freedom: u64,
-}
-
 impl<'a> Comparison<'a> {
     /// Pairs the results that have the same name.
     pub fn new(old: &'a BTreeMap<String, Saved>, new: &'a BTreeMap<String, Saved>) -> Self {
@@ -77,9 +75,12 @@ impl<'a> Comparison<'a> {
         let changes = results.iter_mut().flat_map(|result| &mut result.changes);
         let judged: Vec<_> = changes.filter_map(|change| Some((change.noise?, change))).collect();
         let coverage = 1.0 - FALSE_ALARMS / judged.len() as f64;
-        for (Noise { standard_error, freedom }, change) in judged {
-            let margin = student_quantile(coverage, freedom) * standard_error;
-            change.interval = change.size().map(|size| [size - margin, size + margin]);
+        let mut quantiles = BTreeMap::new();
+        for (Noise { centre, standard_error, freedom }, change) in judged {
+            let t =
+                *quantiles.entry(freedom).or_insert_with(|| student_quantile(coverage, freedom));
+            let [low, high] = [-t, t].map(|t| centre + t * standard_error);
+            change.interval = change.size().map(|size| [low.min(size), high.max(size)]);
         }
         Self { results, unpaired }
     }
@@ -96,6 +97,27 @@ impl<'a> Comparison<'a> {
         self.count(&[Finding::Rose, Finding::Fell, Finding::WithinNoise])
     }
 
+    /// Whether every result and point has a partner, and enough repeats for a small change to show.
+    pub fn is_thorough(&self) -> bool {
+        let is_paired = |result: &Paired<'_>| result.unpaired.is_empty();
+        self.unpaired.is_empty()
+            && self.results.iter().all(is_paired)
+            && self.changes().all(|change| change.repeats >= ENOUGH_REPEATS)
+    }
+
+    /// With nothing judged, the mean or rate that has changed the most.
+    pub fn unjudged_change(&self) -> Option<&Change<'a>> {
+        let relative = |change: &&Change<'_>| {
+            let (old, new) = change.old.zip(change.new).unwrap_or_default();
+            (new - old).abs() / old.abs().max(new.abs()).max(f64::MIN_POSITIVE)
+        };
+        let means = self.changes().filter(|change| !is_percentile(change.column));
+        let changed = means.filter(|change| relative(change) > ROUNDING);
+        // The first of equals, which is the one that people know best.
+        let largest = changed.min_by(|a, b| relative(b).total_cmp(&relative(a)));
+        largest.filter(|_| self.judged() == 0)
+    }
+
     pub fn differences(&self) -> usize {
         self.count(&[Finding::Rose, Finding::Fell])
     }
@@ -105,13 +127,8 @@ impl<'a> Paired<'a> {
     fn new(name: &'a str, old: &'a Saved, new: &'a Saved) -> Self {
         let keyed = |result: &'a Saved| result.points.iter().map(|point| (key(point), point));
         let (pairs, unpaired) = pair(keyed(old), keyed(new));
-        let metrics = METRICS.iter().filter_map(|metric| match metric.kind {
-            Kind::Count => None,
-            Kind::Ratio => Some(metric.name.to_owned()),
-            Kind::Histogram => Some(format!("{}.mean", metric.name)),
-        });
         let changes = pairs.into_iter().flat_map(|(old, new)| {
-            metrics.clone().filter_map(move |metric| Change::between(old, new, metric))
+            COLUMNS.iter().filter_map(move |column| Change::between(old, new, column))
         });
         let unpaired = unpaired.into_iter().map(|(side, point)| (side, &point.params)).collect();
         Self { name, changes: changes.collect(), unpaired }
@@ -145,15 +162,22 @@ fn pair<K: Ord, T: Copy>(
 }
 
 impl<'a> Change<'a> {
-    /// `None` if neither point has the metric.
-    fn between(before: &'a SavedPoint, after: &'a SavedPoint, metric: String) -> Option<Self> {
-        let [old, new] = [before, after].map(|point| point.metrics.get(&metric).copied());
-        old.or(new)?;
+    /// `None` if neither point has the metric, or if it is of a kind that has no interval.
+    fn between(
+        before: &'a SavedPoint,
+        after: &'a SavedPoint,
+        column: &'static Column,
+    ) -> Option<Self> {
+        let is_compared = match column.statistic {
+            Statistic::Value | Statistic::Mean => column.metric.kind != Kind::Count,
+            _ => is_percentile(column) && before.noise.is_some() && after.noise.is_some(),
+        };
+        let [old, new] = [before, after].map(|point| point.metrics.get(&column.name).copied());
+        old.or(new).filter(|_| is_compared)?;
+        let sides = Noise::of(before, &column.name).zip(Noise::of(after, &column.name));
+        let noise = sides.and_then(|(old, new)| old.change_to(new));
         let repeats = before.repeats.min(after.repeats);
-        let noise = Noise::of(before, &metric).zip(Noise::of(after, &metric));
-        let noise = noise.map(|(old, new)| old.with(new));
-        let noise = noise.filter(|noise| noise.standard_error > 0.0 || repeats >= ENOUGH_REPEATS);
-        Some(Self { at: &after.params, metric, old, new, repeats, noise, interval: None })
+        Some(Self { at: &after.params, column, old, new, repeats, noise, interval: None })
     }
 
     /// New minus old.
@@ -162,8 +186,7 @@ impl<'a> Change<'a> {
     }
 
     pub fn finding(&self) -> Finding {
-        // A value that every repeat shares is still pooled in floating point.
-        let rounding = self.old.unwrap_or(0.0).abs() * 1e-12;
+        let rounding = self.old.unwrap_or(0.0).abs() * ROUNDING;
         match self.interval {
             Some([low, _]) if low > rounding => Finding::Rose,
             Some([_, high]) if high < -rounding => Finding::Fell,
@@ -174,22 +197,38 @@ impl<'a> Change<'a> {
     }
 }
 
+pub(crate) fn is_percentile(column: &Column) -> bool {
+    matches!(column.statistic, Statistic::Quantile(_))
+}
+
 impl Noise {
-    /// Worked back from the 95% interval.
+    /// For a result of the first release, it is worked back from the 95% interval.
     fn of(point: &SavedPoint, metric: &str) -> Option<Self> {
-        let [low, high] = point.ci95.get(metric)?;
+        if let Some(stored) = &point.noise {
+            return stored.get(metric).copied().filter(|noise| noise.freedom > 0);
+        }
+        let ([low, high], &centre) = point.ci95.get(metric).zip(point.metrics.get(metric))?;
         let freedom = u64::from(point.repeats).checked_sub(1).filter(|&freedom| freedom > 0)?;
-        Some(Self { standard_error: (high - low) / 2.0 / student_quantile(0.95, freedom), freedom })
+        let standard_error = (high - low) / 2.0 / student_quantile(0.95, freedom);
+        Some(Self { centre, standard_error, freedom })
     }
 
-    /// The noise of a difference, with Welch and Satterthwaite's degrees of freedom rounded down.
-    fn with(self, other: Self) -> Self {
+    /// The noise of the difference, with Welch and Satterthwaite's degrees of freedom rounded down.
+    /// `None` where a few repeats all agree, which may be luck.
+    fn change_to(self, new: Self) -> Option<Self> {
         let squared = |value: f64| value * value;
-        let variance = squared(self.standard_error) + squared(other.standard_error);
+        let variance = squared(self.standard_error) + squared(new.standard_error);
         let share = |it: Self| squared(squared(it.standard_error) / variance) / it.freedom as f64;
-        let freedom = (1.0 / (share(self) + share(other))) as u64;
-        let least = self.freedom.min(other.freedom);
-        Self { standard_error: variance.sqrt(), freedom: freedom.max(least) }
+        let least = self.freedom.min(new.freedom);
+        // Two or three repeats can lie close by luck, and then the other side's freedom misleads.
+        let is_enough = least + 1 >= ENOUGH_REPEATS.into();
+        let welch = if is_enough { (1.0 / (share(self) + share(new))) as u64 } else { least };
+        let (centre, standard_error) = (new.centre - self.centre, variance.sqrt());
+        (variance > 0.0 || is_enough).then_some(Self {
+            centre,
+            standard_error,
+            freedom: welch.max(least),
+        })
     }
 }
 
@@ -199,11 +238,15 @@ mod tests {
 
     #[test]
     fn degrees_of_freedom_run_from_the_noisier_sides_to_the_sum_of_both() {
-        let noise = |standard_error, freedom| Noise { standard_error, freedom };
-        assert_eq!(noise(1.0, 8).with(noise(1.0, 8)).freedom, 16);
-        assert_eq!(noise(1.0, 8).with(noise(0.0, 30)).freedom, 8);
+        let both = |old: (f64, u64), new: (f64, u64)| {
+            let [old, new] = [old, new].map(|(error, freedom)| Noise::from((0.0, error, freedom)));
+            old.change_to(new).map(|noise| (noise.standard_error, noise.freedom))
+        };
+        assert_eq!(both((1.0, 8), (1.0, 8)), Some((2f64.sqrt(), 16)));
+        assert_eq!(both((1.0, 8), (0.0, 30)), Some((1.0, 8)));
         // 25^2 / (3^4 / 9 + 4^4 / 4) is 8.56.
-        let both = noise(3.0, 9).with(noise(4.0, 4));
-        assert_eq!((both.standard_error, both.freedom), (5.0, 8));
+        assert_eq!(both((3.0, 9), (4.0, 4)), Some((5.0, 8)));
+        assert_eq!(both((0.0, 1), (1.0, 30)), Some((1.0, 1)));
+        assert_eq!(both((0.0, 3), (0.0, 30)), None);
     }
 }

@@ -3,8 +3,10 @@
 pub(crate) mod bound;
 pub(crate) mod capacity;
 pub(crate) mod compare;
+mod estimate;
 mod parallel;
 mod point;
+mod pool;
 mod runner;
 mod saved;
 pub(crate) mod search;
@@ -12,9 +14,10 @@ mod shard;
 mod statistics;
 mod verdict;
 
+pub(crate) use point::History;
 pub use point::Point;
 pub(crate) use runner::{Archive, RunId, Runner};
-pub(crate) use saved::{RESULT_FORMAT, Saved, SavedSearch};
+pub(crate) use saved::{RESULT_FORMAT, Saved, SavedOutcome, SavedSearch};
 pub(crate) use shard::Shard;
 pub(crate) use verdict::Verdict;
 

@@ -20,7 +20,7 @@ pub(super) fn in_order<T: Send>(
     }
     let next_to_start = AtomicUsize::new(0);
     thread::scope(|scope| {
-        let (sender, finished) = mpsc::channel();
+        let (sender, finished) = mpsc::sync_channel(threads);
         for _ in 0..threads.min(count) {
             let (sender, work, next_to_start) = (sender.clone(), &work, &next_to_start);
             scope.spawn(move || {

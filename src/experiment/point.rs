@@ -1,55 +1,43 @@
 //! One point of a sweep, with its repeats pooled.
 
-use std::collections::BTreeMap;
-
-use super::statistics::Moments;
-use crate::overlays::catalog::METRICS;
+use super::estimate::Estimate;
+use crate::overlays::catalog::{COLUMNS, Column, TIMELINE_METRICS};
 use crate::scenario::Param;
-use crate::sim::measure::{Histogram, Kind, Measurement, Metric, Metrics, Statistic, Timeline};
-use crate::sim::{Digest, Finding, Outputs};
+use crate::sim::measure::{Histogram, Metrics, Timeline};
+use crate::sim::{Digest, Finding};
+use crate::time::Time;
 
 /// What was measured at one point of a sweep, over all its repeats.
 #[derive(Clone, Debug)]
 pub struct Point {
     pub(crate) params: Vec<Param>,
     pub(crate) repeats: u64,
-    pub(crate) metrics: Metrics,
+    pub(crate) values: Values,
+    /// By their columns' positions, rising.
+    pub(super) estimates: Box<[(usize, Estimate)]>,
+    pub(crate) histograms: Box<[(&'static str, Histogram)]>,
+    /// Each repeat by itself.
+    pub(crate) runs: Vec<Values>,
     pub(crate) digest: Digest,
-    pub(crate) timeline: Option<Timeline>,
+    /// Only a living ring has one.
+    pub(crate) history: Option<History>,
     /// The first of each kind, with the repeat in which it was found.
     pub(crate) findings: Vec<(u64, Finding)>,
-    /// How each mean and rate varies from repeat to repeat, by its metric's name.
-    spreads: BTreeMap<&'static str, Moments>,
+}
+
+/// The metrics that are present, by their columns' positions, rising.
+#[derive(Clone, Debug)]
+pub(crate) struct Values(Box<[(usize, f64)]>);
+
+/// The figures of a timeline.
+#[derive(Clone, Debug)]
+pub(crate) struct History {
+    pub interval: Time,
+    /// Each row's start, and its [`TIMELINE_METRICS`], of which one with no samples is NaN.
+    rows: Box<[(Time, [f64; TIMELINE_METRICS.len()])]>,
 }
 
 impl Point {
-    pub(super) fn new(params: Vec<Param>) -> Self {
-        let (metrics, digest, timeline, findings, spreads) = Default::default();
-        Self { params, repeats: 0, metrics, digest, timeline, findings, spreads }
-    }
-
-    /// Repeats must come in order: sums of floats depend on it.
-    pub(super) fn add_repeat(&mut self, run: Outputs) {
-        debug_assert!(run.metrics.names().all(|name| Metric::named(name).is_some()));
-        for (metric, measurement) in
-            in_order(&run.metrics).filter(|(metric, _)| metric.kind != Kind::Count)
-        {
-            self.spreads.entry(metric.name).or_default().add(measurement.read(Statistic::Mean));
-        }
-        for finding in run.findings {
-            if self.findings.iter().all(|(_, known)| known.invariant != finding.invariant) {
-                self.findings.push((self.repeats, finding));
-            }
-        }
-        match (&mut self.timeline, run.timeline) {
-            (Some(pooled), Some(more)) => pooled.pool(&more),
-            (pooled, first) => *pooled = first,
-        }
-        self.repeats += 1;
-        self.metrics.pool(run.metrics);
-        self.digest.add(run.digest.0);
-    }
-
     /// The value here of the swept field at `path`, as text.
     pub fn param(&self, path: &str) -> Option<String> {
         self.params.iter().find(|param| param.path == path).map(Param::to_string)
@@ -57,40 +45,63 @@ impl Point {
 
     /// A metric by its flat name, such as `hops.mean`. One that has no samples is absent.
     pub fn metric(&self, name: &str) -> Option<f64> {
-        let (metric, statistic) = Metric::behind(name)?;
-        Some(self.metrics.get(metric.name)?.read(statistic))
+        self.values.get(Column::named(name)?)
     }
 
     /// Every metric that is present, with its flat name.
     pub fn metrics(&self) -> impl Iterator<Item = (String, f64)> + '_ {
-        in_order(&self.metrics).flat_map(|(metric, measurement)| {
-            metric
-                .statistics()
-                .into_iter()
-                .map(|(name, statistic)| (name, measurement.read(statistic)))
-        })
+        self.values.0.iter().map(|&(position, value)| (COLUMNS[position].name.clone(), value))
     }
 
-    /// Student's 95% interval over the repeats, for a mean or a rate. It needs two repeats.
+    /// The 95% interval of a mean, a rate or a percentile. It needs two repeats that have the metric.
     pub fn ci95(&self, name: &str) -> Option<[f64; 2]> {
-        match Metric::behind(name)? {
-            (metric, Statistic::Mean | Statistic::Value) => {
-                self.spreads.get(metric.name)?.interval()
-            }
-            _ => None,
-        }
+        Some(at(&self.estimates, Column::named(name)?)?.ci95)
     }
 
     /// A histogram by its name, such as `hops`. One that has no samples is absent.
     pub fn histogram(&self, name: &str) -> Option<&Histogram> {
-        match self.metrics.get(name)? {
-            Measurement::Histogram(histogram) => Some(histogram),
-            _ => None,
-        }
+        self.histograms.iter().find(|(own, _)| *own == name).map(|(_, histogram)| histogram)
+    }
+
+    pub(crate) fn estimates(&self) -> impl Iterator<Item = (&'static str, Estimate)> {
+        self.estimates.iter().map(|&(position, estimate)| (&*COLUMNS[position].name, estimate))
     }
 }
 
-/// In the catalog's order.
-fn in_order(metrics: &Metrics) -> impl Iterator<Item = (&'static Metric, &Measurement)> {
-    METRICS.iter().filter_map(|metric| Some((metric, metrics.get(metric.name)?)))
+impl Values {
+    pub(super) fn of(metrics: &Metrics) -> Self {
+        let read = |columns: &'static [Column]| {
+            let read = metrics.get(columns[0].metric.name)?.reader();
+            Some(columns.iter().map(move |column| (column.position, read(column.statistic))))
+        };
+        Self(Column::by_metric().filter_map(read).flatten().collect())
+    }
+
+    pub fn get(&self, column: &Column) -> Option<f64> {
+        at(&self.0, column)
+    }
+}
+
+impl History {
+    pub(super) fn of(timeline: &Timeline) -> Self {
+        let rows = timeline.rows().map(|(start, row)| {
+            (start, TIMELINE_METRICS.map(|metric| row.read(metric).unwrap_or(f64::NAN)))
+        });
+        Self { interval: timeline.interval(), rows: rows.collect() }
+    }
+
+    /// Each row's start, and its value for each of the [`TIMELINE_METRICS`].
+    pub fn rows(&self) -> impl Iterator<Item = (Time, [Option<f64>; TIMELINE_METRICS.len()])> {
+        self.rows.iter().map(|(start, row)| (*start, row.map(|it| (!it.is_nan()).then_some(it))))
+    }
+
+    /// The rows that have `metric`.
+    pub fn of_metric(&self, metric: &str) -> impl Iterator<Item = (Time, f64)> {
+        let column = TIMELINE_METRICS.iter().position(|name| *name == metric);
+        self.rows().filter_map(move |(start, row)| Some((start, row[column?]?)))
+    }
+}
+
+fn at<T: Copy>(entries: &[(usize, T)], column: &Column) -> Option<T> {
+    Some(entries[entries.binary_search_by_key(&column.position, |it| it.0).ok()?].1)
 }

@@ -1,6 +1,9 @@
 //! Runs every repeat of every point.
 
-use super::{Point, Results, Shard, parallel, verdict};
+use std::mem;
+
+use super::pool::Pool;
+use super::{Results, Shard, parallel, verdict};
 use crate::error::Result;
 use crate::overlays;
 use crate::scenario::Plan;
@@ -40,9 +43,14 @@ pub(crate) struct Runner<'a> {
 
 impl Runner<'_> {
     pub fn run(self, plan: Plan) -> Result<Results> {
-        let mut points: Vec<_> =
-            plan.points.iter().map(|point| Point::new(point.params.clone())).collect();
-        self.each_run(&plan, Shard::WHOLE, |id, outputs| points[id.point].add_repeat(outputs))?;
+        let (mut points, mut pool) = (Vec::with_capacity(plan.points.len()), Pool::default());
+        self.each_run(&plan, Shard::WHOLE, |id, outputs| {
+            let point = &plan.points[id.point];
+            pool.add(outputs);
+            if pool.repeats() == point.settings.repeats.0 {
+                points.push(mem::take(&mut pool).finish(point.params.clone()));
+            }
+        })?;
         let verdicts = verdict::judge_all(&plan, &points);
         Ok(Results { plan, points, verdicts })
     }

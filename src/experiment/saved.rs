@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
+use super::estimate::Noise;
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -18,10 +19,16 @@ const MAX_FILE_MIB: u64 = 512;
 pub(crate) struct Saved {
     format: u64,
     pub name: String,
-    #[serde(default)]
-    pub about: String,
     pub scenario: String,
     pub points: Vec<SavedPoint>,
+}
+
+/// As much of a result as an index shows.
+#[derive(Deserialize)]
+pub(crate) struct SavedOutcome {
+    pub name: String,
+    #[serde(default)]
+    pub about: String,
     pub expectations: Vec<SavedVerdict>,
 }
 
@@ -31,6 +38,8 @@ pub(crate) struct SavedPoint {
     pub repeats: u32,
     pub metrics: BTreeMap<String, f64>,
     pub ci95: BTreeMap<String, [f64; 2]>,
+    /// The first release did not store it.
+    pub noise: Option<BTreeMap<String, Noise>>,
 }
 
 #[derive(Deserialize)]
@@ -38,6 +47,7 @@ pub(crate) struct SavedVerdict {
     pub held: Option<bool>,
     #[serde(default)]
     pub skipped: bool,
+    pub not_judged: Option<String>,
 }
 
 impl Saved {
@@ -50,6 +60,13 @@ impl Saved {
             }
             Err(cause) => Err(refusal(format!("it is not a result.json of `run`: {cause}"))),
         }
+    }
+}
+
+impl SavedOutcome {
+    /// `None` unless the file is the result of a run.
+    pub fn read(path: &Path) -> Option<Self> {
+        serde_json::from_str(&text::read(path, MAX_FILE_MIB).ok()?).ok()
     }
 }
 

@@ -1,30 +1,34 @@
-//! Student's confidence interval.
+//! Student's distribution, and the textbook estimates that intervals are made of.
 
 use std::f64::consts::FRAC_PI_2;
 
-/// The mean and spread of a stream of values, by Welford's method.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Moments {
-    count: u64,
-    mean: f64,
-    squared_deviations: f64,
+/// The jackknife's standard error of the pooled ratio of several parts and wholes. With equal
+/// wholes it is the usual standard error of their mean.
+pub(super) fn standard_error(fractions: &[(f64, f64)]) -> f64 {
+    let sum = |of: fn(&(f64, f64)) -> f64| fractions.iter().map(of).sum::<f64>();
+    let (parts, wholes, count) = (sum(|it| it.0), sum(|it| it.1), fractions.len() as f64);
+    let pooled = parts / wholes;
+    // What leaving one out does to the pooled ratio.
+    let shift = |&(part, whole): &(f64, f64)| (whole * pooled - part) / (wholes - whole);
+    let mean = fractions.iter().map(shift).sum::<f64>() / count;
+    let squares: f64 = fractions.iter().map(|it| (shift(it) - mean) * (shift(it) - mean)).sum();
+    let error = (squares * (count - 1.0) / count).sqrt();
+    // Repeats that agree are still summed in floating point.
+    if error > pooled.abs() * 1e-12 && error.is_finite() { error } else { 0.0 }
 }
 
-impl Moments {
-    pub fn add(&mut self, value: f64) {
-        self.count += 1;
-        let deviation = value - self.mean;
-        self.mean += deviation / self.count as f64;
-        self.squared_deviations += deviation * (value - self.mean);
-    }
+/// Wilson's interval for a `share` of so many `trials`, `t` standard errors wide on each side.
+pub(super) fn wilson(share: f64, trials: f64, t: f64) -> [f64; 2] {
+    let pull = t * t / trials;
+    let margin = (pull * (share * (1.0 - share) + pull / 4.0)).sqrt();
+    let end = |margin: f64| (share + pull / 2.0 + margin) / (1.0 + pull);
+    [end(-margin).clamp(0.0, share), end(margin).clamp(share, 1.0)]
+}
 
-    /// The 95% interval of the mean. One value has none.
-    pub fn interval(&self) -> Option<[f64; 2]> {
-        let freedom = self.count.checked_sub(1).filter(|&freedom| freedom > 0)?;
-        let standard_error = (self.squared_deviations / (freedom * self.count) as f64).sqrt();
-        let margin = student_quantile(0.95, freedom) * standard_error;
-        Some([self.mean - margin, self.mean + margin])
-    }
+/// The greatest chance that has one in twenty of never showing in so many `trials`: about 3 over
+/// their number.
+pub(super) fn unseen_chance(trials: f64) -> f64 {
+    -libm::expm1(libm::log(0.05) / trials)
 }
 
 /// The t for which Student's distribution has `coverage` between -t and t.
@@ -64,12 +68,16 @@ mod tests {
     }
 
     #[test]
-    fn an_interval_needs_two_values() {
-        let mut moments = Moments::default();
-        moments.add(1.0);
-        assert_eq!(moments.interval(), None);
-        moments.add(3.0);
-        let [low, high] = moments.interval().unwrap();
-        assert!((low + 10.706).abs() < 0.001 && (high - 14.706).abs() < 0.001);
+    fn the_jackknife_of_equal_weights_is_the_usual_standard_error() {
+        let error = standard_error(&[(2.0, 2.0), (6.0, 2.0), (16.0, 2.0)]);
+        assert!((error - (13f64 / 3.0).sqrt()).abs() < 1e-12);
+        assert_eq!(standard_error(&[(0.1, 1.0), (0.3, 3.0), (0.7, 7.0)]), 0.0);
+    }
+
+    /// Newcombe, Statistics in Medicine 17 (1998), Table I.
+    #[test]
+    fn wilsons_interval_is_the_published_one() {
+        let [low, high] = wilson(81.0 / 263.0, 263.0, 1.96);
+        assert!((low - 0.2553).abs() < 1e-4 && (high - 0.3662).abs() < 1e-4);
     }
 }

@@ -1,10 +1,14 @@
 //! Holds the results to the expectations.
 
-use super::Point;
+use std::collections::BTreeSet;
+
+use super::{Point, Results};
 use crate::scenario::{Expectation, Figure, Param, Picked, Plan, Trend};
 
 /// Decimal figures are not exact in binary, and a value on the edge of a tolerance is inside it.
 const ROUNDING: f64 = 1e-12;
+/// If the monitors watched less of a run than this, their silence says little.
+const LEAST_MONITORED_SHARE: f64 = 0.5;
 
 /// One expectation at one point.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +27,8 @@ pub(crate) struct Verdict {
     pub source: Option<String>,
     /// `None` if nothing was judged.
     pub held: Option<bool>,
+    /// Why it could not be.
+    pub not_judged: Option<String>,
 }
 
 /// The scenario's own expectations, and then a failed one for each point at which an invariant
@@ -71,12 +77,16 @@ fn judge(expectation: &Picked<Expectation>, points: &[Point]) -> Vec<Verdict> {
         trend: item.trend.map(|trend| (trend, None)),
         source: item.source.clone(),
         held: None,
+        not_judged: None,
     };
     let verdict_at = |point: usize, trend| {
         let at = points[point].params.clone();
         let verdict =
             Verdict { point: Some(point), at, value: value_at(point), trend, ..skipped.clone() };
-        Verdict { held: verdict.decide(), ..verdict }
+        match (verdict.decide(), verdict.doubt(&points[point])) {
+            (Some(true), not_judged @ Some(_)) => Verdict { not_judged, ..verdict },
+            (held, _) => Verdict { held, ..verdict },
+        }
     };
     match item.trend {
         _ if picked.is_empty() => vec![skipped],
@@ -88,7 +98,38 @@ fn judge(expectation: &Picked<Expectation>, points: &[Point]) -> Vec<Verdict> {
     }
 }
 
+impl Results {
+    /// What `--strict` fails for, besides the expectations that failed.
+    pub(crate) fn strict_objections(&self) -> Vec<String> {
+        let (mut objections, mut allowed) = (Vec::new(), BTreeSet::new());
+        for Verdict { metric, point, held, not_judged, .. } in &self.verdicts {
+            match (point, not_judged) {
+                (None, _) => objections.push(format!("an expectation on `{metric}` was skipped")),
+                (_, Some(why)) => objections.push(format!("`{metric}` was not judged: {why}")),
+                (Some(point), None) => allowed.extend(held.map(|_| (*point, metric.clone()))),
+            }
+        }
+        for (position, point) in self.points.iter().enumerate() {
+            for name in point.findings.iter().filter_map(|(_, it)| it.invariant.as_ref()) {
+                if !allowed.contains(&(position, format!("violations.{name}"))) {
+                    objections.push(format!("{name} broke, and no expectation names it"));
+                }
+            }
+        }
+        objections
+    }
+}
+
 impl Verdict {
+    /// Why finding no violation at `point` would prove nothing.
+    fn doubt(&self, point: &Point) -> Option<String> {
+        let share = point.metric("monitored_share").filter(|&it| it < LEAST_MONITORED_SHARE)?;
+        let (_, stop) = point.findings.iter().find(|(_, finding)| finding.invariant.is_none())?;
+        let is_about_none = self.metric.starts_with("violations.") && self.value == Some(0.0);
+        let percent = (1e3 * share).floor() / 10.0;
+        is_about_none.then(|| format!("{percent}% of the run was monitored, because {}", stop.what))
+    }
+
     fn decide(&self) -> Option<bool> {
         let Some(value) = self.value else { return Some(false) };
         let conditions = [

@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
+
 use super::chord::metrics as chord;
 use super::rings_network;
 use crate::sim::measure::{Metric, Statistic, catalog as engine};
@@ -25,8 +27,24 @@ pub(crate) static METRICS: LazyLock<Vec<Metric>> = LazyLock::new(|| {
     [&of_chord, rings_network::METRICS].concat().concat()
 });
 
+/// One number of a result, such as `hops.mean`.
+pub(crate) struct Column {
+    pub name: String,
+    pub metric: &'static Metric,
+    pub statistic: Statistic,
+    /// Among [`COLUMNS`].
+    pub position: usize,
+}
+
+pub(crate) static COLUMNS: LazyLock<Vec<Column>> = LazyLock::new(|| {
+    let of = |metric: &'static Metric| metric.statistics().into_iter().map(move |it| (metric, it));
+    let column =
+        |(position, (metric, (name, statistic)))| Column { name, metric, statistic, position };
+    METRICS.iter().flat_map(of).enumerate().map(column).collect()
+});
+
 /// The metrics that a timeline follows, in the order of its columns.
-pub(crate) const TIMELINE_METRICS: [&str; 8] = [
+pub(crate) const TIMELINE_METRICS: [&str; 12] = [
     "population.mean",
     "lookups.total",
     "failure_rate",
@@ -35,6 +53,10 @@ pub(crate) const TIMELINE_METRICS: [&str; 8] = [
     "health.stale_fingers",
     "health.dead_fingers",
     "maintenance.messages_per_node_s",
+    "latency_ms.mean",
+    "elapsed_ms.mean",
+    "elapsed_ms.p99",
+    "timeouts.mean",
 ];
 
 impl Metric {
@@ -45,14 +67,19 @@ impl Metric {
 
     /// What the flat name `name` reads, and from which metric.
     pub fn behind(name: &str) -> Option<(&'static Self, Statistic)> {
-        METRICS.iter().filter(|metric| name.starts_with(metric.name)).find_map(|metric| {
-            let (_, statistic) = metric.statistics().into_iter().find(|(flat, _)| flat == name)?;
-            Some((metric, statistic))
-        })
+        Column::named(name).map(|column| (column.metric, column.statistic))
+    }
+}
+
+impl Column {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        static BY_NAME: LazyLock<FxHashMap<&str, &Column>> =
+            LazyLock::new(|| COLUMNS.iter().map(|column| (&*column.name, column)).collect());
+        BY_NAME.get(name).copied()
     }
 
-    /// Every flat name, in order.
-    pub fn flat_names() -> impl Iterator<Item = String> {
-        METRICS.iter().flat_map(Self::statistics).map(|(name, _)| name)
+    /// Those of each metric together.
+    pub fn by_metric() -> impl Iterator<Item = &'static [Self]> {
+        COLUMNS.chunk_by(|one, next| one.metric.name == next.metric.name)
     }
 }

@@ -4,10 +4,12 @@ use serde_json::{Map, Value, json};
 
 use super::number::{brief, counted, significant};
 use super::table::{Cell, Table, Tone};
+use crate::error::{Error, Result};
 use crate::experiment::compare::{
     Change, Comparison, ENOUGH_REPEATS, FALSE_ALARMS, Finding, Paired, Side,
 };
 
+const REMEDY: &str = "run both with `--set repeats=10`";
 const CONFIDENCE: f64 = 1.0 - FALSE_ALARMS;
 
 pub(crate) fn json(comparison: &Comparison<'_>) -> Value {
@@ -15,7 +17,7 @@ pub(crate) fn json(comparison: &Comparison<'_>) -> Value {
     for Paired { name, changes: all, unpaired: points } in &comparison.results {
         changes.extend(all.iter().map(|change| {
             json!({
-                "name": name, "at": change.at, "metric": change.metric,
+                "name": name, "at": change.at, "metric": change.column.name,
                 "old": change.old, "new": change.new, "change": change.size(),
                 "interval": change.interval,
                 "verdict": word(change.finding()).text.to_lowercase().replace(' ', "_"),
@@ -44,7 +46,10 @@ pub(crate) fn text(comparison: &Comparison<'_>) -> String {
     let confidence = format!("at {}% confidence over them all", brief(100.0 * CONFIDENCE));
     text += &match comparison.differences() {
         _ if comparison.judged() == 0 => Tone::Faint.paint("nothing judged"),
-        0 => Tone::Good.paint(&format!("no difference beyond noise in {judged}, {confidence}")),
+        0 => {
+            let tone = if comparison.is_thorough() { Tone::Good } else { Tone::Plain };
+            tone.paint(&format!("no difference beyond noise in {judged}, {confidence}"))
+        }
         found => Tone::Bad.paint(&format!("{found} of {judged} beyond noise, {confidence}")),
     };
     text += &match comparison.count(&[Finding::TooFewRepeats]) {
@@ -56,15 +61,26 @@ pub(crate) fn text(comparison: &Comparison<'_>) -> String {
 
 /// Why a comparison that finds nothing may mean little.
 pub(crate) fn caveat(comparison: &Comparison<'_>) -> Option<String> {
-    let remedy = "run both with `--set repeats=10`";
     match comparison.changes().map(|change| change.repeats).min() {
         None => Some("nothing was compared: no point has a partner".to_owned()),
-        Some(..=1) => Some(format!("one repeat is too few to judge; {remedy}")),
+        Some(..=1) => Some(format!("one repeat is too few to judge; {REMEDY}")),
         Some(repeats @ ..ENOUGH_REPEATS) => {
-            Some(format!("{repeats} repeats are too few to judge any but a large change; {remedy}"))
+            Some(format!("{repeats} repeats are too few to judge any but a large change; {REMEDY}"))
         }
         Some(_) => None,
     }
+}
+
+/// An error if nothing could be judged although something has changed.
+pub(crate) fn require_a_judgement(comparison: &Comparison<'_>) -> Result<()> {
+    let Some(Change { column, old: Some(old), new: Some(new), .. }) = comparison.unjudged_change()
+    else {
+        return Ok(());
+    };
+    let (name, old, new) = (&column.name, brief(*old), brief(*new));
+    let error =
+        format!("`{name}` went from {old} to {new}, and there are too few repeats to judge it");
+    Err(Error::new(error).help(REMEDY.to_owned()))
 }
 
 fn result(result: &Paired<'_>) -> String {
@@ -94,7 +110,7 @@ fn row(change: &Change<'_>) -> impl Iterator<Item = Cell> {
     let relative = change.size().zip(change.old).filter(|&(size, old)| size != 0.0 && old != 0.0);
     let texts = [
         Some(label(change.at)),
-        Some(change.metric.clone()),
+        Some(change.column.name.clone()),
         value(change.old),
         value(change.new),
         change.size().map(signed),

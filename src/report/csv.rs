@@ -1,59 +1,75 @@
 //! Results for a spreadsheet.
 
-use crate::experiment::{Point, Results};
-use crate::overlays::catalog::TIMELINE_METRICS;
+use crate::experiment::{History, Point, Results};
+use crate::overlays::catalog::{COLUMNS, Column, TIMELINE_METRICS};
 use crate::scenario::Param;
-use crate::sim::measure::{Metric, Timeline};
 
 /// A row for each point, and a column for each metric that any of them has.
 pub(super) fn points(results: &Results) -> Vec<u8> {
-    let points = &results.points;
-    let any_has = |read: &dyn Fn(&Point) -> bool| points.iter().any(read);
-    let metrics: Vec<_> = Metric::flat_names()
-        .filter(|name| any_has(&|point| point.metric(name).is_some()))
-        .collect();
-    let with_intervals: Vec<_> =
-        metrics.iter().filter(|name| any_has(&|point| point.ci95(name).is_some())).collect();
-    // A swept `repeats` would make a second column of that name.
-    let is_own_column = |param: &&Param| param.path != "repeats";
+    let columns = columns_of(results);
+    let has_interval = |it: &&Column| results.points.iter().any(|at| at.ci95(&it.name).is_some());
+    let with_intervals: Vec<_> = columns.iter().copied().filter(has_interval).collect();
+    let ends = |it: &&Column| ["low", "high"].map(|end| format!("{}.ci95_{end}", it.name));
+    let names =
+        columns.iter().map(|it| it.name.clone()).chain(with_intervals.iter().flat_map(ends));
+    written(results, "repeats", names, |point| {
+        let ends = |it: &&Column| point.ci95(&it.name).map_or([None; 2], |ends| ends.map(Some));
+        let values = columns.iter().map(|column| point.values.get(column));
+        vec![(point.repeats as f64, values.chain(with_intervals.iter().flat_map(ends)).collect())]
+    })
+}
 
-    let paths = points[0].params.iter().filter(is_own_column).map(|param| as_text(&param.path));
-    let ends = |name| [format!("{name}.ci95_low"), format!("{name}.ci95_high")];
-    let header = paths
-        .chain(["repeats".to_owned()])
-        .chain(metrics.iter().cloned())
-        .chain(with_intervals.iter().flat_map(ends));
-
-    let rows = points.iter().map(|point| {
-        let params = point.params.iter().filter(is_own_column).map(swept_value);
-        let ends = |name: &&String| point.ci95(name).map_or([None; 2], |ends| ends.map(Some));
-        let numbers = [Some(point.repeats as f64)]
-            .into_iter()
-            .chain(metrics.iter().map(|name| point.metric(name)))
-            .chain(with_intervals.iter().flat_map(ends));
-        params.chain(numbers.map(number)).collect()
-    });
-    written(header.collect(), rows)
+/// A row for each repeat of each point.
+pub(super) fn runs(results: &Results) -> Vec<u8> {
+    let columns = &columns_of(results);
+    written(results, "repeat", columns.iter().map(|column| column.name.clone()), |point| {
+        let runs = point.runs.iter().map(|run| columns.iter().map(|it| run.get(it)).collect());
+        (0..).map(f64::from).zip(runs)
+    })
 }
 
 /// A row for each interval of each point, with the repeats pooled.
 pub(super) fn timeline(results: &Results) -> Vec<u8> {
-    let paths = results.points[0].params.iter().map(|param| as_text(&param.path));
-    let header = paths.chain(["time_s"].into_iter().chain(TIMELINE_METRICS).map(str::to_owned));
-    let rows = results.points.iter().flat_map(|point| {
-        point.timeline.iter().flat_map(Timeline::rows).map(|(start, row)| {
-            let figures = TIMELINE_METRICS.map(|metric| row.read(metric));
-            let numbers = [Some(start.secs())].into_iter().chain(figures);
-            point.params.iter().map(swept_value).chain(numbers.map(number)).collect()
-        })
-    });
-    written(header.collect(), rows)
+    written(results, "time_s", TIMELINE_METRICS.map(str::to_owned), |point| {
+        point.history.iter().flat_map(History::rows).map(|(start, row)| (start.secs(), row.into()))
+    })
 }
 
-fn written(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> Vec<u8> {
+fn columns_of(results: &Results) -> Vec<&'static Column> {
+    let is_present = |it: &&Column| results.points.iter().any(|at| at.values.get(it).is_some());
+    COLUMNS.iter().filter(is_present).collect()
+}
+
+/// The swept values, then the column called `index`, and then those with these `names`.
+fn written<'a, Rows: IntoIterator<Item = (f64, Vec<Option<f64>>)>>(
+    results: &'a Results,
+    index: &str,
+    names: impl IntoIterator<Item = String>,
+    rows_of: impl Fn(&'a Point) -> Rows,
+) -> Vec<u8> {
+    let paths = results.plan.swept_paths().into_iter().filter(|path| *path != index);
+    let param = |point: &'a Point, path: &str| point.params.iter().find(|it| it.path == path);
+    let is_timed =
+        |path| results.points.iter().any(|it| param(it, path).and_then(Param::mean_secs).is_some());
+    let swept: Vec<_> = paths.map(|path| (path, is_timed(path))).collect();
+
     let mut writer = csv::Writer::from_writer(Vec::new());
-    for row in [header].into_iter().chain(rows) {
-        writer.write_record(row).expect("every row is as wide as the header");
+    let mut write = |row: Vec<String>| writer.write_record(row).expect("the rows are equally wide");
+    let headings = swept.iter().flat_map(|&(path, is_timed)| {
+        [as_text(path)].into_iter().chain(is_timed.then(|| as_text(&format!("{path}.s"))))
+    });
+    write(headings.chain([index.to_owned()]).chain(names).collect());
+    for point in &results.points {
+        let cells = swept.iter().flat_map(|&(path, is_timed)| {
+            let param = param(point, path);
+            let seconds = is_timed.then(|| number(param.and_then(Param::mean_secs)));
+            [param.map(swept_value).unwrap_or_default()].into_iter().chain(seconds)
+        });
+        let cells: Vec<_> = cells.collect();
+        for (index, numbers) in rows_of(point) {
+            let numbers = [Some(index)].into_iter().chain(numbers).map(number);
+            write(cells.iter().cloned().chain(numbers).collect());
+        }
     }
     writer.into_inner().expect("memory takes every write")
 }

@@ -7,7 +7,6 @@ use hdrhistogram::serialization::interval_log::{IntervalLogWriterBuilder, Tag};
 
 use super::summary::distinct;
 use crate::experiment::{Point, Results};
-use crate::overlays::catalog::METRICS;
 use crate::sim::measure::Histogram;
 
 const LEGEND: &str =
@@ -24,7 +23,7 @@ pub(super) fn histograms(results: &Results) -> Vec<u8> {
         for (name, histogram) in histograms_of(point) {
             let (tag, start) = (format!("{name}@{position}"), Duration::from_secs(position as u64));
             writer
-                .write_histogram(histogram.hdr(), start, Duration::from_secs(1), Tag::new(&tag))
+                .write_histogram(&histogram.to_hdr(), start, Duration::from_secs(1), Tag::new(&tag))
                 .expect("memory takes every write");
         }
     }
@@ -50,5 +49,5 @@ fn header(results: &Results) -> String {
 }
 
 fn histograms_of(point: &Point) -> impl Iterator<Item = (&'static str, &Histogram)> {
-    METRICS.iter().filter_map(|metric| Some((metric.name, point.histogram(metric.name)?)))
+    point.histograms.iter().map(|(name, histogram)| (*name, histogram))
 }

@@ -4,9 +4,8 @@ use super::markup::{Text, put};
 use super::number::counted;
 use super::page::{Page, href};
 use super::plots::{self, Figure};
-use super::summary::{self, Score};
 use super::table::Tone;
-use super::{RESULT, findings};
+use super::{RESULT, findings, summary};
 use crate::VERSION;
 use crate::experiment::Results;
 
@@ -18,7 +17,7 @@ pub(super) fn report(results: &Results, figures: &[Figure], files: &[&str]) -> S
     let (points, runs) = (counted(plan.points.len(), "point"), counted(plan.runs(), "run"));
     page.paragraph(Tone::Faint.cell(format!("{points}, {runs}, chordsim {VERSION}")));
     if !results.verdicts.is_empty() {
-        page.paragraph(Score::of(results).cell());
+        summary::conclusion(results).into_iter().for_each(|line| page.paragraph(line));
     }
     plan.facts.iter().for_each(|fact| page.paragraph(fact));
     plan.warnings.iter().for_each(|warning| page.paragraph(format!("Warning: {warning}.")));
@@ -51,9 +50,9 @@ pub(super) fn report(results: &Results, figures: &[Figure], files: &[&str]) -> S
         page.table("Verdicts", &summary::verdicts(results));
     }
     section(&mut page, "Points");
-    page.table("Points", &summary::points(results));
+    page.table("Points", &summary::points(results, &[]));
     if results.points.iter().any(|point| point.repeats > 1) {
-        page.paragraph(Tone::Faint.cell("± gives the 95% confidence interval over the repeats."));
+        page.paragraph(Tone::Faint.cell("After each value comes its 95% confidence interval."));
     }
     let link = |name: &&str| format!(r#"<a href="{}">{}</a>"#, href(name), Text(name));
     let links: Vec<_> = files.iter().map(link).collect();

@@ -5,7 +5,7 @@ use super::number::counted;
 use super::page::{Page, class, href};
 use super::summary::Score;
 use super::table::{Cell, Tone};
-use crate::experiment::{Saved, SavedSearch};
+use crate::experiment::{SavedOutcome, SavedSearch};
 
 pub(crate) struct Entry {
     pub name: String,
@@ -17,9 +17,11 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    pub fn of_run(name: String, link: String, result: Saved) -> Self {
+    pub fn of_run(name: String, link: String, result: SavedOutcome) -> Self {
         let mut score = Score::default();
-        result.expectations.iter().for_each(|verdict| score.count(verdict.held, verdict.skipped));
+        for verdict in &result.expectations {
+            score.count(verdict.held, verdict.skipped, verdict.not_judged.is_some());
+        }
         Self { name, link, about: result.about, outcome: score.cell() }
     }
 

@@ -9,34 +9,49 @@ use crate::experiment::{Point, RESULT_FORMAT, Results, RunId, Verdict};
 use crate::scenario::{Param, Trend};
 use crate::sim::{Finding, Trace};
 
-pub(crate) fn result(results: &Results) -> Value {
-    json!({
-        "format": RESULT_FORMAT,
-        "version": crate::VERSION,
-        "name": results.plan.name,
-        "about": results.plan.about,
-        "scenario": results.plan.resolved,
-        "points": results.points.iter().map(point).collect::<Value>(),
-        "expectations": results.verdicts.iter().map(verdict).collect::<Value>(),
-    })
+/// `result.json` on one line.
+pub(crate) fn result(results: &Results) -> String {
+    let mut fields = heading(results);
+    let points: Vec<_> = results.points.iter().map(|it| point(it).to_string()).collect();
+    fields.push(("points", format!("[{}]", points.join(","))));
+    fields
+        .push(("expectations", Value::from_iter(results.verdicts.iter().map(verdict)).to_string()));
+    let fields: Vec<_> = fields.iter().map(|(name, json)| format!("\"{name}\":{json}")).collect();
+    format!("{{{}}}\n", fields.join(","))
 }
 
-/// A result as its file holds it: a line for each expectation, and for each family of metrics.
-pub(super) fn laid_out(result: &Value) -> String {
-    let lay_out_point = |point: &Value| {
-        let lines = fields(point).map(|(name, value)| match (name.as_str(), value) {
-            ("metrics", _) => field(name, block("{}", 3, families(value))),
-            (_, Value::Array(all)) => field(name, block("[]", 3, all.iter().map(Value::to_string))),
-            _ => field(name, value),
-        });
-        block("{}", 2, lines)
-    };
-    let lines = fields(result).map(|(name, value)| match (name.as_str(), value) {
-        ("points", Value::Array(all)) => field(name, block("[]", 1, all.iter().map(lay_out_point))),
-        (_, Value::Array(all)) => field(name, block("[]", 1, all.iter().map(Value::to_string))),
+/// The same as its file holds it: a line for each expectation, and for each family of metrics.
+pub(super) fn laid_out(results: &Results) -> String {
+    let verdicts = results.verdicts.iter().map(|it| verdict(it).to_string());
+    let mut fields = heading(results);
+    fields
+        .push(("points", block("[]", 1, results.points.iter().map(|it| in_lines(&point(it), 2)))));
+    fields.push(("expectations", block("[]", 1, verdicts)));
+    block("{}", 0, fields.into_iter().map(|(name, json)| field(name, json))) + "\n"
+}
+
+/// Any object, with a line for each field, and for each item of a list.
+pub(super) fn in_lines(object: &Value, depth: usize) -> String {
+    let lines = fields(object).map(|(name, value)| match (name.as_str(), value) {
+        ("metrics" | "ci95" | "noise", _) => field(name, block("{}", depth + 1, families(value))),
+        (_, Value::Array(all)) => {
+            field(name, block("[]", depth + 1, all.iter().map(Value::to_string)))
+        }
         _ => field(name, value),
     });
-    block("{}", 0, lines) + "\n"
+    block("{}", depth, lines)
+}
+
+/// The fields before the points, each as JSON. A large sweep is never held as one `Value`.
+fn heading(Results { plan, .. }: &Results) -> Vec<(&'static str, String)> {
+    let texts = [
+        ("version", crate::VERSION),
+        ("name", &plan.name),
+        ("about", &plan.about),
+        ("scenario", &plan.resolved),
+    ];
+    let texts = texts.map(|(name, text)| (name, Value::from(text).to_string()));
+    [("format", RESULT_FORMAT.to_string())].into_iter().chain(texts).collect()
 }
 
 /// Metrics whose names start alike, such as `hops.mean` and `hops.max`, share a line.
@@ -58,11 +73,9 @@ fn field(name: &str, json: impl Display) -> String {
 
 fn block(brackets: &str, depth: usize, lines: impl IntoIterator<Item = String>) -> String {
     let ((open, close), indent) = (brackets.split_at(1), " ".repeat(depth));
-    let lines: Vec<_> = lines.into_iter().map(|line| format!("\n {indent}{line}")).collect();
-    if lines.is_empty() {
-        return brackets.to_owned();
-    }
-    format!("{open}{}\n{indent}{close}", lines.join(","))
+    let mut text = open.to_owned();
+    lines.into_iter().for_each(|line| text.extend(["\n ", &indent, &line, ","]));
+    if text.pop() == Some(',') { text + "\n" + &indent + close } else { brackets.to_owned() }
 }
 
 /// One lookup, with the position of its point and the number of its repeat.
@@ -80,15 +93,17 @@ pub(crate) fn trace_line(run: RunId, trace: &Trace) -> String {
 
 fn point(point: &Point) -> Value {
     let metrics = point.metrics().map(|(name, value)| (name, number(value)));
-    let intervals = point.metrics().filter_map(|(name, _)| {
-        let interval = point.ci95(&name)?;
-        Some((name, interval.map(number).into()))
+    let intervals = point.estimates().map(|(name, it)| (name.into(), it.ci95.map(number).into()));
+    let noise = point.estimates().map(|(name, it)| {
+        let (centre, standard_error, freedom) = it.noise.into();
+        (name.into(), json!([number(centre), number(standard_error), freedom]))
     });
     let mut fields = json!({
         "params": params(&point.params),
         "repeats": point.repeats,
         "metrics": metrics.collect::<Map<_, _>>(),
         "ci95": intervals.collect::<Map<_, _>>(),
+        "noise": noise.collect::<Map<_, _>>(),
         "digest": format!("{:016x}", point.digest.0),
     });
     if !point.findings.is_empty() {
@@ -104,7 +119,7 @@ fn finding((repeat, finding): &(u64, Finding)) -> Value {
 }
 
 fn verdict(verdict: &Verdict) -> Value {
-    let Verdict { metric, point, at, value, min, max, near, within, trend, source, held } = verdict;
+    let Verdict { metric, point, at, value, min, max, near, within, trend, source, .. } = verdict;
     let mut fields = json!({"metric": metric, "at": params(at), "value": value.map(number)});
     let trend = trend
         .map(|(trend, before)| (if trend == Trend::Rising { "above" } else { "below" }, before));
@@ -122,7 +137,10 @@ fn verdict(verdict: &Verdict) -> Value {
     if point.is_none() {
         fields["skipped"] = true.into();
     }
-    fields["held"] = json!(held);
+    if let Some(why) = &verdict.not_judged {
+        fields["not_judged"] = why.as_str().into();
+    }
+    fields["held"] = json!(verdict.held);
     fields
 }
 

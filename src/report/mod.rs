@@ -31,6 +31,7 @@ pub(crate) const RESULT: &str = "result.json";
 pub(crate) const REPORT: &str = "report.html";
 pub(crate) const INDEX: &str = "index.html";
 const POINTS: &str = "points.csv";
+const RUNS: &str = "runs.csv";
 const TIMELINE: &str = "timeline.csv";
 const HISTOGRAMS: &str = "histograms.hlog";
 pub(crate) const TRACE: &str = "trace.jsonl";
@@ -40,7 +41,7 @@ pub(crate) fn file_names(plan: &Plan) -> Vec<String> {
     let plots = plots::planned(plan).into_iter().map(|(name, _)| name);
     let inputs = plan.inputs.iter().map(|(name, _)| name.clone());
     let timeline = plan.is_living().then_some(TIMELINE);
-    let rest = timeline.into_iter().chain([POINTS, HISTOGRAMS, RESULT, REPORT]);
+    let rest = timeline.into_iter().chain([POINTS, RUNS, HISTOGRAMS, RESULT, REPORT]);
     plots.chain(inputs).chain(rest.map(str::to_owned)).collect()
 }
 
@@ -53,8 +54,9 @@ pub(crate) fn files(results: &Results) -> Vec<(String, Vec<u8>)> {
     files.extend(results.plan.is_living().then(|| (TIMELINE.to_owned(), csv::timeline(results))));
     files.extend([
         (POINTS.to_owned(), csv::points(results)),
+        (RUNS.to_owned(), csv::runs(results)),
         (HISTOGRAMS.to_owned(), hlog::histograms(results)),
-        (RESULT.to_owned(), json::laid_out(&json::result(results)).into_bytes()),
+        (RESULT.to_owned(), json::laid_out(results).into_bytes()),
     ]);
     let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
     files.push((REPORT.to_owned(), html::report(results, &figures, &names).into_bytes()));

@@ -20,6 +20,16 @@ pub(crate) fn decimals(value: f64, digits: i32) -> usize {
     (digits - 1 - libm::log10(value.abs()).floor() as i32).clamp(0, 15) as usize
 }
 
+/// The interval of `value`: `±0.2`, or its ends where they are not about equally far.
+pub(crate) fn margin(value: f64, [low, high]: [f64; 2], spell: impl Fn(f64) -> String) -> String {
+    let (below, above) = (value - low, high - value);
+    if spell(below) == spell(above) || (below - above).abs() < (high - low) / 50.0 {
+        format!("±{}", spell(below.max(above)))
+    } else {
+        format!("({} to {})", spell(low), spell(high))
+    }
+}
+
 /// Such as `1 run` or `2 runs`.
 pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     match count.try_into().unwrap_or(u64::MAX) {

@@ -12,7 +12,7 @@ pub(crate) const SUMMARY: &str = "search.json";
 /// The counterexamples, and a summary that names them.
 pub(crate) fn files(searched: &Searched) -> Vec<(String, Vec<u8>)> {
     let scenario = |it: &Violation| (file_name(it), it.scenario.clone().into_bytes());
-    let summary = super::json::laid_out(&json(searched, str::to_owned));
+    let summary = super::json::in_lines(&json(searched, str::to_owned), 0) + "\n";
     let summary = (SUMMARY.to_owned(), summary.into_bytes());
     searched.violations.iter().map(scenario).chain([summary]).collect()
 }

@@ -1,15 +1,20 @@
 //! A result at a glance: its points, and a verdict for each expectation.
 
 use super::findings;
-use super::number::{brief, counted, decimals, significant};
+use super::number::{brief, counted, decimals, margin, significant};
 use super::table::{Cell, Table, Tone};
 use crate::experiment::{Point, Results, Verdict};
+use crate::overlays::catalog::COLUMNS;
 use crate::scenario::{Param, Trend};
 use crate::sim::measure::{Metric, Statistic};
 
 /// More would not fit a terminal. `points.csv` has them all.
 const MOST_METRICS: usize = 6;
-const ASSUMPTIONS_BROKEN: &str = "assumptions_broken";
+const MOST_DOUBTS: usize = 4;
+/// Where the first is above zero, the usual metrics would mislead without the second: latency
+/// leaves out lookups that got no answer, and monitoring stops at a broken assumption.
+const CAVEATS: [(&str, &str); 2] =
+    [("lookups.unknown", "elapsed_ms.p99"), ("assumptions_broken", "assumptions_broken")];
 const LIVING_HEADLINES: [&str; 6] = [
     "failure_rate",
     "hops.mean",
@@ -28,19 +33,35 @@ const HEADLINES: [&str; 7] = [
     "hops.max",
 ];
 
-/// What `run` prints for one scenario.
-pub(crate) fn text(results: &Results) -> String {
+/// What `run` prints for one scenario. With no `metrics`, it picks some.
+pub(crate) fn text(results: &Results, metrics: &[String]) -> String {
     let mut text = Tone::Strong.paint(&results.plan.name) + "\n";
     if !results.plan.about.is_empty() {
         text += &(Tone::Plain.paint(&results.plan.about) + "\n");
     }
-    text += &format!("\n{}", points(results).aligned());
+    text += &format!("\n{}", points(results, metrics).aligned());
     text += &findings::text(results);
     if !results.verdicts.is_empty() {
-        let Cell { text: score, tone } = Score::of(results).cell();
-        text += &format!("\n{}\n  {}\n", verdicts(results).aligned(), tone.paint(&score));
+        text += &format!("\n{}\n", verdicts(results).aligned());
+        text.extend(
+            conclusion(results).iter().map(|it| format!("  {}\n", it.tone.paint(&it.text))),
+        );
     }
     text
+}
+
+/// The score, and then what qualifies it.
+pub(super) fn conclusion(results: &Results) -> Vec<Cell> {
+    let overrides = &results.plan.overrides;
+    let overridden = (!overrides.is_empty()).then(|| {
+        format!("The expectations were written before these overrides: {}.", overrides.join(", "))
+    });
+    let doubts = distinct(results.verdicts.iter().filter_map(|it| it.not_judged.as_ref()));
+    let doubts = doubts.into_iter().take(MOST_DOUBTS).map(|why| format!("Not judged: {why}."));
+    [Score::of(results).cell()]
+        .into_iter()
+        .chain(doubts.chain(overridden).map(Cell::from))
+        .collect()
 }
 
 /// The metrics that the scenario plots or expects something of, and then the usual ones.
@@ -53,14 +74,12 @@ fn headline_metrics(results: &Results) -> Vec<String> {
     let is_present = |name| results.points.iter().any(|point| point.metric(name).is_some());
     let present = wanted.into_iter().filter(|name| !is_share(name) && is_present(name));
     let mut shown: Vec<_> = present.take(MOST_METRICS).collect();
-    // Monitoring stops at a broken assumption, so no violations alone would mislead.
-    if results.points.iter().any(|point| point.metric(ASSUMPTIONS_BROKEN) > Some(0.0)) {
-        shown.push(ASSUMPTIONS_BROKEN);
-    }
+    let occurs = |name| results.points.iter().any(|point| point.metric(name) > Some(0.0));
+    shown.extend(CAVEATS.into_iter().filter(|it| occurs(it.0)).map(|it| it.1));
     if shown.is_empty() {
         return vec!["table_entries.mean".to_owned()];
     }
-    Metric::flat_names().filter(|name| shown.contains(&name.as_str())).collect()
+    COLUMNS.iter().map(|it| it.name.clone()).filter(|name| shown.contains(&name.as_str())).collect()
 }
 
 /// Whether `name` is one bar of a histogram, such as `hops.share.3`.
@@ -68,9 +87,10 @@ pub(super) fn is_share(name: &str) -> bool {
     matches!(Metric::behind(name), Some((_, Statistic::Share(_))))
 }
 
-/// A row for each point, with the 95% interval beside each mean and rate.
-pub(super) fn points(results: &Results) -> Table {
-    let (mut table, metrics) = (Table::default(), headline_metrics(results));
+/// A row for each point, with the 95% interval beside each value that has one.
+pub(super) fn points(results: &Results, metrics: &[String]) -> Table {
+    let metrics = if metrics.is_empty() { &headline_metrics(results) } else { metrics };
+    let mut table = Table::default();
     for param in &results.points[0].params {
         param_column(&mut table, results, &param.path);
     }
@@ -93,7 +113,9 @@ fn column(points: &[Point], name: &str) -> Vec<String> {
     let cell = |(point, value): (&Point, &Option<f64>)| match (value, point.ci95(name)) {
         (None, _) => "-".to_owned(),
         (Some(value), Some([low, high])) if high > low || places > 0 => {
-            format!("{value:.places$} ±{:.places$}", (high - low) / 2.0)
+            // An end that is not zero must not look it.
+            let spell = |end: f64| format!("{end:.*}", places.max(decimals(end, 1)));
+            format!("{value:.places$} {}", margin(*value, [low, high], spell))
         }
         (Some(value), _) => format!("{value:.places$}"),
     };
@@ -142,6 +164,7 @@ fn word(verdict: &Verdict) -> Cell {
         Some(true) => Tone::Good.cell("held"),
         Some(false) => Tone::Bad.cell("FAILED"),
         None if verdict.point.is_none() => Tone::Faint.cell("skipped"),
+        None if verdict.not_judged.is_some() => Tone::Strong.cell("not judged"),
         None => Tone::Faint.cell("shown"),
     }
 }
@@ -181,22 +204,24 @@ pub(crate) struct Score {
     failed: usize,
     shown: usize,
     skipped: usize,
+    not_judged: usize,
 }
 
 impl Score {
     pub fn of(results: &Results) -> Self {
         let mut score = Self::default();
         for verdict in &results.verdicts {
-            score.count(verdict.held, verdict.point.is_none());
+            score.count(verdict.held, verdict.point.is_none(), verdict.not_judged.is_some());
         }
         score
     }
 
-    pub fn count(&mut self, held: Option<bool>, skipped: bool) {
+    pub fn count(&mut self, held: Option<bool>, skipped: bool, not_judged: bool) {
         match held {
             Some(true) => self.held += 1,
             Some(false) => self.failed += 1,
             None if skipped => self.skipped += 1,
+            None if not_judged => self.not_judged += 1,
             None => self.shown += 1,
         }
     }
@@ -206,10 +231,12 @@ impl Score {
         let judged = counted(self.held + self.failed, "expectation");
         let (mut text, tone) = match (self.held, self.failed) {
             (0, 0) => ("nothing judged".to_owned(), Tone::Faint),
+            (_, 0) if self.skipped + self.not_judged > 0 => (format!("{judged} held"), Tone::Plain),
             (_, 0) => (format!("{judged} held"), Tone::Good),
             (_, failed) => (format!("{failed} of {judged} FAILED"), Tone::Bad),
         };
-        for (count, what) in [(self.shown, "shown and not judged"), (self.skipped, "skipped")] {
+        let rest = ["shown and not judged", "skipped", "could not be judged"];
+        for (count, what) in [self.shown, self.skipped, self.not_judged].into_iter().zip(rest) {
             if count > 0 {
                 text += &format!(", {count} {what}");
             }

@@ -8,7 +8,9 @@ use super::document::Document;
 use super::source::Source;
 use super::sweep::{At, Picker, Variant};
 use crate::error::{Invalid, Result, require, suggest};
-use crate::sim::measure::Metric;
+use crate::overlays::catalog::COLUMNS;
+use crate::sim::measure::{Kind, Metric, Statistic};
+use crate::time::Time;
 use crate::value::{Entries, Finite, is_default};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -47,8 +49,9 @@ pub(crate) enum Trend {
 #[serde(untagged)]
 pub(crate) enum Figure {
     Number(f64),
-    /// Of `near`.
+    /// For `within`, of `near`. Otherwise of 1.
     Percent(f64),
+    Duration(Time),
     /// One for each picked point.
     Each(Vec<Figure>),
 }
@@ -62,8 +65,8 @@ impl Figure {
     }
 }
 
-/// Checks the expectations against the document's own sweep, and rewrites lists and percentages as
-/// plain numbers, which keep their meaning when an override changes the sweep.
+/// Checks the expectations against the document's own sweep, and rewrites lists, durations and
+/// percentages as plain numbers, which keep their meaning when an override changes the sweep.
 pub(super) fn settle(document: &mut Document, grid: &[Variant], source: &Source) -> Result<()> {
     let mut picker = Picker::new(grid, source);
     let mut settled = Vec::new();
@@ -93,13 +96,13 @@ pub(super) fn settle(document: &mut Document, grid: &[Variant], source: &Source)
     Ok(())
 }
 
-pub(super) fn validate_metric(name: &str, path: &str) -> Result<(), Invalid> {
+pub(crate) fn validate_metric(name: &str, path: &str) -> Result<(), Invalid> {
     if Metric::behind(name).is_some() {
         return Ok(());
     }
     let help = match Metric::named(name) {
         Some(_) => Some(format!("`{name}` is a histogram; did you mean `{name}.mean`?")),
-        None => suggest(name, Metric::flat_names()),
+        None => suggest(name, COLUMNS.iter().map(|column| &column.name)),
     };
     Err(Invalid::new(path, format!("unknown metric `{name}`")).help(help))
 }
@@ -144,22 +147,35 @@ impl Expectation {
 
     /// With plain numbers only: the `nth` of each list.
     fn for_point(&self, nth: usize, at: At, place: &str) -> Result<Self, Invalid> {
+        let name = &self.metric;
+        let (metric, statistic) = Metric::behind(name).expect("the name has been checked");
+        let is_share =
+            matches!((metric.kind, statistic), (Kind::Share(_), _) | (_, Statistic::Share(_)));
         let number = |field: &str, figure: &Option<Figure>, percent_of: Option<f64>| {
             let figure = figure.as_ref().map(|figure| match figure {
                 Figure::Each(list) => &list[nth],
                 single => single,
             });
-            match (figure, percent_of) {
-                (None, _) => Ok(None),
-                (Some(Figure::Number(number)), _) => Ok(Some(*number)),
-                (Some(Figure::Percent(percent)), Some(near)) => {
-                    Ok(Some(near.abs() * percent / 100.0))
+            let refusal = |message: String| Invalid::new(format!("{place}.{field}"), message);
+            let Some(figure) = figure else { return Ok(None) };
+            Ok(Some(match (figure, percent_of, metric.per_second()) {
+                (Figure::Number(number), ..) => *number,
+                (Figure::Percent(percent), Some(near), _) => near.abs() * percent / 100.0,
+                // Dividing by 100 would miss the decimal that was meant.
+                (Figure::Percent(percent), ..) if is_share => {
+                    format!("{percent}e-2").parse().expect("it is a finite number")
                 }
-                _ => Err(Invalid::new(
-                    format!("{place}.{field}"),
-                    format!("`{field}` takes a number, or a list of them"),
-                )),
-            }
+                (Figure::Duration(time), _, Some(units)) => time.micros() as f64 / (1e6 / units),
+                (Figure::Percent(_), ..) => {
+                    return Err(refusal(format!(
+                        "`{name}` is no share, so it takes no percentage"
+                    )));
+                }
+                (Figure::Duration(_), ..) => {
+                    return Err(refusal(format!("`{name}` is no time, so it takes no duration")));
+                }
+                _ => return Err(refusal(format!("`{field}` takes a number, or a list of them"))),
+            }))
         };
         let (min, max) = (number("min", &self.min, None)?, number("max", &self.max, None)?);
         let near = number("near", &self.near, None)?;
@@ -184,7 +200,7 @@ impl<'de> Deserialize<'de> for Figure {
             type Value = Figure;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a number, a percentage such as \"5%\", or a list of them")
+                f.write_str("a number, a percentage such as \"5%\", a duration, or a list of them")
             }
             fn visit_u64<E>(self, number: u64) -> Result<Figure, E> {
                 Ok(Figure::Number(number as f64))
@@ -200,8 +216,7 @@ impl<'de> Deserialize<'de> for Figure {
             fn visit_str<E: de::Error>(self, text: &str) -> Result<Figure, E> {
                 let percent = text.strip_suffix('%').and_then(|number| number.trim().parse().ok());
                 let percent = percent.filter(|percent: &f64| percent.is_finite());
-                percent
-                    .map(Figure::Percent)
+                (percent.map(Figure::Percent).or(text.parse().ok().map(Figure::Duration)))
                     .ok_or_else(|| E::invalid_value(de::Unexpected::Str(text), &self))
             }
             fn visit_seq<A: de::SeqAccess<'de>>(self, list: A) -> Result<Figure, A::Error> {

@@ -10,132 +10,149 @@ use std::sync::Arc;
 use super::describe::describe;
 use super::document::Document;
 use super::plan::{blame, note_point};
-use super::source::Source;
+use super::source::{Source, overlaps};
 use super::sweep::Variant;
-use super::syntax;
+use super::syntax::{self, Raw};
 use crate::delimited::Sheet;
-use crate::error::{Error, Invalid, Result};
-use crate::sim::Matrix;
-use crate::sim::churn::ChurnTrace;
+use crate::error::{Invalid, Result};
+use crate::sim::{Churn, Network};
 use crate::text;
 
 const MAX_FILE_MIB: u64 = 512;
+const NETWORK: &str = "network.latency.file";
+const TRACE: &str = "churn.trace";
 /// A copy must not take the name of one of the result's own files.
 const RESERVED_ENDINGS: [&str; 6] = [".json", ".jsonl", ".hlog", ".svg", ".html", ".ron"];
-const RESERVED_NAMES: [&str; 2] = ["points.csv", "timeline.csv"];
+const RESERVED_NAMES: [&str; 3] = ["points.csv", "runs.csv", "timeline.csv"];
 
 /// One file, which is read when a point first needs it.
 #[derive(Default)]
 struct Input {
-    /// As the scenario has it.
-    path: String,
-    bytes: Option<Arc<[u8]>>,
-    matrix: Option<Arc<Matrix>>,
-    /// With its sheet, so that an event that cannot happen at some point can be shown.
-    trace: Option<(Arc<ChurnTrace>, Sheet)>,
+    /// The field that names it, and what that says.
+    origin: (&'static str, String),
+    contents: Option<(Arc<[u8]>, Sheet)>,
+    /// One for each way in which it has been read.
+    networks: Vec<Network>,
+    churns: Vec<Churn>,
 }
 
 /// By the name of the copy.
 pub(super) struct Inputs(BTreeMap<String, Input>);
 
+/// What a user should know of the files: the facts, and the causes for doubt.
+pub(super) type Remarks = (Vec<String>, Vec<String>);
+
 impl Inputs {
     /// Finds the files that `document` and its `points` name, and names their copies.
     pub fn find(document: &Document, points: &[Variant]) -> Self {
         let mut inputs = BTreeMap::<String, Input>::new();
-        let all = points.iter().map(|point| &point.settings).chain([document]);
-        for path in all.flat_map(|it| it.network.matrix_file().into_iter().chain(trace_file(it))) {
-            let is_free = |name: &String| inputs.get(name).is_none_or(|other| other.path == path);
+        for (field, path) in points.iter().map(|it| &it.settings).chain([document]).flat_map(files)
+        {
+            let origin = (field, path.to_owned());
+            let is_free = |name: &String| inputs.get(name).is_none_or(|it| it.origin == origin);
             let name = names_for(path).find(is_free).expect("the names never run out");
-            inputs.insert(name, Input { path: path.to_owned(), ..Input::default() });
+            inputs.insert(name, Input { origin, ..Input::default() });
         }
         Self(inputs)
     }
 
     /// `document` with the copies' names in place of the paths, if that changes anything.
     pub fn renamed(&self, document: &Document) -> Result<Option<Document>> {
-        let moved: Vec<_> = self.0.iter().filter(|(name, input)| **name != input.path).collect();
-        if moved.is_empty() {
+        if self.0.iter().all(|(name, input)| *name == input.origin.1) {
             return Ok(None);
         }
-        // A sweep keeps its values as text, so this is an edit to the text. It takes two steps,
-        // because one file's path may be the name of another's copy.
-        let mut text = syntax::write(document);
-        let stand_in = |position| format!("\"\0{position}\"");
-        for (position, (_, Input { path, .. })) in moved.iter().enumerate() {
-            for spelling in [syntax::write(path), format!("\"{path}\"")] {
-                text = text.replace(&spelling, &stand_in(position));
-            }
+        let text = self.renamed_in(&syntax::write(document), "");
+        let mut renamed: Document = syntax::read(&text).map_err(|error| describe(&error.code))?;
+        let swept =
+            renamed.sweep.0.iter_mut().flat_map(|(at, all)| all.iter_mut().map(|it| (&*at, it)));
+        let plots = renamed.plots.iter_mut().flatten().map(|plot| &mut plot.at);
+        let picks = renamed.expect.iter_mut().map(|expected| &mut expected.at).chain(plots);
+        for (at, value) in swept.chain(picks.flat_map(|it| &mut it.0).map(|(at, it)| (&*at, it))) {
+            *value = syntax::read::<Raw>(&self.renamed_in(value.text(), at))
+                .map_err(|it| describe(&it.code))?;
         }
-        for (position, (name, _)) in moved.iter().enumerate() {
-            text = text.replace(&stand_in(position), &syntax::write(name));
-        }
-        syntax::read(&text).map(Some).map_err(|error| describe(&error.code))
+        Ok(Some(renamed))
     }
 
     /// Gives a `point`, which names the copies, what its files hold.
     pub fn load(&mut self, point: &mut Variant, source: &Source) -> Result<()> {
-        let at = |path: &str, error, point: &Variant| {
-            blame(Invalid { path: path.to_owned(), error }, point, source)
-        };
-        if let Some(name) = point.settings.network.matrix_file() {
-            let unreadable = |error| at("network.latency.file", error, point);
-            let input = self.named(name).map_err(unreadable)?;
-            if input.matrix.is_none() {
-                input.matrix =
-                    Some(Matrix::read(&input.sheet(source).map_err(unreadable)?)?.into());
-            }
-            point.settings.network.set_matrix(input.matrix.clone());
-        }
-        if let Some(name) = trace_file(&point.settings) {
-            let unreadable = |error| at("churn.trace", error, point);
-            let input = self.named(name).map_err(unreadable)?;
-            if input.trace.is_none() {
-                let sheet = input.sheet(source).map_err(unreadable)?;
-                input.trace = Some((ChurnTrace::read(&sheet)?.into(), sheet));
-            }
-            if let Some((churn, (trace, _))) =
-                point.settings.churn.as_mut().zip(input.trace.as_ref())
-            {
-                churn.events = Some(trace.clone());
+        for (field, name) in
+            Vec::from_iter(files(&point.settings).map(|(at, it)| (at, it.to_owned())))
+        {
+            let Input { origin, contents, networks, churns } =
+                self.0.get_mut(&name).expect("it was found");
+            let (_, sheet) = match contents {
+                Some(contents) => contents,
+                None => {
+                    let path = source.resolve(field, &origin.1);
+                    let unreadable =
+                        |error| blame(Invalid { path: field.to_owned(), error }, point, source);
+                    let bytes = text::read_bytes(&path, MAX_FILE_MIB).map_err(unreadable)?;
+                    let sheet = Sheet::new(&path.to_string_lossy(), &text::decode_names(&bytes));
+                    contents.insert((bytes.into(), sheet.map_err(unreadable)?))
+                }
+            };
+            let Document { network, churn, .. } = &mut point.settings;
+            match churn.as_mut().filter(|_| field == TRACE) {
+                Some(churn) => churns.extend(churn.load(sheet, churns)?.then(|| churn.clone())),
+                None => networks.extend(network.load(sheet, networks)?.then(|| network.clone())),
             }
         }
         Ok(())
     }
 
-    /// Holds the trace of a loaded and valid `point` to its ring, and says what it found.
-    pub fn check_trace(&self, point: &Variant) -> Result<Option<String>> {
-        let loaded = |name| Some((name, self.0.get(name)?.trace.as_ref()?));
-        let Some((name, (trace, sheet))) = trace_file(&point.settings).and_then(loaded) else {
-            return Ok(None);
-        };
-        let setup = point.settings.setup().engine();
-        trace
-            .check(sheet, &setup.ids, &setup.failures, setup.scripted_joiners() > 0)
-            .map_err(|error| note_point(error, point))?;
-        Ok(Some(trace.fact(name, &setup.ids)))
+    /// Holds the trace of a loaded and valid `point` to its ring, and says what its files hold.
+    pub fn check(&self, point: &Variant) -> Result<Remarks> {
+        let (mut facts, mut doubts) = point.settings.network.remarks();
+        for (field, name) in files(&point.settings) {
+            let (_, sheet) = self.0[name].contents.as_ref().expect("the point has been loaded");
+            let setup = point.settings.setup().engine();
+            if let Some(trace) = setup.churn_trace().filter(|_| field == TRACE) {
+                trace
+                    .check(sheet, &setup.ids, &setup.failures, setup.scripted_joiners() > 0)
+                    .map_err(|error| note_point(error, point))?;
+                facts.push(trace.fact(name, &setup.ids));
+                doubts.extend(trace.doubts(name, &setup.ids));
+            }
+            facts.extend(sheet.fact(name));
+        }
+        Ok((facts, doubts))
     }
 
     /// The name and the bytes of each file that was read.
     pub fn into_copies(self) -> Vec<(String, Arc<[u8]>)> {
-        self.0.into_iter().filter_map(|(name, input)| Some((name, input.bytes?))).collect()
+        self.0.into_iter().filter_map(|(name, input)| Some((name, input.contents?.0))).collect()
     }
 
-    fn named(&mut self, name: &str) -> Result<&mut Input> {
-        let refusal = || Error::new("write the characters of this path as they are, unescaped");
-        self.0.get_mut(name).ok_or_else(refusal)
+    /// The same for the RON `text` of the value `at` a path, which is empty for the whole.
+    fn renamed_in(&self, text: &str, at: &str) -> String {
+        let mut text = text.to_owned();
+        for field in
+            [NETWORK, TRACE].into_iter().filter(|field| at.is_empty() || overlaps(field, at))
+        {
+            let steps = syntax::steps(field)
+                .split_off(at.split_terminator('.').count().min(syntax::steps(field).len()));
+            let (span, _) = syntax::locate(&text, &steps);
+            let origin = syntax::read::<Option<String>>(&text[span.clone()])
+                .ok()
+                .flatten()
+                .map(|it| (field, it));
+            if let Some((name, _)) =
+                self.0.iter().find(|(_, it)| Some(&it.origin) == origin.as_ref())
+            {
+                text.replace_range(span, &syntax::write(name));
+            }
+        }
+        text
     }
 }
 
-impl Input {
-    fn sheet(&mut self, source: &Source) -> Result<Sheet> {
-        let path = source.resolve(&self.path);
-        let bytes = self.bytes.insert(text::read_bytes(&path, MAX_FILE_MIB)?.into());
-        Ok(Sheet::new(&path.to_string_lossy(), &text::decode(bytes)))
-    }
-}
-
-fn trace_file(settings: &Document) -> Option<&str> {
-    settings.churn.as_ref()?.trace.as_deref()
+/// Each field that names a file, with what it says.
+fn files(settings: &Document) -> impl Iterator<Item = (&'static str, &str)> {
+    let trace = settings.churn.as_ref().and_then(|churn| churn.trace.as_deref());
+    [(NETWORK, settings.network.file()), (TRACE, trace)]
+        .into_iter()
+        .filter_map(|(at, it)| Some((at, it?)))
 }
 
 /// What a copy of the file at `path` could be called, the best first.

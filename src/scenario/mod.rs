@@ -17,16 +17,18 @@ mod syntax;
 use std::path::Path;
 
 pub(crate) use document::Document;
-pub(crate) use expect::{Expectation, Figure, Trend};
+pub(crate) use expect::{Expectation, Figure, Trend, validate_metric};
 pub(crate) use plan::{Picked, Plan};
 pub(crate) use plot::Plot;
-pub(crate) use sweep::Param;
+pub(crate) use sweep::{Param, Variant};
 
 use crate::error::{Error, Result};
 use crate::text;
 use source::Source;
 
 const MAX_FILE_MIB: u64 = 64;
+/// A resolved scenario lists the paths in this first line, so that it says the same when it is rerun.
+const OVERRIDDEN: &str = "// Overridden since the expectations were written: ";
 
 /// An experiment: a ring, a network, a workload, and what to vary and to expect.
 #[derive(Clone, Debug)]
@@ -34,6 +36,8 @@ pub struct Scenario {
     name: String,
     source: Source,
     document: Document,
+    /// The paths that have been overridden since its expectations were written.
+    overridden: Vec<String>,
 }
 
 impl Scenario {
@@ -62,6 +66,10 @@ impl Scenario {
         assign::apply_override(&mut changed.document, path, value)
             .map_err(|error| self.source.at_override(error, path, value))?;
         changed.source.overrides.push((path.to_owned(), value.to_owned()));
+        let has_expectations = !self.document.expect.is_empty() || !self.overridden.is_empty();
+        if has_expectations && path != "seed" && !self.overridden.iter().any(|it| it == path) {
+            changed.overridden.push(path.to_owned());
+        }
         if source::overlaps(path, "expect") {
             changed.settle_expectations()?;
         }
@@ -98,7 +106,10 @@ impl Scenario {
         // The resolved text quotes the source, and must not depend on its line endings.
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let source = Source { origin: origin.to_owned(), text, overrides: Vec::new() };
-        let mut scenario = Self { name: name.to_owned(), document: source.read()?, source };
+        let listed = source.text.lines().next().and_then(|line| line.strip_prefix(OVERRIDDEN));
+        let overridden = listed.iter().flat_map(|it| it.split(", ")).map(str::to_owned).collect();
+        let mut scenario =
+            Self { name: name.to_owned(), document: source.read()?, source, overridden };
         scenario.settle_expectations()?;
         Ok(scenario)
     }

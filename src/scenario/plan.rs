@@ -6,7 +6,7 @@ use super::document::Document;
 use super::inputs::Inputs;
 use super::source::{Source, overlaps};
 use super::sweep::{self, Param, Picker, Variant};
-use super::{Expectation, Plot, Scenario, syntax};
+use super::{Expectation, OVERRIDDEN, Plot, Scenario, syntax};
 use crate::error::{Error, Invalid, Result, require};
 use crate::overlays;
 
@@ -18,6 +18,8 @@ pub(crate) struct Plan {
     pub about: String,
     /// The scenario with its overrides and defaults written in. Running it gives the same result.
     pub resolved: String,
+    /// Each `path = value` that was set after the expectations were written.
+    pub overrides: Vec<String>,
     pub points: Vec<Variant>,
     pub expectations: Vec<Picked<Expectation>>,
     /// `None` asks for a sensible set.
@@ -47,18 +49,15 @@ impl Plan {
             (points, document) = (sweep::expand(&renamed, source)?, renamed);
         }
         let (mut facts, mut doubts) = (Vec::new(), Vec::new());
-        for point in &mut points {
-            inputs.load(point, source)?;
-            let (found, doubted) = point.settings.network.remarks();
-            add_new(&mut facts, found);
-            add_new(&mut doubts, doubted);
-        }
+        points.iter_mut().try_for_each(|point| inputs.load(point, source))?;
 
         let (mut runs, mut memory, mut warnings) = (0, 0, Vec::new());
         for point in &points {
             runs = point.settings.repeats.0.saturating_add(runs);
             validate(&point.settings, runs).map_err(|invalid| blame(invalid, point, source))?;
-            add_new(&mut facts, Vec::from_iter(inputs.check_trace(point)?));
+            let (found, doubted) = inputs.check(point)?;
+            add_new(&mut facts, found);
+            add_new(&mut doubts, doubted);
             let forecast = overlays::forecast(&point.settings.setup());
             memory = forecast.memory.max(memory);
             // A sweep tends to warn of one thing at many points, so the first point speaks for all.
@@ -92,13 +91,19 @@ impl Plan {
         let plots = plots.transpose()?;
 
         document.spell_out_defaults();
-        let resolved = syntax::write_to_depth(&document, 2) + "\n";
+        let mut resolved = syntax::write_to_depth(&document, 2) + "\n";
+        if !scenario.overridden.is_empty() {
+            resolved.insert_str(0, &format!("{OVERRIDDEN}{}\n", scenario.overridden.join(", ")));
+        }
+        let overrides =
+            scenario.overridden.iter().map(|path| assignment(&document, path)).collect();
         let (name, about) = (scenario.name.clone(), document.about);
         let (warnings, inputs) = ([doubts, warnings].concat(), inputs.into_copies());
         Ok(Self {
             name,
             about,
             resolved,
+            overrides,
             points,
             expectations,
             plots,
@@ -112,6 +117,11 @@ impl Plan {
     /// Whether the ring of any point changes as it runs.
     pub fn is_living(&self) -> bool {
         self.points.iter().any(|point| point.settings.setup().engine().is_living())
+    }
+
+    /// In the order of the sweep.
+    pub fn swept_paths(&self) -> Vec<&str> {
+        self.points[0].params.iter().map(|param| param.path.as_str()).collect()
     }
 
     pub fn runs(&self) -> u64 {
@@ -135,6 +145,16 @@ fn validate(settings: &Document, runs_so_far: u64) -> Result<(), Invalid> {
         "points times repeats is over the limit of {MAX_RUNS} runs"
     );
     overlays::validate(&settings.setup(), settings.repeats.0)
+}
+
+/// `path = value`, or the path alone for a value that is long or is not written.
+fn assignment(document: &Document, path: &str) -> String {
+    const LONGEST: usize = 60;
+    let swept = document.sweep.iter().find(|(axis, _)| axis == path);
+    let value = swept.map(|(_, values)| syntax::write(values));
+    let value =
+        value.or_else(|| syntax::value_at(&syntax::write(document), path).map(str::to_owned));
+    value.filter(|it| it.len() <= LONGEST).map_or(path.to_owned(), |it| format!("{path} = {it}"))
 }
 
 fn add_new(lines: &mut Vec<String>, mut more: Vec<String>) {

@@ -36,8 +36,12 @@ impl Source {
     }
 
     /// A path starts from the folder of the scenario's file, unless it was typed in an override.
-    pub fn resolve(&self, path: &str) -> PathBuf {
-        let is_typed = self.overrides.iter().any(|(_, value)| value.contains(path));
+    pub fn resolve(&self, field: &str, path: &str) -> PathBuf {
+        let quoted = [syntax::write(&path), format!("\"{path}\"")];
+        let is_typed = self.overrides.iter().any(|(set, value)| {
+            let names_it = value.trim() == path || quoted.iter().any(|it| value.contains(it));
+            names_it && (overlaps(set, field) || overlaps(set, "sweep"))
+        });
         let folder = Path::new(&self.origin).parent().filter(|_| !is_typed);
         folder.unwrap_or("".as_ref()).join(path)
     }

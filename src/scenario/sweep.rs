@@ -10,6 +10,7 @@ use super::document::{Document, UNSWEEPABLE};
 use super::source::Source;
 use super::syntax::{self, Raw};
 use crate::error::{Error, Result};
+use crate::sim::Distribution;
 use crate::time::Time;
 use crate::value::Entries;
 
@@ -48,6 +49,12 @@ impl Param {
     /// Its place on an axis, if it has one. A duration's is in seconds.
     pub fn number(&self) -> Option<f64> {
         self.value.as_f64().or_else(|| self.duration().map(Time::secs))
+    }
+
+    /// The seconds of a duration, or the mean of a distribution of them.
+    pub fn mean_secs(&self) -> Option<f64> {
+        let distribution = || syntax::read::<Distribution>(self.value.as_str()?).ok();
+        self.duration().map(Time::secs).or_else(|| Some(distribution()?.nominal_mean_secs()))
     }
 
     /// A duration, plain or as `Constant("30s")`.

@@ -25,6 +25,7 @@ pub(crate) mod start;
 #[cfg(test)]
 mod tests;
 mod trace;
+pub(crate) mod variates;
 mod workload;
 mod world;
 
@@ -33,7 +34,7 @@ pub(crate) use control::{Control, Observe, Plan};
 pub(crate) use digest::Digest;
 pub(crate) use distribution::Distribution;
 pub(crate) use findings::{Finding, Findings};
-pub(crate) use network::{Latency, Matrix, Network};
+pub(crate) use network::{Latency, Network};
 pub(crate) use oracle::{Members, Oracle};
 pub(crate) use poisson::Poisson;
 pub(crate) use run::{Outputs, Run, Watcher};

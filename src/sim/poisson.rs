@@ -1,8 +1,8 @@
 //! The gaps of a Poisson process.
 
-use rand::{Rng, RngExt};
-use rand_distr::Exp1;
+use rand::Rng;
 
+use super::variates;
 use crate::time::Time;
 use crate::value::Positive;
 
@@ -19,7 +19,7 @@ impl Poisson {
 
     #[inline]
     pub fn gap(&mut self, rng: &mut impl Rng) -> Time {
-        let exact_us = self.carry_us + self.mean_gap_us * rng.sample::<f64, _>(Exp1);
+        let exact_us = self.carry_us + self.mean_gap_us * variates::exponential(rng);
         let gap = Time::from_micros(exact_us as u64);
         self.carry_us = exact_us - gap.micros() as f64;
         gap.min(Time::LIMIT)

@@ -49,25 +49,24 @@ impl Residual {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::sim::distribution::tests::read;
     use crate::sim::random::generator_of;
-    use crate::value::Positive;
 
     /// Renewal theory gives the residual a mean of E[X^2] / 2E[X].
     #[test]
     fn means_match_the_moments_of_each_distribution() {
-        let (scale, max, e) = (Time::from_secs(10), None, std::f64::consts::E);
+        let e = std::f64::consts::E;
         for (period, mean, second_moment) in [
-            (Distribution::Constant(scale), 10.0, 100.0),
-            (Distribution::Uniform { min: scale, max: Time::from_secs(40) }, 25.0, 700.0),
-            (Distribution::Exponential { mean: scale, max }, 10.0, 200.0),
-            (Distribution::Weibull { shape: Positive(0.5), scale, max }, 20.0, 2400.0),
-            (Distribution::Pareto { shape: Positive(5.0), scale, max }, 12.5, 500.0 / 3.0),
-            (
-                Distribution::LogNormal { median: scale, sigma: Positive(1.0), max },
-                10.0 * e.sqrt(),
-                100.0 * e * e,
-            ),
+            (r#"Constant("10s")"#, 10.0, 100.0),
+            (r#"Uniform(min: "10s", max: "40s")"#, 25.0, 700.0),
+            (r#"Exponential(mean: "10s")"#, 10.0, 200.0),
+            (r#"Weibull(shape: 0.5, scale: "10s")"#, 20.0, 2400.0),
+            (r#"Weibull(shape: 0.5, mean: "20s")"#, 20.0, 2400.0),
+            (r#"Pareto(shape: 5, scale: "10s")"#, 12.5, 500.0 / 3.0),
+            (r#"Pareto(shape: 5, mean: "12.5s")"#, 12.5, 500.0 / 3.0),
+            (r#"LogNormal(median: "10s", sigma: 1)"#, 10.0 * e.sqrt(), 100.0 * e * e),
         ] {
+            let period = read(period).unwrap();
             assert!((period.mean_secs() / mean - 1.0).abs() < 0.001, "{period:?}");
             let (residual, mut rng) = (Residual::of(&period), generator_of([1]));
             let drawn = (0..200_000).map(|_| residual.sample(&mut rng).secs()).sum::<f64>() / 2e5;

@@ -21,7 +21,9 @@ pub(crate) struct ScriptStep {
 }
 
 /// An action that only one overlay has. The engine hands it to that overlay's checkers.
-pub(crate) trait OverlayAction: Any + Debug + Send + Sync {
+pub(crate) trait OverlayAction:
+    Any + Debug + Send + Sync + std::panic::RefUnwindSafe
+{
     /// The member that must be there for it.
     fn actor(&self) -> Option<PlainId>;
 

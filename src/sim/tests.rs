@@ -197,7 +197,7 @@ fn run(Extras { is_mute, crashed, churn, script }: Extras<'_>) -> Metrics {
 }
 
 fn read<const N: usize>(metrics: &Metrics, names: [&str; N]) -> [f64; N] {
-    names.map(|name| metrics.get(name).map_or(f64::NAN, |it| it.read(Statistic::Mean)))
+    names.map(|name| metrics.get(name).map_or(f64::NAN, |it| it.reader()(Statistic::Mean)))
 }
 
 #[test]

@@ -102,7 +102,7 @@ impl Outcome {
 
 impl Serialize for Trace {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut fields = serializer.serialize_struct("Trace", 11)?;
+        let mut fields = serializer.serialize_struct("Trace", 12)?;
         fields.serialize_field("path", &self.path())?;
         fields.serialize_field("hops", &self.hops())?;
         fields.serialize_field("answer", &self.answer())?;
@@ -112,6 +112,8 @@ impl Serialize for Trace {
         fields.serialize_field("key", &self.space.format_id(self.key))?;
         fields.serialize_field("started_us", &self.started.micros())?;
         fields.serialize_field("ended_us", &self.ended.micros())?;
+        fields
+            .serialize_field("latency_ms", &((self.ended - self.started).micros() as f64 / 1e3))?;
         fields.serialize_field("timeouts", &self.format_ids(&self.silent_hops))?;
         fields.serialize_field("owner_timeouts", &self.format_ids(&self.silent_owners))?;
         fields.end()

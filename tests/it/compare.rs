@@ -32,7 +32,8 @@ fn another_seed_passes_and_missing_fingers_do_not() {
         let passed = sandbox.run(&format!("compare {pair}")).exits(0);
         assert_eq!(passed.prints("no difference beyond noise").stderr, "");
     }
-    sandbox.run("compare old worse").exits(1).prints("ROSE latency_ms.mean");
+    sandbox.run("compare old worse").exits(1).prints("ROSE hops.p");
+    sandbox.run("compare old new --strict").exits(0);
     let changes = &sandbox.run("compare worse old --json").exits(1).json()["changes"];
     let hops = changes.as_array().unwrap().iter().find(|it| it["metric"] == "hops.mean").unwrap();
     assert_eq!(hops["verdict"], "fell");
@@ -58,13 +59,15 @@ fn the_interval_is_students_and_widens_with_the_number_of_comparisons() {
 fn too_few_repeats_are_said_to_be_so() {
     let sandbox =
         after_running(&["b.ron --out old", "b.ron --out new --set faults.missing_fingers=1"]);
-    let compared = sandbox.run("compare old new").exits(0).notes("too few to judge");
+    let compared = sandbox.run("compare old old").exits(0).notes("too few to judge");
     compared.prints("too few repeats").prints("nothing judged");
+    sandbox.run("compare old new").exits(2).notes("went from").notes("--set repeats=10");
+    sandbox.run("compare old old --strict").exits(1);
 }
 
 #[test]
 fn a_value_that_no_repeat_varies_is_judged_exactly_given_enough_of_them() {
-    for (repeats, status) in [(4, 0), (5, 1)] {
+    for (repeats, status) in [(4, 2), (5, 1)] {
         let even =
             format!("b.ron --set ring.layout=Even --set repeats={repeats} --set lookups.count=0");
         let runs = [format!("{even} --out old"), format!("{even} --out new --set ring.nodes=2048")];
@@ -84,6 +87,7 @@ fn points_pair_by_their_values_and_the_rest_are_named() {
     let compared =
         compared.prints("ring.nodes = 16 hops.mean").prints("only OLD has ring.nodes = 8");
     compared.prints("ring.nodes = 32").prints("a no partner: only NEW has this result");
+    sandbox.run("compare old new --strict").exits(1);
     let unpaired = &sandbox.run("compare old new --json").json()["unpaired"];
     assert_eq!(unpaired.as_array().unwrap().len(), 3);
     sandbox.run("compare old/b new/a").exits(0).notes("no point has a partner");
@@ -100,4 +104,28 @@ fn what_is_not_a_result_is_refused() {
     sandbox.run("compare good.json newer.json").exits(2).notes("format 2 is newer");
     sandbox.run("compare good.json nowhere").exits(2).notes("cannot read `nowhere`");
     sandbox.run("compare good.json .").exits(2).notes("holds no result.json");
+}
+
+fn verdict_on(metric: &str, scenario: &str, old: &str, new: &str) -> Value {
+    let sandbox = Sandbox::new();
+    sandbox.write("s.ron", scenario).run(format!("run s.ron --out old {old}").trim()).exits(0);
+    sandbox.run(&format!("run s.ron --out new {new}")).exits(0);
+    let changes = sandbox.run("compare old new --json").json()["changes"].take();
+    changes.as_array().unwrap().iter().find(|it| it["metric"] == metric).unwrap()["verdict"].clone()
+}
+
+#[test]
+fn a_longer_tail_is_a_difference() {
+    let scenario = r#"(repeats: 6, ring: (nodes: 200, successors: 12), faults: (crashed: 0.02),
+        network: (latency: Uniform(min: "10ms", max: "90ms")), routing: (on_timeout: Reroute),
+        lookups: (count: 2000))"#;
+    assert_eq!(verdict_on("latency_ms.p99", scenario, "", "--set routing.timeout=3s"), "rose");
+}
+
+#[test]
+fn a_metric_that_few_repeats_have_is_judged_by_those_alone() {
+    let scenario = r#"(repeats: 20, ring: (nodes: 8, successors: 3), maintenance: (),
+        network: (latency: Uniform(min: "10ms", max: "90ms")), churn: (per_second: 0.002),
+        lookups: (count: 0), duration: "1min")"#;
+    assert_ne!(verdict_on("join.messages", scenario, "--seed 63", "--seed 163"), "fell");
 }

@@ -164,7 +164,7 @@ fn an_empty_or_broken_file_is_an_error() {
     for text in ["", "\u{feff}\r\n", "// Nothing yet."] {
         assert!(refusal(text).contains("is empty"));
     }
-    assert!(refusal(b"\x89PNG\r\n\x1a\n\0\0\xff").contains("bad.ron:1"));
+    assert!(refusal(b"\x89PNG\r\n\x1a\n\0\0\xff").contains("`bad.ron`: this is binary"));
     let starts = CLEAN.trim_end().char_indices().map(|(end, _)| &CLEAN[..end]);
     starts.for_each(|start| assert!(!Scenario::parse(start).unwrap_err().to_string().is_empty()));
 }

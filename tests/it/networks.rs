@@ -37,6 +37,12 @@ fn a_matrix_reads_the_same_in_every_form() {
         "0,1,2,3\n0,10.5,20,40\n10.5,0,30,50\n20,30,0,60\n40,50,60,0",
         "id,7,3,9,5\n7,0,10.5,20,40\n3,10.5,0,30,50\n9,20,30,0,60\n5,40,50,60,0",
         "\"V1\" \"V2\" \"V3\" \"V4\"\n\"1\" NA 10.5 20 40\n\"2\" 10.5 NA 30 50\n\"3\" 20 30 NA 60\n\"4\" 40 50 60 NA",
+        // A spreadsheet that was sorted, and a table in Markdown.
+        ",d,c,B,a\na,40,20,10.5,0\nb,50,30,0,10.5\nc,60,0,30,20\nd,0,60,50,40",
+        "# Delays\n\n| | a | b | c | d |\n|---|--:|--:|--:|--:|\n| **a** | | 10.5 | 20 | 40 |\n\
+         | **b** | 10.5 | | 30 | 50 |\n| **c** | 20 | 30 | | 60 |\n| **d** | 40 | 50 | 60 | |",
+        // A log of pings.
+        "a b 9\na b 10.5\nA B 99\na b NA\na c 20\na d 40\nb c 30\nb d 50\nc d 60",
         // Gaps that the other direction fills.
         ",10.5,20,40\n10.5,,30,50\n20,30,,60\n40,50,60,",
         "0,,,\n10.5,0,,\n20,30,0,\n40,50,60,0",
@@ -53,6 +59,55 @@ fn a_matrix_reads_the_same_in_every_form() {
                 1,2 5.25\n1,3 10\n1,4 20\n2,3 15\n2,4 25\n3,4 30\n";
     assert_eq!(points_on("round_trip: false", king), clean);
     assert!(on_matrix("check", "", king).stderr.contains("set `round_trip: false`"));
+}
+
+#[test]
+fn named_columns_are_read_among_any_others() {
+    let pairs = "Pings\n\n,Src,Dst,sd,Mean\n0,a,b,1,10.5\n1,a,c,1,20\n2,a,d,1,40\n\
+                 ,Src,Dst,sd,Mean\n3,b,c,1,30\n4,b,d,,50\n5,c,d,1,60";
+    assert_eq!(points_on(r#"columns: ["src", "dst", "mean"]"#, pairs), points_on("", GRID));
+    let headed_once = pairs.replace("40\n,Src,Dst,sd,Mean", "40");
+    assert_eq!(points_on("columns: [2, 3, 5]", headed_once), points_on("", GRID));
+    let refused = on_matrix("check", r#"columns: ["src", "dst", "avg"]"#, pairs).exits(2);
+    refused.notes("no column `avg`").notes("`sd`, `Mean`");
+    on_matrix("check", "columns: [2, 3]", pairs).exits(2).notes("three columns");
+    on_matrix("check", "", "a b 1\na b 3").exits(0).prints("repeated pairs 1").prints("trip 2 ms");
+}
+
+#[test]
+fn a_row_and_a_column_of_different_hosts_go_by_their_labels() {
+    let checked = on_matrix("check", "", "x,a,c\na,,10\nb,10,400").exits(0);
+    checked.prints("3 hosts, median round trip 10 ms").notes("`b`, `c`");
+}
+
+#[test]
+fn coordinates_give_round_trips_as_long_as_their_distances() {
+    let points = |latency: &str, file: &str| {
+        let sandbox = Sandbox::new();
+        let scenario =
+            format!("(ring: (nodes: 6), lookups: (count: 99), network: (latency: {latency}))");
+        sandbox.write("s.ron", scenario).write("f.csv", file);
+        sandbox.run("run s.ron --json").exits(0).json()["points"].take()
+    };
+    let as_matrix = points(r#"Matrix(file: "f.csv")"#, "0 50 40\n50 0 30\n40 30 0");
+    assert_eq!(
+        points(r#"Coordinates(file: "f.csv")"#, "name,x,y\na,0,0\nb,30,40\nc,0,40"),
+        as_matrix
+    );
+    let in_seconds = r#"Coordinates(file: "f.csv", columns: [1, 3], unit: "s")"#;
+    assert_eq!(points(in_seconds, "0;a;0\n0,03;b;0,04\n0;c;0,04"), as_matrix);
+}
+
+#[test]
+fn an_override_moves_only_the_path_that_it_gives() {
+    let sandbox = Sandbox::new();
+    sandbox.write("d/delays.csv", GRID).write("old-delays.csv", "0,a,join").write(
+        "d/s.ron",
+        r#"(about: "./delays.csv", ring: (nodes: 4), maintenance: (), churn: (trace: "none.csv"),
+        network: (latency: Matrix(file: "./delays.csv")))"#,
+    );
+    let checked = sandbox.run("check d/s.ron --set churn.trace=old-delays.csv").exits(0);
+    checked.prints(r#"about: "./delays.csv""#).prints(r#"file: "delays.csv""#);
 }
 
 #[test]
@@ -89,9 +144,14 @@ fn a_bad_row_is_an_error_that_names_its_line() {
         ("1 2 x\n1 3 5\n2 3 5".into(), "`x` is not a number", "rtt.csv:1:5"),
         ("a b x\na c 5\nb c 5".into(), "`x` is not a number", "rtt.csv:1:5"),
         ("#REF! 2 5\n1 3 5\n2 3 5".into(), "two hosts and their delay", "rtt.csv:1:"),
-        (",b,a\na,1,0\nb,0,1".into(), "not in the order of the rows", "rtt.csv:1:"),
+        ("src,dst,mean,sd\nn,s,36,1.5\nn,e,70,2\ns,e,50,1".into(), "`mean`, `sd`", "rtt.csv:1:"),
+        (",from,to,ms\n0,a,b,10\n1,a,c,20\n2,b,c,30".into(), "an index, `from`", "rtt.csv:1:"),
+        (",from,to,ms\n0,1,2,10\n1,1,3,20\n2,2,3,30".into(), "an index, `from`", "rtt.csv:1:"),
+        ("0,1,2,3\n1,0,10,20\n2,10,0,30\n3,20,30,0".into(), "like labels", "rtt.csv:1:"),
+        (",a,b\nb,1,0\nb,0,1".into(), "the row `b` is repeated", "rtt.csv:3:"),
+        ("[{\"from\": 1}]".into(), "this is JSON", "rtt.csv"),
+        ("PK\x03\x04".into(), "spreadsheet", "rtt.csv"),
         ("1 2 5\n1 3\n2 3 5".into(), "two hosts and their delay", "rtt.csv:2:"),
-        ("1 2 5\n1 3 5\n\n1 2 6".into(), "the pair 1, 2 is repeated", "rtt.csv:4:"),
         ("1 2 5\n3 4 5\n5 6 5".into(), "only 3 of the 15 pairs", "rtt.csv"),
         ("A title alone".into(), "holds no delays", "rtt.csv"),
         (String::new(), "holds no delays", "rtt.csv"),

@@ -62,12 +62,23 @@ fn a_lookup_is_traced() -> Result<(), Error> {
 fn an_error_has_a_message_and_a_place() {
     let error: Error = Scenario::parse("(rign: ())").unwrap_err();
     assert_eq!(error.message(), "unknown field `rign`");
-    let boxed: Box<dyn StdError + Send + Sync> = Box::new(error);
+    let boxed: Box<
+        dyn StdError + Send + Sync + std::panic::UnwindSafe + std::panic::RefUnwindSafe,
+    > = Box::new(error);
     assert!(boxed.to_string().contains("scenario:1:2"));
 }
 
 /// Checked by the compiler.
 const _: () = {
-    const fn can_be_shared<T: Clone + std::fmt::Debug + Send + Sync + 'static>() {}
+    const fn can_be_shared<
+        T: Clone
+            + std::fmt::Debug
+            + Send
+            + Sync
+            + std::panic::UnwindSafe
+            + std::panic::RefUnwindSafe
+            + 'static,
+    >() {
+    }
     can_be_shared::<(Scenario, Results, Point, Histogram, Trace, Outcome, Error)>();
 };

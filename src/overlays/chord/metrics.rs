@@ -1,7 +1,7 @@
 //! What is measured of Chord alone.
 
-use crate::sim::measure::Kind::{Count, Histogram, Ratio};
-use crate::sim::measure::{Metric, metric};
+use crate::sim::measure::Kind::{Count, Histogram, Share};
+use crate::sim::measure::{Metric, Trials, metric};
 
 pub(crate) const TASKS: &[Metric] = &[
     metric("maintenance.messages.stabilize", Count, "Messages to stabilize"),
@@ -18,9 +18,9 @@ pub(crate) const KEYS: &[Metric] =
     &[metric("keys.moved", Histogram, "Keys moved by a join or a departure")];
 
 pub(crate) const HEALTH: &[Metric] = &[
-    metric("health.wrong_successors", Ratio, "Wrong successors (fraction)"),
-    metric("health.stale_fingers", Ratio, "Stale fingers (fraction)"),
-    metric("health.dead_fingers", Ratio, "Dead fingers (fraction)"),
+    metric("health.wrong_successors", Share(Trials::Members), "Wrong successors (fraction)"),
+    metric("health.stale_fingers", Share(Trials::Members), "Stale fingers (fraction)"),
+    metric("health.dead_fingers", Share(Trials::Members), "Dead fingers (fraction)"),
 ];
 
 pub(crate) const SEARCH: &[Metric] = &[

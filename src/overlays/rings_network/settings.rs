@@ -19,6 +19,11 @@ use crate::sim::Action;
 use crate::time::Time;
 use crate::value::is_default;
 
+/// What any layer adds to a node, which has the widest ids.
+const BYTES_PER_NODE: f64 = 2_500.0;
+/// What links, or ranges, keep for each node that a node knows.
+const BYTES_PER_PEER: f64 = 120.0;
+
 /// A layer is on if its section is there.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -94,7 +99,11 @@ impl<'a> Setup<'a> {
 
     /// About how many bytes the layers add to a run.
     pub fn memory(&self) -> f64 {
-        self.rings.topics.as_ref().map_or(0.0, |topics| topics.memory(self))
+        let nodes = if self.has_layers() { self.ids().size() as f64 } else { 0.0 };
+        let peers = libm::log2(nodes.max(1.0)) + self.ring.list_length() as f64;
+        let layers = u8::from(self.rings.links.is_some()) + u8::from(self.ranges().is_some());
+        nodes * (BYTES_PER_NODE + f64::from(layers) * peers * BYTES_PER_PEER)
+            + self.rings.topics.as_ref().map_or(0.0, |topics| topics.memory(self))
             + self.rings.inbox.as_ref().map_or(0.0, |inbox| inbox.memory(self))
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Axes, UNSOURCED, add_published, assignments, joined};
 use crate::experiment::{Point, Results};
 use crate::report::chart::{Axis, Chart, MOST_SERIES, Mark, Scale, Series, Style};
-use crate::report::number::brief;
+use crate::report::number::{brief, margin};
 use crate::report::summary::distinct;
 use crate::scenario::{Param, Plot};
 use crate::sim::measure::{Metric, Statistic};
@@ -201,7 +201,7 @@ impl Curve<'_> {
         let bar =
             self.bars().and_then(|(low, high)| Some([point.metric(low)?, point.metric(high)?]));
         let mut reading = self.reading(point, self.metric, y);
-        reading.extend(interval.map(|[low, high]| format!(" ±{}", brief((high - low) / 2.0))));
+        reading.extend(interval.map(|ends| format!(" {}", margin(y, ends, brief))));
         reading.extend(bar.map(|[low, high]| format!(", bar {} to {}", brief(low), brief(high))));
         Some(Mark { x: self.across.place(point)?, y, bar, interval, reading })
     }

@@ -20,7 +20,7 @@ pub(crate) struct Figure {
 /// The usual set has these only if they ever rise above zero.
 const TROUBLE: [&str; 4] =
     ["failure_rate", "timeouts.mean", "health.wrong_successors", "health.stale_fingers"];
-const UPKEEP: &str = "maintenance.messages_per_node_s";
+const MAINTENANCE: &str = "maintenance.messages_per_node_s";
 const OVER_TIME: [&str; 5] = [
     "population.mean",
     "failure_rate",
@@ -104,7 +104,7 @@ fn usual(plan: &Plan) -> Vec<Picked<Plot>> {
     };
     let expected = plan.expectations.iter().map(|expected| &expected.item);
     let published = expected.filter(|it| it.near.is_some()).map(|it| it.metric.as_str());
-    let others = distinct(TROUBLE.into_iter().chain([UPKEEP]).chain(published)).into_iter();
+    let others = distinct(TROUBLE.into_iter().chain([MAINTENANCE]).chain(published)).into_iter();
     let others: Vec<_> =
         others.filter(|name| !is_drawn(name) && !is_share(name)).map(curve).collect();
     main.into_iter().chain(others).chain(timelines).map(everywhere).collect()

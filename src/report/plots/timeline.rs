@@ -3,10 +3,9 @@
 use super::curves::y_label;
 use super::distribution::spread;
 use super::{Axes, assignments, joined};
-use crate::experiment::Results;
+use crate::experiment::{History, Results};
 use crate::report::chart::{Axis, Chart, MOST_SERIES, Mark, Scale, Series, Style};
 use crate::report::number::brief;
-use crate::sim::measure::Timeline;
 
 /// The axis takes the largest unit of which the run lasts this many.
 const LEAST_UNITS: f64 = 5.0;
@@ -15,7 +14,7 @@ const UNITS: [(&str, f64); 4] = [("d", 86_400.0), ("h", 3_600.0), ("min", 60.0),
 /// `None` if none of the `picked` points has any of the `metrics` in its timeline.
 pub(super) fn chart(results: &Results, metrics: &[String], picked: &[usize]) -> Option<Chart> {
     let all = picked.iter().map(|&point| &results.points[point]);
-    let all: Vec<_> = all.filter_map(|point| Some((point, point.timeline.as_ref()?))).collect();
+    let all: Vec<_> = all.filter_map(|point| Some((point, point.history.as_ref()?))).collect();
     let shown = spread(&all);
     let points: Vec<_> = shown.iter().map(|&(point, _)| point).collect();
     let first = *points.first()?;
@@ -53,12 +52,11 @@ pub(super) fn chart(results: &Results, metrics: &[String], picked: &[usize]) -> 
 }
 
 /// Each stands at the middle of its row's interval.
-fn marks(timeline: &Timeline, metric: &str, whose: &str, unit: (&str, f64)) -> Vec<Mark> {
-    let marks = timeline.rows().filter_map(|(start, row)| {
-        let (x, y) =
-            ((start.secs() + timeline.interval().secs() / 2.0) / unit.1, row.read(metric)?);
+fn marks(timeline: &History, metric: &str, whose: &str, unit: (&str, f64)) -> Vec<Mark> {
+    let marks = timeline.of_metric(metric).map(|(start, y)| {
+        let x = (start.secs() + timeline.interval.secs() / 2.0) / unit.1;
         let reading = format!("{} {}: {metric} = {}", brief(x), unit.0, brief(y));
-        Some(Mark::new(x, y, joined([whose.to_owned(), reading])))
+        Mark::new(x, y, joined([whose.to_owned(), reading]))
     });
     marks.collect()
 }

@@ -5,10 +5,12 @@ mod trace;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use trace::TimeUnit;
 pub(crate) use trace::{ChurnTrace, Entry, Event};
 
 use super::Distribution;
-use crate::error::{Invalid, require};
+use crate::delimited::{ColumnName, Sheet, three};
+use crate::error::{Invalid, Result, require};
 use crate::value::{Finite, Fraction};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,6 +27,10 @@ pub(crate) struct Churn {
     /// A file of time, node and event.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trace: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "three")]
+    pub trace_columns: Vec<ColumnName>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trace_unit: Option<TimeUnit>,
     /// What that file holds, once it has been read.
     #[serde(skip)]
     pub events: Option<Arc<ChurnTrace>>,
@@ -33,6 +39,19 @@ pub(crate) struct Churn {
 }
 
 impl Churn {
+    /// Takes what the `sheet` of its trace holds, from one of the `earlier` sections with that file
+    /// if it was read in the same way. Returns whether it had to be read.
+    pub fn load(&mut self, sheet: &Sheet, earlier: &[Self]) -> Result<bool> {
+        let (columns, unit) = (&self.trace_columns, &self.trace_unit);
+        let alike =
+            earlier.iter().find(|it| (&it.trace_columns, &it.trace_unit) == (columns, unit));
+        self.events = match alike {
+            Some(other) => other.events.clone(),
+            None => Some(ChurnTrace::read(sheet, columns, unit.as_ref())?.into()),
+        };
+        Ok(alike.is_none())
+    }
+
     pub fn rate(&self) -> Option<f64> {
         self.per_second.map(|rate| rate.0).filter(|&rate| rate > 0.0)
     }
@@ -58,6 +77,11 @@ impl Churn {
             self.offline.is_none() || self.session.is_some(),
             "churn.offline",
             "`offline` needs a `session` to go with it"
+        );
+        require!(
+            self.trace.is_some() || self.trace_columns.is_empty() && self.trace_unit.is_none(),
+            "churn",
+            "`trace_columns` and `trace_unit` need a `trace`"
         );
         let ways = [self.per_second.is_some(), self.session.is_some(), self.trace.is_some()];
         require!(

@@ -1,7 +1,6 @@
 //! Machines coming and going, at random or as a trace says.
 
 use rand::RngExt;
-use rand_distr::Exp1;
 
 use super::population::{Arrival, Machine, Population};
 use super::replay::Replay;
@@ -10,6 +9,7 @@ use crate::sim::control::ChurnEvent;
 use crate::sim::random::{self, Generator, RunSeed, Stream};
 use crate::sim::residual::Residual;
 use crate::sim::slab::Slab;
+use crate::sim::variates::exponential;
 use crate::sim::{Churn, Control, Plan};
 use crate::time::Time;
 
@@ -134,7 +134,7 @@ impl ChurnProcess {
 
     fn plan_next(&mut self, world: &mut dyn Control, event: ChurnEvent) {
         if let Some(rate) = self.settings.rate() {
-            plan(world, Time::rounded(self.rng.sample::<f64, _>(Exp1) * 1e6 / rate), event);
+            plan(world, Time::rounded(exponential(&mut self.rng) * 1e6 / rate), event);
         }
     }
 }

@@ -80,14 +80,14 @@ impl Replay {
         }
         let address = node.id.and_then(|id| world.address_of(id)).unwrap_or(node.address);
         match (event, world.is_running(address)) {
-            (Event::Join, false) => {
+            (Event::Join | Event::Up, false) => {
                 let arrival =
                     Arrival { returning: node.away.take(), id: node.id, ..Arrival::default() };
                 node.address = population.join(world, arrival, rng).unwrap_or(Address::NOWHERE);
             }
             // The script or the faults got there first, or its last departure was refused.
-            (Event::Join, true) | (_, false) => population.refuse(world),
-            (Event::Departure, true) => {
+            (Event::Join | Event::Up, true) | (_, false) => population.refuse(world),
+            (Event::Down, true) => {
                 node.away = population.depart(world, address, rng.random::<f64>() < graceful.0);
             }
             (_, true) => node.away = population.depart(world, address, event == Event::Leave),

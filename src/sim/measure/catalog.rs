@@ -1,6 +1,6 @@
 //! The metrics that the engine records for any protocol. An overlay's own go between these groups.
 
-use Kind::{Count, Histogram, Ratio};
+use Kind::{Count, Histogram, Ratio, Share};
 
 /// One thing that is measured.
 #[derive(Clone, Copy)]
@@ -15,7 +15,20 @@ pub(crate) struct Metric {
 pub(crate) enum Kind {
     Count,
     Ratio,
+    /// A ratio from 0 to 1.
+    Share(Trials),
     Histogram,
+}
+
+/// What a share is taken over. Their number bounds the chance of something that was never seen.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Trials {
+    /// The things that its whole counts, such as lookups.
+    Counted,
+    /// The members, for a share of their time.
+    Members,
+    /// The repeats, for a share of a run's time.
+    Repeats,
 }
 
 /// One number read off a measurement.
@@ -24,14 +37,25 @@ pub(crate) enum Statistic {
     /// The count or the ratio itself.
     Value,
     Mean,
+    StandardDeviation,
     Min,
-    Percentile(u8),
+    /// In thousandths.
+    Quantile(u16),
     Max,
     /// The share of samples with this value.
     Share(u8),
 }
 
-const PERCENTILES: [u8; 7] = [1, 5, 10, 50, 90, 95, 99];
+const PERCENTILES: [(&str, u16); 8] = [
+    ("p1", 10),
+    ("p5", 50),
+    ("p10", 100),
+    ("p50", 500),
+    ("p90", 900),
+    ("p95", 950),
+    ("p99", 990),
+    ("p999", 999),
+];
 const MOST_HOPS_WITH_A_SHARE: u8 = 15;
 
 pub(crate) const fn metric(name: &'static str, kind: Kind, label: &'static str) -> Metric {
@@ -49,9 +73,10 @@ pub(crate) const LOOKUPS: &[Metric] = &[
     metric("lookups.unknown.dead_end", Count, "Lookups at a dead end"),
     metric("lookups.unknown.deadline", Count, "Lookups out of time"),
     metric("lookups.unknown.origin_left", Count, "Lookups whose origin left"),
-    metric("failure_rate", Ratio, "Failed lookups (fraction)"),
+    metric("failure_rate", Share(Trials::Counted), "Failed lookups (fraction)"),
     metric("hops", Histogram, "Path length (hops)"),
     metric("latency_ms", Histogram, "Lookup latency (ms)"),
+    metric("elapsed_ms", Histogram, "Time until a lookup ends (ms)"),
     metric("timeouts", Histogram, "Timeouts per lookup"),
     metric("owner_timeouts", Histogram, "Silent owners per lookup"),
     metric("failure_ppm", Histogram, "Failure rate of 100 lookups (ppm)"),
@@ -88,7 +113,7 @@ pub(crate) const MEMBERSHIP: &[Metric] = &[
 
 /// How a run ends, and how long a search is.
 pub(crate) const HEALING: &[Metric] = &[
-    metric("health.ideal_at_end", Ratio, "Runs that end ideal (fraction)"),
+    metric("health.ideal_at_end", Share(Trials::Counted), "Runs that end ideal (fraction)"),
     metric("health.heal_s", Histogram, "Time to heal (s)"),
     metric("search.steps", Count, "Steps of the schedules"),
 ];
@@ -98,27 +123,34 @@ pub(crate) const FINDINGS: &[Metric] = &[
     metric("search.met.failure_mid_join", Count, "Schedules with a failure in a join"),
     metric("search.met.overtaking", Count, "Schedules with messages out of order"),
     metric("search.met.abandoned_request", Count, "Schedules with a request given up early"),
-    metric("monitored_share", Ratio, "Time in which invariants were judged (fraction)"),
+    metric(
+        "monitored_share",
+        Share(Trials::Repeats),
+        "Time in which invariants were judged (fraction)",
+    ),
     metric("assumptions_broken", Count, "Runs whose faults broke an assumption"),
     metric("violations.total", Count, "Runs that broke an invariant"),
 ];
 
 impl Metric {
+    /// How many of its units make a second, if it is a time.
+    pub fn per_second(&self) -> Option<f64> {
+        let unit = self.name.rsplit_once('_').filter(|_| self.kind == Kind::Histogram)?.1;
+        [("ms", 1e3), ("s", 1.0)].into_iter().find(|it| it.0 == unit).map(|it| it.1)
+    }
+
     /// The flat names that this gives rise to, such as `hops.mean`.
     pub fn statistics(&self) -> Vec<(String, Statistic)> {
         let name = self.name;
         if self.kind != Kind::Histogram {
             return vec![(name.to_owned(), Statistic::Value)];
         }
-        let mut all = vec![
-            (format!("{name}.mean"), Statistic::Mean),
-            (format!("{name}.min"), Statistic::Min),
-        ];
-        all.extend(
-            PERCENTILES
-                .map(|percent| (format!("{name}.p{percent}"), Statistic::Percentile(percent))),
-        );
-        all.push((format!("{name}.max"), Statistic::Max));
+        let moments = [("mean", Statistic::Mean), ("sd", Statistic::StandardDeviation)];
+        let percentiles = PERCENTILES.map(|(ending, it)| (ending, Statistic::Quantile(it)));
+        let all =
+            [&moments[..], &[("min", Statistic::Min)], &percentiles, &[("max", Statistic::Max)]];
+        let named = |(ending, statistic)| (format!("{name}.{ending}"), statistic);
+        let mut all: Vec<_> = all.concat().into_iter().map(named).collect();
         if name == "hops" {
             let share = |hops| (format!("{name}.share.{hops}"), Statistic::Share(hops));
             all.extend((0..=MOST_HOPS_WITH_A_SHARE).map(share));

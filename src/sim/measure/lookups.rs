@@ -29,12 +29,15 @@ pub(crate) struct LookupStats {
     causes: [u64; Cause::ALL.len()],
     hops: Histogram,
     latency: Histogram,
+    /// From the start to the end of those that got no answer.
+    unanswered: Histogram,
     stretch: Histogram,
     timeouts: Histogram,
     owner_timeouts: Histogram,
     failure_ppm: Histogram,
     /// Batches go by the order of starting. Failures end late, and would otherwise bunch.
     open_batches: VecDeque<Batch>,
+    closed_batches: u64,
 }
 
 #[derive(Default)]
@@ -51,11 +54,13 @@ impl LookupStats {
             causes: Default::default(),
             hops: Histogram::new(),
             latency: Histogram::with_resolution(1_000),
+            unanswered: Histogram::with_resolution(1_000),
             stretch: Histogram::with_resolution(STRETCH_RESOLUTION),
             timeouts: Histogram::new(),
             owner_timeouts: Histogram::new(),
             failure_ppm: Histogram::new(),
             open_batches: VecDeque::new(),
+            closed_batches: 0,
         }
     }
 
@@ -74,6 +79,7 @@ impl LookupStats {
         self.outcomes[lookup.outcome as usize] += 1;
         if let Some(cause) = lookup.cause {
             self.causes[cause as usize] += 1;
+            self.unanswered.record(lookup.latency.micros());
         } else {
             self.hops.record(lookup.hops.into());
             self.latency.record(lookup.latency.micros());
@@ -88,14 +94,14 @@ impl LookupStats {
         self.timeouts.record(lookup.timeouts as u64);
         self.owner_timeouts.record(lookup.owner_timeouts as u64);
 
-        let closed_batches = self.failure_ppm.samples();
-        let batch = &mut self.open_batches[(lookup.ordinal / BATCH - closed_batches) as usize];
+        let batch = &mut self.open_batches[(lookup.ordinal / BATCH - self.closed_batches) as usize];
         batch.ended += 1;
         batch.failed += u8::from(lookup.outcome != Outcome::Correct);
         while let Some(full) =
             self.open_batches.pop_front_if(|batch| u64::from(batch.ended) == BATCH)
         {
             self.failure_ppm.record(u64::from(full.failed) * 1_000_000 / BATCH);
+            self.closed_batches += 1;
         }
     }
 
@@ -111,6 +117,9 @@ impl LookupStats {
         metrics.ratio("failure_rate", failed as f64, self.started as f64);
         metrics.histogram("hops", self.hops.clone());
         metrics.histogram("latency_ms", self.latency.clone());
+        let mut elapsed = self.latency.clone();
+        elapsed.merge(&self.unanswered);
+        metrics.histogram("elapsed_ms", elapsed);
         metrics.histogram("stretch", self.stretch.clone());
         metrics.histogram("timeouts", self.timeouts.clone());
         metrics.histogram("owner_timeouts", self.owner_timeouts.clone());

@@ -11,6 +11,7 @@ use super::{Histogram, Statistic};
 pub(crate) struct Metrics(BTreeMap<String, Measurement>);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[expect(clippy::large_enum_variant, reason = "a run has few, and a point keeps only histograms")]
 pub(crate) enum Measurement {
     Count(u64),
     Ratio { part: f64, whole: f64 },
@@ -35,17 +36,17 @@ impl Metrics {
     }
 
     /// Counts add up, ratios pool their parts and their wholes, and histograms merge.
-    pub fn pool(&mut self, other: Self) {
+    pub fn pool(&mut self, other: &Self) {
         use Measurement::{Count, Histogram, Ratio};
-        for (name, addition) in other.0 {
-            match (self.0.get_mut(&name), addition) {
+        for (name, addition) in &other.0 {
+            match (self.0.get_mut(name), addition) {
                 (Some(Count(count)), Count(more)) => *count += more,
-                (Some(Histogram(histogram)), Histogram(more)) => histogram.merge(&more),
+                (Some(Histogram(histogram)), Histogram(more)) => histogram.merge(more),
                 (Some(Ratio { part, whole }), Ratio { part: more_part, whole: more_whole }) => {
                     *part += more_part;
                     *whole += more_whole;
                 }
-                (_, first) => drop(self.0.insert(name, first)),
+                (_, first) => self.insert(name, first.clone()),
             }
         }
     }
@@ -64,17 +65,30 @@ impl Metrics {
 }
 
 impl Measurement {
-    pub fn read(&self, statistic: Statistic) -> f64 {
-        match (self, statistic) {
-            (Self::Count(count), _) => *count as f64,
-            (Self::Ratio { part, whole }, _) => part / whole,
-            (Self::Histogram(all), Statistic::Value | Statistic::Mean) => all.mean(),
-            (Self::Histogram(all), Statistic::Min) => all.min(),
-            (Self::Histogram(all), Statistic::Percentile(percent)) => {
-                all.percentile(percent.into())
-            }
-            (Self::Histogram(all), Statistic::Max) => all.max(),
-            (Self::Histogram(all), Statistic::Share(sample)) => all.share_of(sample.into()),
+    /// A ratio's part and whole, or the sum and the number of a histogram's samples.
+    pub fn fraction(&self) -> (f64, f64) {
+        match self {
+            Self::Count(count) => (*count as f64, 1.0),
+            Self::Ratio { part, whole } => (*part, *whole),
+            Self::Histogram(all) => (all.mean() * all.samples() as f64, all.samples() as f64),
+        }
+    }
+
+    pub fn histogram(&self) -> Option<&Histogram> {
+        if let Self::Histogram(histogram) = self { Some(histogram) } else { None }
+    }
+
+    /// What reads any of its statistics.
+    pub fn reader(&self) -> impl Fn(Statistic) -> f64 {
+        let ranked = self.histogram().map(|histogram| (histogram, histogram.ranks()));
+        move |statistic| match (&ranked, statistic) {
+            (None, _) => self.fraction().0 / self.fraction().1,
+            (Some((all, _)), Statistic::Value | Statistic::Mean) => all.mean(),
+            (Some((all, _)), Statistic::StandardDeviation) => all.standard_deviation(),
+            (Some((all, _)), Statistic::Min) => all.min(),
+            (Some((_, ranks)), Statistic::Quantile(it)) => ranks.quantile(f64::from(it) / 1e3),
+            (Some((all, _)), Statistic::Max) => all.max(),
+            (Some((all, _)), Statistic::Share(sample)) => all.share_of(sample),
         }
     }
 }

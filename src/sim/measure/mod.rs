@@ -7,8 +7,9 @@ mod metrics;
 mod timeline;
 mod traffic;
 
-pub(crate) use catalog::{Kind, Metric, Statistic, metric};
+pub(crate) use catalog::{Kind, Metric, Statistic, Trials, metric};
 pub use histogram::Histogram;
+pub(crate) use histogram::Ranks;
 pub(super) use lookups::{Judged, LookupStats};
 pub(crate) use metrics::{Measurement, Metrics};
 pub(crate) use timeline::Timeline;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Judged;
+use super::{Histogram, Judged};
 use crate::sim::Outcome;
 use crate::time::Time;
 
@@ -33,6 +33,19 @@ pub(crate) struct Row {
     pub failed: u64,
     pub answered: u64,
     pub hops: u64,
+    timeouts: u64,
+    /// Of the answered.
+    latency_us: f64,
+    elapsed_us: Elapsed,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Elapsed(#[serde(with = "super::histogram::Stored")] Histogram);
+
+impl Default for Elapsed {
+    fn default() -> Self {
+        Self(Histogram::with_resolution(1_000))
+    }
 }
 
 impl Timeline {
@@ -78,7 +91,12 @@ impl Timeline {
 impl Row {
     /// A metric over this interval. One with no samples is `None`.
     pub fn read(&self, metric: &str) -> Option<f64> {
+        let elapsed = Some(&self.elapsed_us.0).filter(|_| self.lookups > 0);
         let (part, whole) = match metric {
+            "elapsed_ms.mean" => return elapsed.map(Histogram::mean),
+            "elapsed_ms.p99" => return elapsed.map(|elapsed| elapsed.percentile(99.0)),
+            "latency_ms.mean" => (self.latency_us, 1e3 * self.answered as f64),
+            "timeouts.mean" => (self.timeouts as f64, self.lookups as f64),
             "population.mean" => (self.node_seconds, self.seconds),
             "lookups.total" => (self.lookups as f64, 1.0),
             "failure_rate" => (self.failed as f64, self.lookups as f64),
@@ -93,10 +111,13 @@ impl Row {
 
     pub(crate) fn record(&mut self, lookup: &Judged) {
         self.lookups += 1;
+        self.timeouts += lookup.timeouts as u64;
+        self.elapsed_us.0.record(lookup.latency.micros());
         self.failed += u64::from(lookup.outcome != Outcome::Correct);
         if lookup.outcome != Outcome::Unknown {
             self.answered += 1;
             self.hops += u64::from(lookup.hops);
+            self.latency_us += lookup.latency.micros() as f64;
         }
     }
 
@@ -113,5 +134,8 @@ impl Row {
         self.failed += other.failed;
         self.answered += other.answered;
         self.hops += other.hops;
+        self.timeouts += other.timeouts;
+        self.latency_us += other.latency_us;
+        self.elapsed_us.0.merge(&other.elapsed_us.0);
     }
 }

@@ -1,8 +1,10 @@
 //! What happens to a message between two machines.
 
+mod coordinates;
 mod euclidean;
 mod latency;
 mod matrix;
+mod measured;
 mod settings;
 mod topology;
 mod transit_stub;
@@ -10,7 +12,6 @@ mod transit_stub;
 use rand::RngExt;
 
 pub(crate) use latency::Latency;
-pub(crate) use matrix::Matrix;
 pub(crate) use settings::Network;
 
 use super::Distribution;

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::matrix::{Matrix, Unit};
+use super::measured::{Hosts, Unit};
 use super::{Latency, euclidean, transit_stub};
+use crate::delimited::{ColumnName, three};
 use crate::error::{Invalid, require};
 use crate::sim::Distribution;
 use crate::time::Time;
@@ -53,13 +54,27 @@ pub(crate) enum Topology {
     },
     Matrix {
         file: String,
+        /// The from, the to and the delay of a list of pairs.
+        #[serde(default, skip_serializing_if = "Vec::is_empty", deserialize_with = "three")]
+        columns: Vec<ColumnName>,
         #[serde(default)]
         unit: Unit,
         #[serde(default = "yes")]
         round_trip: bool,
         /// What the file holds, once it has been read.
         #[serde(skip)]
-        matrix: Option<Arc<Matrix>>,
+        hosts: Option<Arc<Hosts>>,
+    },
+    Coordinates {
+        file: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        columns: Vec<ColumnName>,
+        #[serde(default)]
+        unit: Unit,
+        #[serde(default = "yes")]
+        round_trip: bool,
+        #[serde(skip)]
+        hosts: Option<Arc<Hosts>>,
     },
 }
 
@@ -89,30 +104,6 @@ impl Network {
             Latency::PerPair(topology) => topology.validate(),
         }
     }
-
-    pub fn matrix_file(&self) -> Option<&str> {
-        match &self.latency {
-            Latency::PerPair(Topology::Matrix { file, .. }) => Some(file),
-            _ => None,
-        }
-    }
-
-    /// Takes what [`Self::matrix_file`] holds.
-    pub fn set_matrix(&mut self, contents: Option<Arc<Matrix>>) {
-        if let Latency::PerPair(Topology::Matrix { matrix, .. }) = &mut self.latency {
-            *matrix = contents;
-        }
-    }
-
-    /// What a user should know of a measured network: the facts, and the causes for doubt.
-    pub fn remarks(&self) -> (Vec<String>, Vec<String>) {
-        match &self.latency {
-            Latency::PerPair(Topology::Matrix { file, unit, round_trip, matrix: Some(matrix) }) => {
-                (matrix.facts(file, unit.one_way_us(*round_trip)), matrix.doubts(file, *round_trip))
-            }
-            _ => Default::default(),
-        }
-    }
 }
 
 impl Topology {
@@ -138,7 +129,7 @@ impl Topology {
                 let stubs = transit_routers.0 * stubs_per_transit.0;
                 within("routers_per_stub", routers_per_stub, MAX_SITES / stubs)
             }
-            Self::Matrix { .. } => Ok(()),
+            Self::Matrix { .. } | Self::Coordinates { .. } => Ok(()),
         }
     }
 }

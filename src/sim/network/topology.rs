@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rand::Rng;
 
 use super::euclidean::Cube;
-use super::matrix::Matrix;
+use super::measured::Hosts;
 use super::settings::Topology;
 use super::transit_stub::Routers;
 use crate::sim::Distribution;
@@ -24,7 +24,7 @@ enum Model {
     PerLink(Distribution),
     Euclidean(Cube),
     TransitStub(Routers),
-    Matrix { matrix: Arc<Matrix>, one_way_us: f64 },
+    Measured { hosts: Arc<Hosts>, one_way_us: f64 },
 }
 
 struct Sites {
@@ -55,10 +55,11 @@ impl PairDelays {
                 let routers = Routers::new(sizes, [transit_link, access_link, stub_link], &mut rng);
                 (Model::TransitStub(routers), Some(sizes.iter().product()))
             }
-            Topology::Matrix { unit, round_trip, ref matrix, .. } => {
-                let matrix = matrix.clone().expect("a plan reads its files");
-                let hosts = matrix.hosts();
-                (Model::Matrix { matrix, one_way_us: unit.one_way_us(round_trip) }, Some(hosts))
+            Topology::Matrix { unit, round_trip, ref hosts, .. }
+            | Topology::Coordinates { unit, round_trip, ref hosts, .. } => {
+                let hosts = hosts.clone().expect("a plan reads its files");
+                let count = hosts.count();
+                (Model::Measured { hosts, one_way_us: unit.one_way_us(round_trip) }, Some(count))
             }
         };
         Self { seed, model, sites: sites.map(|sites| Sites::deal(sites, machines, &mut rng)) }
@@ -77,15 +78,15 @@ impl PairDelays {
             }
             Model::Euclidean(cube) => cube.delay(from, to),
             Model::TransitStub(routers) => routers.delay(from, to),
-            Model::Matrix { matrix, one_way_us } => {
-                Time::rounded(matrix.cell(from, to) * one_way_us)
+            Model::Measured { hosts, one_way_us } => {
+                Time::rounded(hosts.between(from, to) * one_way_us)
             }
         }
     }
 
     pub fn round_trip(&self, from: u32, to: u32) -> Time {
         let there = self.delay(from, to);
-        let is_symmetric = !matches!(self.model, Model::Matrix { .. });
+        let is_symmetric = !matches!(self.model, Model::Measured { .. });
         there + if is_symmetric { there } else { self.delay(to, from) }
     }
 

@@ -58,6 +58,12 @@ fn a_trace_reads_the_same_in_every_form() {
          30;ann;Crash\r\n90,5;Cy;join\r\n120;BOB;leave\r\n1.500;ANN;join;\r\n",
         "\tEvent\tPeer ID\tTime (ms)\n0\tup\t7\t0\n1\tup\t3\t0\n2\tfailed\t7\t30000\n\
          3\tup\t9\t90500\n4\tleft\t3\t120000\n5\tup\t7\t1.5e6",
+        ",ts,node,event\n0,0,a,join\n1,0,b,join\n2,30,a,crash\n3,90.5,c,join\n4,120,b,leave\n\
+         5,1500,a,join",
+        "date,time,node,event\n2024-05-17,23:59:00,a,join\n2024-05-17,23:59:00,b,join\n\
+         2024-05-17,23:59:30,a,crash\n2024-05-18,00:00:30.5,c,join\n2024-05-18,00:01,b,leave\n\
+         2024-05-18,00:24:00,a,join",
+        "0,add,a\n0,add,b\n30,crash,a\n90.5,add,c\n120,leave,b\n1500,add,a",
         // Sorted by node, and two files end to end.
         "node,t,action\na,0s,join\na,30s,fail\na,25min,join\nnode,t,action\n\
          b,0:00:00,join\nb,0:02:00,leave\nc,0:01:30.5,join",
@@ -96,6 +102,11 @@ fn a_row_that_cannot_be_names_its_line() {
         (NAMES, "time,node,event\n\n5,a,crash", 3, "`a` cannot depart: it has not joined"),
         (NAMES, "9,a,leave\n1,a,join\n5,a,crash", 1, "`a` cannot depart: it is gone by then"),
         (NAMES, "0,a,join\n0,a,join", 2, "already in the ring"),
+        (NAMES, "time,node,event\nNA,node1,join\n10,node2,join", 2, "`NA` is not a time"),
+        (NAMES, "row,tick,node,event\n0,5,a,join", 1, "trace_columns"),
+        (NAMES, "start time,end time,node,event\n0,5,a,join", 1, "several columns may be the time"),
+        (NAMES, "time node event\n1 0 a join", 1, "an index"),
+        (NAMES, "date,time,node,event\n05/06/2024,1:00:00,a,join", 2, "is not a time"),
         (NAMES, "1,a,jion\n2,b,join", 1, "`jion` is not an event"),
         (NAMES, "soon,a,join\n2,b,join", 1, "`soon` is not a time"),
         (NAMES, "1,a,join\n1:30,b,join", 2, "`1:30` is not a time"),
@@ -114,4 +125,32 @@ fn a_row_that_cannot_be_names_its_line() {
     }
     run(NAMES, "time,node,event\n").exits(2).notes("holds no events");
     sandbox(NAMES, "").run("run s.ron --set churn.trace=none.csv").exits(2).notes("cannot read");
+}
+
+#[test]
+fn check_says_what_it_made_of_a_log() {
+    for (text, settings, fact) in [
+        (&b"Zeit (min);Knoten;Ereignis\n0;a;join\n2;b;join"[..], "", "the last at 120 s"),
+        (b"0,add,a\n0,add,b\n60000,remove,a", " --set churn.trace_unit=ms", "the last at 60 s"),
+        (
+            b"n,a,b,c\n1,up,x,7\n2,down,x,9",
+            r#" --set churn.trace_columns=["c","b",2]"#,
+            "last at 9 s",
+        ),
+        (b"0,Jos\xe9,join\n0,Jos\xe8,join\n1,JOS\xe9,leave", "", "nodes 2"),
+        (b"node,time,event\n#1,0,join\nb,1,join", "", "passed over 1"),
+    ] {
+        sandbox(NAMES, text).run(&format!("check s.ron{settings}")).exits(0).prints(fact);
+    }
+    sandbox(NAMES, "Zeit (Minuten),node,event\n1,a,join").run("check s.ron").notes("no known unit");
+    sandbox(NAMES, b"\x1f\x8b\x08\x00").run("check s.ron").exits(2).notes("this is compressed");
+    sandbox("bits: 32", CLEAN).run("check s.ron").exits(0).notes("set `ring.nodes: 2`");
+}
+
+#[test]
+fn a_log_of_outages_starts_with_its_nodes_up() {
+    let outages = "10,a,down\n20,b,down\n30,a,down\n40,a,up\n50,a,up\n60,b,up";
+    let result = run(NAMES, outages).exits(0).notes("`down` in 2 of its rows").json();
+    let plain = "0,a,join\n0,b,join\n10,a,down\n20,b,down\n40,a,up\n60,b,up";
+    assert_eq!(result["points"][0], point(NAMES, plain));
 }

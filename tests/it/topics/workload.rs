@@ -104,9 +104,8 @@ fn topics_leave_the_ring_and_its_lookups_as_they_were() {
 #[test]
 fn repair_counts_as_maintenance_and_writes_and_reads_do_not() {
     let run = |rings| measure(&format!(r#"({RING}, maintenance: (), duration: "5min", {rings})"#));
-    let messages = |point: &Point| {
-        point.metric("maintenance.messages_per_node_s").unwrap() * 6.0 * 300.0
-    };
+    let messages =
+        |point: &Point| point.metric("maintenance.messages_per_node_s").unwrap() * 6.0 * 300.0;
     let (plain, with_topics) = (run(""), run("rings: (topics: (replicas: 5, workload: ()))"));
     let repair = of(&with_topics, "messages.repair");
     assert!(repair > 0.0 && of(&with_topics, "messages.write") > 0.0);

@@ -3,16 +3,19 @@
 //! Where `ring.members` fixes the ids, the file's nodes are ids too. Otherwise they are only names,
 //! and each gets random ids. Those that join at time zero are machines of the starting ring.
 
+mod cells;
 mod columns;
+mod header;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
+use std::{fmt, mem};
 
-use crate::delimited::Sheet;
+use crate::delimited::{ColumnName, Sheet};
 use crate::error::{Error, Result};
 use crate::id::PlainId;
-use crate::sim::start::{Failures, Ids};
+use crate::sim::start::{DEFAULT_MACHINES, Failures, Ids};
 use crate::time::Time;
+pub(crate) use cells::TimeUnit;
 use columns::Columns;
 
 /// Times past this, which is late in 1985, are dates. They count from the earliest.
@@ -24,7 +27,12 @@ pub(crate) struct ChurnTrace {
     pub entries: Vec<Entry>,
     /// For each node, the id that its name spells, if it does.
     pub ids: Vec<Option<PlainId>>,
-    columns: Columns,
+    node_column: usize,
+    /// The rows that were read.
+    events: usize,
+    /// Those that said `up` of a node that was up, or `down` of one that was down.
+    repeats: usize,
+    doubt: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,15 +49,23 @@ pub(crate) enum Event {
     Join,
     Leave,
     Crash,
+    /// This and the next are states, as a monitor logs them, and so may be repeated.
+    Up,
     /// The file does not say how, so `churn.graceful` decides.
-    Departure,
+    Down,
+}
+
+impl Event {
+    pub fn is_join(self) -> bool {
+        matches!(self, Self::Join | Self::Up)
+    }
 }
 
 impl ChurnTrace {
-    pub fn read(sheet: &Sheet) -> Result<Self> {
-        let (columns, rows) = Columns::find(sheet);
+    pub fn read(sheet: &Sheet, names: &[ColumnName], unit: Option<&TimeUnit>) -> Result<Self> {
+        let columns = Columns::find(sheet, names, unit)?;
         let (mut entries, mut ids, mut nodes) = (Vec::new(), Vec::new(), BTreeMap::new());
-        for (position, row) in rows {
+        for (position, row) in columns.rows(sheet) {
             let (at, name, event) = columns.read(&row)?;
             let id = name.parse::<PlainId>().ok();
             let node = *nodes.entry(id.ok_or_else(|| name.to_lowercase())).or_insert(ids.len());
@@ -66,7 +82,25 @@ impl ChurnTrace {
         } else if let Some(dated) = entries.iter().find(|entry| entry.at > EARLIEST_DATE) {
             return Err(dated.refusal(sheet, columns.time, "is a date, and other times are not"));
         }
-        Ok(Self { entries, ids, columns })
+        let (events, node_column, doubt) = (entries.len(), columns.node, columns.doubt.clone());
+        let mut trace = Self { entries, ids, node_column, events, repeats: 0, doubt };
+        trace.keep_changes_of_state();
+        Ok(trace)
+    }
+
+    /// Drops each `up` and `down` that changes nothing. A node whose first row is `down` has been
+    /// there from the start.
+    fn keep_changes_of_state(&mut self) {
+        let (mut is_up, mut early) = (vec![None; self.ids.len()], Vec::new());
+        self.entries.retain(|entry| {
+            let was_up = is_up[entry.node].replace(entry.event.is_join());
+            if (was_up, entry.event) == (None, Event::Down) {
+                early.push(Entry { at: Time::ZERO, event: Event::Join, ..*entry });
+            }
+            !matches!((was_up, entry.event), (Some(true), Event::Up) | (Some(false), Event::Down))
+        });
+        self.repeats = self.events - self.entries.len();
+        self.entries.splice(..0, early);
     }
 
     /// Refuses the first row that cannot happen to this starting ring. With `others_join`, the trace
@@ -78,7 +112,7 @@ impl ChurnTrace {
         failures: &Failures<'_>,
         others_join: bool,
     ) -> Result<()> {
-        let refusal = |entry: &Entry, what: &str| entry.refusal(sheet, self.columns.node, what);
+        let refusal = |entry: &Entry, what: &str| entry.refusal(sheet, self.node_column, what);
         let members = ids.members.map(BTreeSet::from_iter);
         let is_member = |id: &Option<PlainId>| {
             members.as_ref().zip(id.as_ref()).is_some_and(|(members, id)| members.contains(id))
@@ -91,8 +125,8 @@ impl ChurnTrace {
         let mut running = ids.machines();
         let mut unnamed = if members.is_some() { 0 } else { running };
         for entry in &self.entries {
-            let (node, is_join) = (entry.node, entry.event == Event::Join);
-            let is_first = !std::mem::replace(&mut is_mentioned[node], true);
+            let (node, is_join) = (entry.node, entry.event.is_join());
+            let is_first = !mem::replace(&mut is_mentioned[node], true);
             if members.is_some() && !self.ids[node].is_some_and(|id| ids.space().contains(id)) {
                 let what = format!("is not an id on a ring of {} bits", ids.bits.0);
                 let help =
@@ -100,7 +134,7 @@ impl ChurnTrace {
                 return Err(refusal(entry, &what).help(help.to_owned()));
             }
             let is_starting = is_join && is_first && entry.at == Time::ZERO;
-            match (is_join, std::mem::replace(&mut is_present[node], is_join)) {
+            match (is_join, mem::replace(&mut is_present[node], is_join)) {
                 (true, true) if is_starting => {}
                 (true, true) => {
                     return Err(refusal(entry, "cannot join: it is already in the ring"));
@@ -112,8 +146,8 @@ impl ChurnTrace {
                 }
                 (false, true) => running = running.saturating_sub(1),
                 (false, false) if is_first => {
-                    let help = "a node that is there from the start needs a `join` at time 0, or \
-                                a place in `ring.members`";
+                    let help = "a node that is there from the start needs a `join` at time 0, \
+                                a `down` as its first row, or a place in `ring.members`";
                     return Err(
                         refusal(entry, "cannot depart: it has not joined").help(help.to_owned())
                     );
@@ -126,7 +160,7 @@ impl ChurnTrace {
 
     /// Enough to show a wrong unit, or a ring of the wrong size.
     pub fn fact(&self, file: &str, ids: &Ids<'_>) -> String {
-        let (events, nodes, end) = (self.entries.len(), self.ids.len(), self.end().secs());
+        let (events, nodes, end) = (self.events, self.ids.len(), self.end().secs());
         let mut fact = format!("{file}: events {events}, nodes {nodes}, the last at {end} s");
         if ids.members.is_none() {
             let machines = ids.machines();
@@ -137,6 +171,24 @@ impl ChurnTrace {
         fact
     }
 
+    pub fn doubts(&self, file: &str, ids: &Ids<'_>) -> Vec<String> {
+        let (repeats, starting, machines) =
+            (self.repeats, self.starting_nodes().count(), ids.machines());
+        let repeated = (repeats > 0).then(|| {
+            format!("`{file}` has a repeated `up` or `down` in {repeats} of its rows, which are passed over")
+        });
+        let is_default = ids.members.is_none() && machines == DEFAULT_MACHINES as usize;
+        let padded = (is_default && starting < machines).then(|| {
+            format!(
+                "`{file}` starts with {starting} nodes and `ring.nodes` is {machines}, so {} more are \
+                 added and never leave; set `ring.nodes: {}` to have only the trace's",
+                machines - starting,
+                starting.max(1)
+            )
+        });
+        self.doubt.clone().into_iter().chain(repeated).chain(padded).collect()
+    }
+
     pub(crate) fn end(&self) -> Time {
         self.entries.last().map_or(Time::ZERO, |last| last.at)
     }
@@ -144,7 +196,7 @@ impl ChurnTrace {
     /// The most by which its joins ever outnumber its departures.
     pub(crate) fn peak(&self) -> usize {
         let levels = self.entries.iter().scan(0isize, |level, entry| {
-            *level += if entry.event == Event::Join { 1 } else { -1 };
+            *level += if entry.event.is_join() { 1 } else { -1 };
             Some(*level)
         });
         levels.fold(0, isize::max) as usize
@@ -158,7 +210,7 @@ impl ChurnTrace {
     pub fn starting_nodes(&self) -> impl Iterator<Item = usize> {
         let mut seen = BTreeSet::new();
         let at_zero = self.entries.iter().take_while(|entry| entry.at == Time::ZERO);
-        let starts = move |entry: &&Entry| seen.insert(entry.node) && entry.event == Event::Join;
+        let starts = move |entry: &&Entry| seen.insert(entry.node) && entry.event.is_join();
         at_zero.filter(starts).map(|entry| entry.node)
     }
 }

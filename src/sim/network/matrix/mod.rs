@@ -1,15 +1,11 @@
 //! Delays that were measured between real hosts.
 
 mod grid;
+mod labels;
 mod pairs;
 
-use std::fmt;
-
-use serde::{Deserialize, Serialize};
-
-use crate::delimited::{Row, Sheet};
+use crate::delimited::{ColumnName, Row, Sheet};
 use crate::error::{Error, Result};
-use crate::time::Time;
 
 const MAX_HOSTS: usize = 5_000;
 /// What people write for a pair that was not measured.
@@ -28,8 +24,21 @@ pub(crate) struct Matrix {
     is_one_way: bool,
 }
 
+/// What a file holds, row by row, with its gaps.
+#[derive(Default)]
+struct Cells {
+    hosts: usize,
+    delays: Vec<f32>,
+    repeated: usize,
+    one_sided: Vec<String>,
+}
+
 #[derive(Default, PartialEq)]
 struct Flaws {
+    /// On several rows.
+    repeated_pairs: usize,
+    /// The labels of the hosts that have only a row, or only a column.
+    one_sided_hosts: Vec<String>,
     missing_cells: usize,
     zero_cells: usize,
     asymmetric_pairs: usize,
@@ -37,18 +46,19 @@ struct Flaws {
     unmeasured_pairs: usize,
 }
 
-/// What a 1 in the file stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub(crate) struct Unit(Time);
-
 impl Matrix {
-    /// Reads a square grid, or a list of pairs.
-    pub fn read(sheet: &Sheet) -> Result<Self> {
-        let form = pairs::Form::of(sheet);
-        let (hosts, cells) = form.map_or_else(|| grid::read(sheet), |form| form.read(sheet))?;
+    /// Reads a grid, or a list of pairs. With any `columns`, there are three, and it is a list.
+    pub fn read(sheet: &Sheet, columns: &[ColumnName]) -> Result<Self> {
+        let form = pairs::Form::of(sheet).filter(|_| columns.is_empty());
+        let Cells { hosts, delays: cells, repeated, one_sided } = match form {
+            Some(form) => form.read(sheet)?,
+            None if columns.is_empty() => grid::read(sheet)?,
+            None => pairs::read_named(sheet, columns)?,
+        };
+        let flaws =
+            Flaws { repeated_pairs: repeated, one_sided_hosts: one_sided, ..Flaws::default() };
         let is_one_way = form == Some(pairs::Form::King);
-        let mut matrix = Self { hosts, cells, median: 0.0, flaws: Flaws::default(), is_one_way };
+        let mut matrix = Self { hosts, cells, median: 0.0, flaws, is_one_way };
         matrix.fill_gaps();
 
         let (measured, all) = (matrix.pairs() - matrix.flaws.unmeasured_pairs, matrix.pairs());
@@ -70,17 +80,20 @@ impl Matrix {
         self.cells[from * self.hosts + to].into()
     }
 
-    /// Enough to show a wrong unit, or a poor file.
-    pub fn facts(&self, file: &str, one_way_us: f64) -> Vec<String> {
-        let Flaws { missing_cells, zero_cells, asymmetric_pairs, .. } = self.flaws;
-        let median_ms = (2.0 * one_way_us * f64::from(self.median)).round() / 1e3;
-        vec![
-            format!("{file}: {} hosts, median round trip {median_ms} ms", self.hosts),
-            format!(
-                "{file}: missing cells {missing_cells}, zero cells {zero_cells} (each takes the \
-                 reverse delay, or else the median); asymmetric pairs {asymmetric_pairs} (kept)"
-            ),
-        ]
+    pub fn median(&self) -> f64 {
+        self.median.into()
+    }
+
+    /// Enough to show a poor file.
+    pub fn facts(&self, file: &str) -> Vec<String> {
+        let Flaws { missing_cells, zero_cells, asymmetric_pairs, repeated_pairs, .. } = self.flaws;
+        let flaws = format!(
+            "{file}: missing cells {missing_cells}, zero cells {zero_cells} (each takes the \
+             reverse delay, or else the median); asymmetric pairs {asymmetric_pairs} (kept)"
+        );
+        let repeats =
+            format!("{file}: repeated pairs {repeated_pairs} (each takes the median of its rows)");
+        [flaws].into_iter().chain((repeated_pairs > 0).then_some(repeats)).collect()
     }
 
     pub fn doubts(&self, file: &str, round_trip: bool) -> Vec<String> {
@@ -88,12 +101,19 @@ impl Matrix {
         let gaps = (unmeasured > 0).then(|| {
             format!("`{file}` has no delay for {unmeasured} of {all} pairs; they take the median")
         });
+        let one_sided = &self.flaws.one_sided_hosts;
+        let unmatched = (!one_sided.is_empty()).then(|| {
+            let labels = one_sided.join("`, `");
+            format!(
+                "`{file}` has only a row or only a column for `{labels}`; each is a host of its own"
+            )
+        });
         let halved = (self.is_one_way && round_trip).then(|| {
             format!(
                 "`{file}` is in p2psim's form, whose delays are one-way; set `round_trip: false`"
             )
         });
-        gaps.into_iter().chain(halved).collect()
+        gaps.into_iter().chain(unmatched).chain(halved).collect()
     }
 
     fn pairs(&self) -> usize {
@@ -129,7 +149,7 @@ impl Matrix {
     }
 }
 
-fn median_of(values: &mut [f32]) -> f32 {
+pub(super) fn median_of(values: &mut [f32]) -> f32 {
     let Some(last) = values.len().checked_sub(1) else { return 0.0 };
     let [low, high] = [last / 2, last.div_ceil(2)]
         .map(|rank| *values.select_nth_unstable_by(rank, f32::total_cmp).1);
@@ -155,41 +175,5 @@ fn check_hosts(hosts: usize, sheet: &Sheet) -> Result<()> {
             .help("give a square grid, or rows of `from to delay`".to_owned())),
         2..=MAX_HOSTS => Ok(()),
         _ => Err(Error::new(format!("`{file}` is over the limit of {MAX_HOSTS} hosts"))),
-    }
-}
-
-impl fmt::Debug for Matrix {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Matrix").field("hosts", &self.hosts).finish_non_exhaustive()
-    }
-}
-
-impl Unit {
-    /// The one-way delay that a 1 in the file makes, in microseconds.
-    pub fn one_way_us(self, round_trip: bool) -> f64 {
-        self.0.micros() as f64 / if round_trip { 2.0 } else { 1.0 }
-    }
-}
-
-impl Default for Unit {
-    fn default() -> Self {
-        Self(Time::from_millis(1))
-    }
-}
-
-impl TryFrom<String> for Unit {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        match format!("1 {name}").parse::<Time>() {
-            Ok(time) if matches!(time.micros(), 1 | 1_000 | 1_000_000) => Ok(Self(time)),
-            _ => Err(format!("`{name}` is not a unit of delay; write \"us\", \"ms\" or \"s\"")),
-        }
-    }
-}
-
-impl From<Unit> for String {
-    fn from(unit: Unit) -> Self {
-        unit.0.to_string().split_off(1)
     }
 }

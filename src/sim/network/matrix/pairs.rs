@@ -1,26 +1,29 @@
-//! A row for each pair of hosts, as the King and Meridian data sets have.
+//! A row for each pair of hosts, or for each ping between them.
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use super::{MAX_HOSTS, MISSING, check_hosts, delay_in, is_word};
-use crate::delimited::{Row, Sheet};
+use super::{Cells, MAX_HOSTS, MISSING, check_hosts, delay_in, is_word, median_of};
+use crate::delimited::{ColumnName, Row, Sheet};
 use crate::error::Result;
 
 /// Enough rows to see past a title.
 const ROWS_SAMPLED: usize = 50;
 /// A grid of three hosts has three columns too, and with a header this many rows.
 const MOST_ROWS_OF_A_NARROW_GRID: usize = 4;
-
 const NOT_A_PAIR: &str = "expected two hosts and their delay";
 
+/// The forms that can be told without being named.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Form {
     /// p2psim's: a `topology` line, `node` lines, and then `from,to delay`.
     King,
-    /// `from to delay`. Hosts are numbered or named.
+    /// `from to delay`, as the Meridian data set has. Hosts are numbered or named.
     Triples,
 }
+
+/// The two hosts of a row, and the column of their delay.
+type Pair<'a> = ([&'a str; 2], usize);
 
 impl Form {
     /// `None` for a grid.
@@ -43,42 +46,19 @@ impl Form {
         (usual(is_triple) && is_no_grid).then_some(Self::Triples)
     }
 
-    /// The number of hosts, and the cells row by row. A pair that is listed once holds both ways.
-    pub fn read(self, sheet: &Sheet) -> Result<(usize, Vec<f32>)> {
+    pub fn read(self, sheet: &Sheet) -> Result<Cells> {
         let rows = || sheet.table(move |row| self.starts_at(row)).1;
-        // Shorter names come first, which puts numbers in order.
-        let mut names = BTreeSet::new();
-        for row in rows() {
-            names.extend(self.split(&row)?.0.map(|name| (name.len(), name.into_owned())));
-            if names.len() > MAX_HOSTS {
-                break;
-            }
-        }
+        let hosts = Hosts::of(rows(), |row| self.split(row))?;
         // A first row that has gone wrong would pass for a header, but for the hosts that it names.
-        let is_host = |cell: &str| names.contains(&(cell.len(), cell.to_owned()));
         let (above, _) = sheet.table(|row| self.starts_at(row));
         if let Some(row) = above.filter(|row| row.width() <= 3 && self == Self::Triples) {
-            match [0, 1].map(|column| is_host(row.cell(column))) {
+            match [0, 1].map(|column| hosts.find(row.cell(column)).is_ok()) {
                 [true, true] if is_word(&row, 2) => drop(row.number(2)?),
                 [true, _] | [_, true] if row.is_number(2) => return Err(row.error(NOT_A_PAIR)),
                 _ => {}
             }
         }
-        let (hosts, names) = (names.len(), Vec::from_iter(names));
-        check_hosts(hosts, sheet)?;
-
-        let mut listed = vec![None; hosts * hosts];
-        for row in rows() {
-            let (pair, column) = self.split(&row)?;
-            let [from, to] = pair.each_ref().map(|name| {
-                names.partition_point(|(length, other)| (*length, &**other) < (name.len(), &**name))
-            });
-            if listed[from * hosts + to].replace(delay_in(&row, column)?).is_some() {
-                return Err(row.error(format!("the pair {}, {} is repeated", pair[0], pair[1])));
-            }
-        }
-        let cell = |at: usize| listed[at].or(listed[at % hosts * hosts + at / hosts]);
-        Ok((hosts, (0..hosts * hosts).map(|at| cell(at).unwrap_or(MISSING)).collect()))
+        hosts.cells(sheet, rows(), |row| self.split(row))
     }
 
     /// Whether the title and the header are over.
@@ -93,26 +73,92 @@ impl Form {
         }
     }
 
-    /// The two hosts, and the column of their delay.
-    fn split<'a>(self, row: &'a Row<'_>) -> Result<([Cow<'a, str>; 2], usize)> {
+    fn split<'a>(self, row: &'a Row<'_>) -> Result<Pair<'a>> {
         match (self, row.cell(0).split_once(',')) {
-            (Self::King, Some((from, to))) if row.width() == 2 => Ok(([from, to].map(host), 1)),
+            (Self::King, Some(hosts)) if row.width() == 2 => Ok((hosts.into(), 1)),
             (Self::King, _) => Err(row.error("expected `from,to delay`")),
-            _ if row.cells().len() < 3
-                || row.width() > 3
-                || row.cells()[..2].contains(&String::new()) =>
-            {
-                Err(row.error(NOT_A_PAIR))
-            }
-            _ => Ok(([row.cell(0), row.cell(1)].map(host), 2)),
+            _ if row.width() > 3 => Err(row.error(NOT_A_PAIR)),
+            _ => pair_in(row, [0, 1, 2]),
         }
     }
 }
 
-/// One spelling for a numbered host, which some tools write as `1.0e+00`.
-fn host(cell: &str) -> Cow<'_, str> {
+/// `names` are the columns of the two hosts and of their delay.
+pub(super) fn read_named(sheet: &Sheet, names: &[ColumnName]) -> Result<Cells> {
+    let found = sheet.find_columns(names)?;
+    let columns = [0, 1, 2].map(|role| found.columns[role]);
+    let is_data = |row: &Row<'_>| pair_in(row, columns).is_ok() && !is_word(row, columns[2]);
+    let rows = || sheet.rows_under(found.header.as_ref(), is_data).map(|(_, row)| row);
+    Hosts::of(rows(), |row| pair_in(row, columns))?
+        .cells(sheet, rows(), |row| pair_in(row, columns))
+}
+
+fn pair_in<'a>(row: &'a Row<'_>, [from, to, delay]: [usize; 3]) -> Result<Pair<'a>> {
+    let hosts = [row.cell(from), row.cell(to)];
+    if hosts.contains(&"") || delay >= row.cells().len() {
+        return Err(row.error(NOT_A_PAIR));
+    }
+    Ok((hosts, delay))
+}
+
+/// Their names in order. Shorter ones come first, which puts numbers in order.
+struct Hosts(Vec<(usize, String)>);
+
+impl Hosts {
+    fn of<'s>(
+        rows: impl Iterator<Item = Row<'s>>,
+        split: impl for<'a> Fn(&'a Row<'s>) -> Result<Pair<'a>>,
+    ) -> Result<Self> {
+        let mut names = BTreeSet::new();
+        for row in rows {
+            names.extend(split(&row)?.0.map(spelling).map(|name| (name.len(), name.into_owned())));
+            if names.len() > MAX_HOSTS {
+                break;
+            }
+        }
+        Ok(Self(Vec::from_iter(names)))
+    }
+
+    fn find(&self, cell: &str) -> Result<usize, usize> {
+        let name = spelling(cell);
+        self.0.binary_search_by(|(length, other)| (*length, &**other).cmp(&(name.len(), &name)))
+    }
+
+    /// A pair that is listed one way holds both ways. One on several rows takes their median.
+    fn cells<'s>(
+        &self,
+        sheet: &Sheet,
+        rows: impl Iterator<Item = Row<'s>>,
+        split: impl for<'a> Fn(&'a Row<'s>) -> Result<Pair<'a>>,
+    ) -> Result<Cells> {
+        let (hosts, mut pings) = (self.0.len(), Vec::new());
+        check_hosts(hosts, sheet)?;
+        for row in rows {
+            let (pair, column) = split(&row)?;
+            let [from, to] = pair.map(|name| self.find(name).expect("every host has been noted"));
+            pings.push(((from * hosts + to) as u32, delay_in(&row, column)?));
+        }
+        pings.sort_by_key(|&(at, _)| at);
+        let (mut listed, mut repeated) = (vec![None; hosts * hosts], 0);
+        for of_pair in pings.chunk_by(|a, b| a.0 == b.0) {
+            let mut answered: Vec<_> =
+                of_pair.iter().map(|it| it.1).filter(|&it| it > 0.0).collect();
+            let delay = if answered.is_empty() { of_pair[0].1 } else { median_of(&mut answered) };
+            listed[of_pair[0].0 as usize] = Some(delay);
+            repeated += usize::from(of_pair.len() > 1);
+        }
+        let cell = |at: usize| listed[at].or(listed[at % hosts * hosts + at / hosts]);
+        let delays = (0..hosts * hosts).map(|at| cell(at).unwrap_or(MISSING)).collect();
+        Ok(Cells { hosts, delays, repeated, one_sided: Vec::new() })
+    }
+}
+
+/// One for each host, in any letter case. Some tools write a numbered one as `1.0e+00`.
+fn spelling(cell: &str) -> Cow<'_, str> {
     let number = cell.contains(['.', 'e', 'E']).then(|| cell.parse::<f64>().ok()).flatten();
-    number
-        .filter(|number| number.fract() == 0.0)
-        .map_or(cell.into(), |whole| whole.to_string().into())
+    match number.filter(|number| number.fract() == 0.0) {
+        Some(whole) => whole.to_string().into(),
+        None if cell.contains(char::is_uppercase) => cell.to_lowercase().into(),
+        None => cell.into(),
+    }
 }

@@ -1,8 +1,8 @@
 //! What became of the users' messages.
 
 use crate::overlays::rings_network::node::links::Failure;
-use crate::sim::measure::Kind::{self, Count, Ratio};
-use crate::sim::measure::{Histogram, Metric, Metrics, metric};
+use crate::sim::measure::Kind::{self, Count};
+use crate::sim::measure::{Histogram, Metric, Metrics, Trials, metric};
 use crate::time::Time;
 
 pub(crate) const METRICS: &[Metric] = &[
@@ -12,7 +12,11 @@ pub(crate) const METRICS: &[Metric] = &[
     metric("delivery.failed.hop_budget", Count, "Messages out of hops"),
     metric("delivery.failed.no_link", Count, "Messages with no link to take"),
     metric("delivery.failed.lost", Count, "Messages lost on the way"),
-    metric("delivery.failure_rate", Ratio, "Undelivered messages (fraction)"),
+    metric(
+        "delivery.failure_rate",
+        Kind::Share(Trials::Counted),
+        "Undelivered messages (fraction)",
+    ),
     metric("delivery.hops", Kind::Histogram, "Hops of a message"),
     metric("delivery.crossings", Kind::Histogram, "Crossings of the destination"),
     metric("delivery.latency_ms", Kind::Histogram, "Time to deliver (ms)"),

@@ -4,7 +4,7 @@ use crate::overlays::rings_network::World;
 use crate::overlays::rings_network::node::inbox::{Refusal, Report};
 use crate::overlays::rings_network::node::traffic;
 use crate::protocol::Traffic;
-use crate::sim::measure::{Kind, Metric, Metrics, metric};
+use crate::sim::measure::{Kind, Metric, Metrics, Trials, metric};
 use crate::time::Time;
 
 pub(crate) const METRICS: &[Metric] = {
@@ -17,7 +17,11 @@ pub(crate) const METRICS: &[Metric] = {
         metric("inbox.waiting", Count, "Acknowledged holds still kept at the end"),
         metric("inbox.lost", Count, "Acknowledged holds lost"),
         metric("inbox.lost_with_survivor", Count, "Holds lost although a member survived"),
-        metric("inbox.loss_rate", Ratio, "Acknowledged holds lost (fraction)"),
+        metric(
+            "inbox.loss_rate",
+            Kind::Share(Trials::Counted),
+            "Acknowledged holds lost (fraction)",
+        ),
         metric("inbox.delivered_unacknowledged", Count, "Holds delivered but never acknowledged"),
         metric("inbox.redelivered", Count, "Deliveries of mail delivered before"),
         metric("inbox.abandoned", Count, "Holds that their writer gave up"),

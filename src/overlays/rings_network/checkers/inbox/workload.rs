@@ -3,13 +3,11 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use rand::RngExt;
-use rand_distr::Exp1;
-
 use super::settings::Mail;
 use crate::overlays::rings_network::checkers::stream;
 use crate::overlays::rings_network::{Key, World};
 use crate::sim::random::{self, Generator, RunSeed};
+use crate::sim::variates::exponential;
 use crate::time::Time;
 
 pub(super) struct Workload {
@@ -51,7 +49,7 @@ impl Workload {
 
     /// The wait for the next message after `now`, if there is one.
     pub fn gap(&mut self, now: Time) -> Option<Time> {
-        let gap = Time::rounded(self.rng.sample::<f64, _>(Exp1) * 1e6 / self.rate);
+        let gap = Time::rounded(exponential(&mut self.rng) * 1e6 / self.rate);
         let next = now.max(self.span.start) + gap;
         (next < self.span.end).then_some(next - now)
     }

@@ -3,13 +3,17 @@
 use std::collections::VecDeque;
 
 use crate::sim::measure::Kind::{self, Count, Ratio};
-use crate::sim::measure::{Histogram, Metric, Metrics, metric};
+use crate::sim::measure::{Histogram, Metric, Metrics, Trials, metric};
 use crate::time::Time;
 
 pub(crate) const METRICS: &[Metric] = &[
     metric("finger_lookups.per_node", Ratio, "Attempts until a table is first proved"),
     metric("finger_lookups.time_s", Kind::Histogram, "Time until a table is first proved (s)"),
-    metric("finger_lookups.proved", Ratio, "Members whose table has been proved (fraction)"),
+    metric(
+        "finger_lookups.proved",
+        Kind::Share(Trials::Counted),
+        "Members whose table has been proved (fraction)",
+    ),
     metric("finger_lookups.total", Count, "Attempts at a range"),
     metric("finger_lookups.failed", Count, "Attempts that failed"),
     metric("finger_lookups.superseded", Count, "Attempts that newer evidence ended"),

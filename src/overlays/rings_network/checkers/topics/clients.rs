@@ -1,7 +1,6 @@
 //! The workload: writers, removers and readers, and registrants with their heartbeats.
 
 use rand::RngExt;
-use rand_distr::Exp1;
 use rustc_hash::FxHashMap;
 
 use super::ideal::Ideal;
@@ -12,6 +11,7 @@ use crate::overlays::rings_network::node::topics::{Carrier, Value};
 use crate::overlays::rings_network::{Key, Setup, World};
 use crate::protocol::Address;
 use crate::sim::random::{self, Generator, RunSeed};
+use crate::sim::variates::exponential;
 use crate::time::Time;
 
 /// Above any that a script can name.
@@ -54,7 +54,7 @@ impl Clients {
     /// The wait for the next arrival, if there is one.
     pub fn next_arrival(&mut self, now: Time) -> Option<Time> {
         let rate = Some(self.total_rate()).filter(|&rate| rate > 0.0)?;
-        self.unless_stopped(now, |rng| Time::rounded(rng.sample::<f64, _>(Exp1) * 1e6 / rate))
+        self.unless_stopped(now, |rng| Time::rounded(exponential(rng) * 1e6 / rate))
     }
 
     /// Who arrives, and what it does.

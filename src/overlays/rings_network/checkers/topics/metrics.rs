@@ -1,9 +1,9 @@
 //! What is measured of topics.
 
-use crate::sim::measure::{Histogram, Kind, Metric, Metrics, metric};
+use crate::sim::measure::{Histogram, Kind, Metric, Metrics, Trials, metric};
 
 pub(crate) const METRICS: &[Metric] = {
-    use Kind::{Count, Histogram, Ratio};
+    use Kind::{Count, Histogram};
     &[
         metric("topics.diverged", Count, "Topics whose replicas differed"),
         metric("topics.resurrected", Count, "Removed writes that came back, or could"),
@@ -15,14 +15,14 @@ pub(crate) const METRICS: &[Metric] = {
         metric("topics.removals", Count, "Removals of a live value"),
         metric("topics.collected", Count, "Removals collected by stores"),
         metric("topics.lost_writes", Count, "Lost writes"),
-        metric("topics.lost_write_rate", Ratio, "Lost writes (fraction)"),
+        metric("topics.lost_write_rate", Kind::Share(Trials::Counted), "Lost writes (fraction)"),
         metric("topics.reads", Count, "Reads"),
         metric("topics.reads.absent", Count, "Reads that found no topic"),
         metric("topics.read_elements", Histogram, "Elements per read"),
         metric("topics.stale_reads", Count, "Stale reads"),
         metric("topics.stale_reads.missing", Count, "Reads that missed a write"),
         metric("topics.stale_reads.removed", Count, "Reads that showed a removed value"),
-        metric("topics.stale_read_rate", Ratio, "Stale reads (fraction)"),
+        metric("topics.stale_read_rate", Kind::Share(Trials::Counted), "Stale reads (fraction)"),
         metric("topics.hand_offs", Count, "Replicas handed off"),
         metric("topics.read_repairs", Count, "Read repairs"),
         metric("topics.capped", Count, "Elements dropped by the cap"),

@@ -92,7 +92,6 @@ impl Step<'_> {
 mod tests {
     use super::super::View;
     use super::*;
-    use crate::id::Id;
 
     #[test]
     fn a_member_takes_a_carrier_only_from_a_node_that_holds_mail() {

@@ -3,14 +3,21 @@
 //! Tabs, semicolons, bars, commas or spaces separate the cells, which may be quoted. Blank rows and
 //! `#` comments are passed over, and numbers may have decimal commas.
 
+mod columns;
+mod markdown;
+
 use std::cell::OnceCell;
 use std::iter;
 use std::ops::Range;
 
+use serde::de::IgnoredAny;
+
 use crate::error::{Error, Result};
+pub(crate) use columns::{ColumnName, three};
 
 /// The separator is judged from this many lines at the end, well clear of any title.
 const LINES_SAMPLED: usize = 25;
+const MOST_HEADINGS_SHOWN: usize = 30;
 const DIGIT_MARKS: [char; 2] = ['.', ','];
 
 pub(crate) struct Sheet {
@@ -18,6 +25,7 @@ pub(crate) struct Sheet {
     origin: String,
     text: String,
     separator: u8,
+    comments: usize,
     /// As shown by the first number that can be read in only one way.
     decimal_mark: OnceCell<Option<char>>,
 }
@@ -31,15 +39,36 @@ pub(crate) struct Row<'a> {
 }
 
 impl Sheet {
-    pub fn new(origin: &str, text: &str) -> Self {
-        let lines = text.lines().flat_map(|line| line.split('\r'));
-        let text: String =
-            lines.flat_map(|line| [if is_comment(line) { "" } else { line }, "\n"]).collect();
+    pub fn new(origin: &str, text: &str) -> Result<Self> {
+        let mut json = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+        if text.trim_start().starts_with(['[', '{']) && json.next().is_some_and(|it| it.is_ok()) {
+            return Err(Error::io("read", origin.as_ref(), "this is JSON; save it as CSV"));
+        }
+        let lines = || text.lines().flat_map(|line| line.split('\r'));
+        let comments = lines().filter(|line| is_comment(line)).count();
+        let lines = || lines().map(|line| if is_comment(line) { "" } else { line });
+        let text: String = match lines().any(markdown::is_rule) {
+            true => lines().map(|line| markdown::plain(line) + "\n").collect(),
+            false => lines().flat_map(|line| [line, "\n"]).collect(),
+        };
         let sample = text.lines().rev().map(str::trim).filter(|line| !line.is_empty());
         let votes: Vec<u8> = sample.take(LINES_SAMPLED).filter_map(separator_in).collect();
         let support = |separator: &u8| votes.iter().filter(|vote| *vote == separator).count();
         let separator = votes.iter().copied().rev().max_by_key(support).unwrap_or(b',');
-        Self { origin: origin.to_owned(), text, separator, decimal_mark: OnceCell::new() }
+        Ok(Self {
+            origin: origin.to_owned(),
+            text,
+            separator,
+            comments,
+            decimal_mark: OnceCell::new(),
+        })
+    }
+
+    /// A row that starts with `#` may have been meant as data.
+    pub fn fact(&self, file: &str) -> Option<String> {
+        let comments = self.comments;
+        (comments > 0)
+            .then(|| format!("{file}: rows that start with # and are passed over {comments}"))
     }
 
     pub fn origin(&self) -> &str {
@@ -101,6 +130,14 @@ impl Row<'_> {
     /// Empty past the end of the row.
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", String::as_str)
+    }
+
+    /// Its cells as a header, for a message.
+    pub fn headings(&self) -> String {
+        let quoted =
+            |cell: &String| if cell.is_empty() { "an index".into() } else { format!("`{cell}`") };
+        let shown = self.cells[..self.width()].iter().take(MOST_HEADINGS_SHOWN);
+        shown.map(quoted).collect::<Vec<_>>().join(", ")
     }
 
     /// The number of cells up to the last that is not empty.
@@ -190,7 +227,7 @@ mod tests {
 
     /// Each row's label and two numbers.
     fn read(text: &str) -> Result<Vec<(String, f64, f64)>> {
-        let sheet = Sheet::new("a.csv", text);
+        let sheet = Sheet::new("a.csv", text)?;
         let (_, rows) = sheet.table(|row| row.is_number(1));
         rows.map(|row| Ok((row.cell(0).to_owned(), row.number(1)?, row.number(2)?))).collect()
     }
@@ -205,6 +242,7 @@ mod tests {
             "Delays, in ms\n\nsite;a;b\nSão Paulo;1,5;2\nOslo;1.234;0,25\n",
             "\"São Paulo\",\"1,5\",2\nOslo,1234,\"0,25\"\n",
             "# a \"comment\n  \"São Paulo\"   1,5  2\n  Oslo  1234  0,25 \n# the end",
+            "Delays\n\n| site | a | b |\n|:--|--:|--:|\n| **São Paulo** | 1.5 | 2 |\n| `Oslo` | 1234 | 0.25 |\n\nIn ms.",
             "São Paulo|1.5|2\nOslo|1.234e3|.25\n",
         ] {
             assert_eq!(read(text).unwrap(), clean, "{text}");
