@@ -13,6 +13,7 @@ pub(crate) mod measure;
 mod network;
 mod oracle;
 mod poisson;
+mod portable;
 pub(crate) mod queue;
 pub(crate) mod random;
 mod residual;

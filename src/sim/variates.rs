@@ -1,7 +1,7 @@
-//! Variates that are the same on every platform. Those of `rand_distr` call the platform's `exp`,
-//! `log` and `pow`.
+//! Exponential and normal variates that are the same on every platform.
 //!
-//! The exponential and the normal come from Marsaglia and Tsang's ziggurats.
+//! These are Marsaglia and Tsang's ziggurats. They make the same draws as those of `rand_distr`,
+//! which call the platform's `exp` and `log` outside the rectangles.
 
 use std::sync::LazyLock;
 
@@ -48,24 +48,6 @@ pub(crate) fn normal(rng: &mut impl Rng) -> f64 {
     })
 }
 
-/// A rank from 1 to `ranks`, in proportion to rank^-`exponent`. It is drawn by rejection, under the
-/// curve min(1, x^-`exponent`).
-pub(crate) fn zipf(rng: &mut impl Rng, ranks: u64, exponent: f64) -> u64 {
-    let (rise, log) = (1.0 - exponent, libm::log(ranks as f64));
-    let area = 1.0 + if rise == 0.0 { log } else { libm::expm1(rise * log) / rise };
-    loop {
-        let x = match rng.random::<f64>() * area - 1.0 {
-            ..0.0 => return 1,
-            past_one if rise == 0.0 => libm::exp(past_one),
-            past_one => libm::exp(libm::log1p(rise * past_one) / rise),
-        };
-        let rank = x.floor() + 1.0;
-        if rng.random::<f64>() < libm::pow(x / rank, exponent) {
-            return (rank as u64).min(ranks);
-        }
-    }
-}
-
 impl Ziggurat {
     fn new(tail_start: f64, area: f64, density: fn(f64) -> f64, inverse: fn(f64) -> f64) -> Self {
         let edge = |width| (width, density(width));
@@ -103,22 +85,12 @@ impl Ziggurat {
 }
 
 #[cfg(test)]
+#[allow(clippy::disallowed_types, reason = "they are the reference")]
 mod tests {
     use rand_distr::{Exp1, StandardNormal};
 
     use super::*;
     use crate::sim::random::generator_of;
-
-    #[test]
-    fn ranks_follow_zipfs_law() {
-        for exponent in [0.5, 1.0, 2.0] {
-            let (mut rng, mut counts) = (generator_of([1]), [0.0; 5]);
-            (0..100_000).for_each(|_| counts[zipf(&mut rng, 5, exponent) as usize - 1] += 1e-5);
-            let weights = [1.0, 2.0, 3.0, 4.0, 5.0].map(|rank| libm::pow(rank, -exponent));
-            let shares = weights.map(|weight| weight / weights.iter().sum::<f64>());
-            assert!(counts.iter().zip(shares).all(|(drawn, share)| (drawn - share).abs() < 0.006));
-        }
-    }
 
     #[test]
     fn draws_are_those_of_rand_distr_in_the_tails_too() {

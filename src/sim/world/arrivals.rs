@@ -3,20 +3,23 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use rand::Rng;
+use rand::{Rng, RngExt};
+use rand_distr::Zipf;
 
 use crate::id::{Id, Space};
 use crate::protocol::Address;
+use crate::sim::portable::Portable;
 use crate::sim::queue::PrefetchDistance;
 use crate::sim::random::{self, Generator, RunSeed, Stream};
 use crate::sim::workload::KeyChoice;
-use crate::sim::{Poisson, Setup, variates};
+use crate::sim::{Poisson, Setup};
 use crate::time::Time;
 
 pub(super) struct Arrivals<I> {
     rng: Generator,
     space: Space,
     keys: KeyChoice,
+    ranks: Option<Zipf<Portable>>,
     /// With a rank, this fixes a popular key's place on the ring.
     rank_seed: u64,
     poisson: Poisson,
@@ -41,11 +44,19 @@ struct Arrival<I> {
 impl<I: Id> Arrivals<I> {
     pub fn new(setup: &Setup<'_>, seed: RunSeed) -> Self {
         let (lookups, mut rng) = (setup.lookups, seed.generator(Stream::WORKLOAD));
+        let keys = lookups.keys;
+        let ranks = match keys {
+            KeyChoice::Zipf { keys, exponent } => {
+                Zipf::new(Portable(keys.0 as f64), Portable(exponent.0)).ok()
+            }
+            _ => None,
+        };
         let mut arrivals = Self {
             rank_seed: rng.next_u64(),
             rng,
             space: setup.ids.space(),
-            keys: lookups.keys,
+            keys,
+            ranks,
             poisson: Poisson::new(lookups.per_second),
             quota: lookups.quota(setup.duration).unwrap_or(u64::MAX),
             span: setup.lookups_start()..setup.end().unwrap_or(Time::NEVER),
@@ -88,13 +99,13 @@ impl<I: Id> Arrivals<I> {
     fn draw(&mut self) {
         let gap = self.poisson.gap(&mut self.rng);
         let origin = self.rng.next_u64();
-        let key = match self.keys {
-            KeyChoice::Uniform => Some(self.space.random(&mut self.rng)),
-            KeyChoice::Zipf { keys, exponent } => {
-                let rank = variates::zipf(&mut self.rng, keys.0, exponent.0);
+        let key = match (self.keys, self.ranks) {
+            (KeyChoice::Farthest, _) => None,
+            (_, Some(ranks)) => {
+                let rank = self.rng.sample(ranks).0 as u64;
                 Some(self.space.random(&mut random::generator_of([self.rank_seed, rank])))
             }
-            KeyChoice::Farthest => None,
+            _ => Some(self.space.random(&mut self.rng)),
         };
         self.coming.push_back(Arrival { gap, origin, key });
     }
