@@ -144,7 +144,9 @@ impl<P: OnChord> Searchable for World<P> {
     }
 
     fn may_abandon(&self, node: Address, timer: Token) -> bool {
-        RingView::of(self).nodes.get(node).is_some_and(|node| node.was_told_to_wait(timer))
+        let (ring, checker) = (&RingView::of(self), self.checker::<RingChecker<P::Id>>());
+        ring.nodes.get(node).is_some_and(|node| node.was_told_to_wait(timer))
+            && checker.is_none_or(|checker| checker.monitor.may_give_up(ring, node))
     }
 
     fn state_hash(&self) -> u64 {

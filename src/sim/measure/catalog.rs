@@ -116,6 +116,7 @@ pub(crate) const HEALING: &[Metric] = &[
     metric("health.ideal_at_end", Share(Trials::Counted), "Runs that end ideal (fraction)"),
     metric("health.heal_s", Histogram, "Time to heal (s)"),
     metric("search.steps", Count, "Steps of the schedules"),
+    metric("search.unhealed", Count, "Schedules that broke EventuallyIdeal"),
 ];
 
 /// What a search met, and what the checkers found.

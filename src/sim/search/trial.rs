@@ -167,6 +167,8 @@ impl Trial<'_> {
     /// Adds what broke to `metrics`.
     pub(super) fn finish(self, mut metrics: Metrics) -> Outputs {
         let mut world = self.run.world;
+        let is_unhealed = self.broken.iter().any(|(it, _)| matches!(it, Property::EventuallyIdeal));
+        metrics.count("search.unhealed", is_unhealed.into());
         if let Some(has_healed) = self.has_healed {
             metrics.ratio("health.ideal_at_end", f64::from(u8::from(has_healed)), 1.0);
         }

@@ -129,7 +129,10 @@ fn late_reports_that_are_taken_keep_a_ring_busy_which_would_have_gone_silent() {
             "duration=100s",
             without,
         ];
-        play(&settings, "").has("assumptions_broken", 1)
+        // The replies are late, and not refused a route.
+        play(&settings, "")
+            .has("assumptions_broken", 1)
+            .has_in("links.unexplained_suspicions", 1.0..)
     };
     // Each of the 8 nodes asks each of its 5 entries once, and has at most "pending" and an answer.
     let metric = "maintenance.messages.stabilize";

@@ -25,3 +25,11 @@ fn each_property_is_broken_once_its_rule_is_gone() {
         assert!(properties.iter().all(is_found), "{setting}: {found:?}");
     }
 }
+
+#[test]
+fn a_run_counts_the_schedules_that_do_not_heal() {
+    let mut scenario = chordsim::Scenario::bundled(SCENARIO).unwrap();
+    scenario.set("repeats", "100").unwrap();
+    scenario.set("rings.links.without", "[ReplyVia]").unwrap();
+    assert!(scenario.run().unwrap().points()[0].metric("search.unhealed") > Some(0.0));
+}

@@ -78,9 +78,9 @@ impl<I: Id> Lists<I> {
         self.promised.get(&node).map(|promise| &promise.list[..])
     }
 
-    /// If `node` has been promised a list, whether any departure has been judged by it.
-    pub fn was_promise_relied_on(&self, node: Address) -> Option<bool> {
-        self.promised.get(&node).map(|promise| promise.departures_before < self.departures)
+    /// Whether a departure has been judged by a list that `node` has only been promised.
+    pub fn was_promise_relied_on(&self, node: Address) -> bool {
+        self.promised.get(&node).is_some_and(|promise| promise.departures_before < self.departures)
     }
 
     /// The members whose best successor is `node`.
@@ -97,10 +97,23 @@ impl<I: Id> Lists<I> {
 
     /// The running members, and the joiners that have been answered.
     pub fn graph<'a>(&'a self, ring: &RingView<'a, I>) -> Graph<'a, I> {
-        let listed = |node| Some((ring.nodes.get(node)?.peer(), self.of(ring, node)));
+        self.graph_without_promise(ring, Address::NOWHERE)
+    }
+
+    /// The same, as it would be if `asker` gave up its query.
+    pub fn graph_without_promise<'a>(
+        &'a self,
+        ring: &RingView<'a, I>,
+        asker: Address,
+    ) -> Graph<'a, I> {
+        let listed = |address| {
+            let node = ring.nodes.get(address)?;
+            let promised = self.promised_to(address).filter(|_| address != asker);
+            Some((node.peer(), promised.unwrap_or(node.table.successors())))
+        };
         let in_ring = ring.oracle.members().map(Peer::address);
-        let mut members: Vec<_> =
-            in_ring.chain(self.promised.keys().copied()).filter_map(listed).collect();
+        let answered = self.promised.keys().copied().filter(|&node| node != asker);
+        let mut members: Vec<_> = in_ring.chain(answered).filter_map(listed).collect();
         if !self.promised.is_empty() {
             members.sort_unstable_by_key(|(member, _)| member.id());
             members.dedup_by_key(|(member, _)| member.id());

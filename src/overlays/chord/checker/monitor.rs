@@ -158,21 +158,27 @@ impl<I: Id> Monitor<I> {
         self.stop_judging(Finding::new(None, ring.now, what));
     }
 
-    /// `node` has given up its query, so a step that counted as taken never was. It showed its
-    /// list to nobody meanwhile, so only the failures that the step had allowed are in doubt. If
-    /// the lists as they are do not allow those, the failures broke an assumption.
+    /// Whether the failures so far are allowed even if `node` gives up its query. It has shown its
+    /// list to nobody meanwhile, so only those that its promised list allowed are in doubt.
+    pub fn may_give_up(&self, ring: &RingView<'_, I>, node: Address) -> bool {
+        let in_doubt = self.lists.as_ref().filter(|lists| lists.was_promise_relied_on(node));
+        in_doubt.is_none_or(|lists| {
+            let graph = lists.graph_without_promise(ring, node);
+            let holds = |invariant| graph.culprits(invariant, self.list_length).is_none();
+            let guards_principals = self.judged.contains(&Invariant::SufficientPrincipals);
+            holds(Invariant::OneLiveSuccessor)
+                && (!guards_principals || holds(Invariant::SufficientPrincipals))
+        })
+    }
+
+    /// `node` has given up its query, so a step that counted as taken never was.
     fn take_back_promise(&mut self, ring: &RingView<'_, I>, node: Address) {
-        let Some(lists) = &mut self.lists else { return };
-        let Some(was_relied_on) = lists.was_promise_relied_on(node) else { return };
+        let is_unsafe = !self.may_give_up(ring, node);
+        let Some(lists) = self.lists.as_mut().filter(|it| it.promised_to(node).is_some()) else {
+            return;
+        };
         lists.refresh(ring, node);
         self.principals_at_least.set(0);
-        let is_unsafe = was_relied_on && {
-            let graph = lists.graph(ring);
-            let breaks = |invariant| graph.culprits(invariant, self.list_length).is_some();
-            let guards_principals = self.judged.contains(&Invariant::SufficientPrincipals);
-            breaks(Invariant::OneLiveSuccessor)
-                || guards_principals && breaks(Invariant::SufficientPrincipals)
-        };
         if is_unsafe {
             let name = ring.name_of(node);
             let what = format!("a failure was safe only by a reply that {name} then gave up on");

@@ -10,6 +10,7 @@ pub(crate) use settings::{Action, Links};
 
 use super::claim;
 use crate::id::PlainId;
+use crate::overlays::chord::{OnChord, node as chord};
 use crate::overlays::rings_network::checkers::stream;
 use crate::overlays::rings_network::node::links::{Command, Report, State};
 use crate::overlays::rings_network::node::{self, Node, RingsNetwork, traffic};
@@ -26,6 +27,11 @@ pub(super) const METRICS: &[Metric] = &[
     metric("links.unanswered", Count, "Offers that got no answer"),
     metric("links.failed", Count, "Handshakes that failed"),
     metric("links.made", Count, "Links made by a handshake"),
+    metric(
+        "links.unexplained_suspicions",
+        Count,
+        "Live nodes taken for dead with no route refused",
+    ),
     metric("links.per_node", Histogram, "Links per node at the end"),
     metric("violations.OneLink", Count, "Runs that broke OneLink"),
     metric("violations.NoStaleReport", Count, "Runs that broke NoStaleReport"),
@@ -45,6 +51,8 @@ pub(super) struct LinksChecker {
     crossings: FxHashSet<(Address, Address)>,
     /// For each pair, the replies to offers that have been sent and have not arrived.
     replies_in_flight: FxHashMap<(Address, Address), u32>,
+    /// For each running node, those to which delivery has refused it a route.
+    unreached: FxHashMap<Address, FxHashSet<Address>>,
     counts: Counts,
     rng: Generator,
 }
@@ -56,6 +64,7 @@ struct Counts {
     unanswered: u64,
     failed: u64,
     made: u64,
+    unexplained_suspicions: u64,
 }
 
 impl LinksChecker {
@@ -67,6 +76,7 @@ impl LinksChecker {
             dangling: FxHashMap::default(),
             crossings: FxHashSet::default(),
             replies_in_flight: FxHashMap::default(),
+            unreached: FxHashMap::default(),
             counts: Counts::default(),
             rng: seed.generator(stream::HANDSHAKES),
         }
@@ -99,14 +109,21 @@ impl Checker<RingsNetwork> for LinksChecker {
 
     fn before_departure(&mut self, context: &mut CheckerContext<'_>, node: Peer) {
         self.plan_closing(context, node.address());
+        self.unreached.remove(&node.address());
         let is_unaffected = |&(one, other): &_| ![one, other].contains(&node.address());
         self.crossings.retain(is_unaffected);
         self.replies_in_flight.retain(|pair, _| is_unaffected(pair));
     }
 
     fn on_report(&mut self, context: &mut CheckerContext<'_>, node: Peer, report: &node::Report) {
-        let node::Report::Links(report) = report else { return };
         let (node, counted) = (node.address(), u64::from(context.world.is_measuring()));
+        if let Some(&chord::Report::Suspected(suspect)) = RingsNetwork::chord_report(report)
+            && context.world.is_running(suspect)
+            && !self.unreached.get(&node).is_some_and(|peers| peers.contains(&suspect))
+        {
+            self.counts.unexplained_suspicions += counted;
+        }
+        let node::Report::Links(report) = report else { return };
         match *report {
             Report::Attached(bootstrap) if context.world.is_running(bootstrap.address()) => {
                 links_mut(context, bootstrap.address()).link(node);
@@ -144,6 +161,11 @@ impl Checker<RingsNetwork> for LinksChecker {
                 let what =
                     format!("{node} took its successors from a report that it did not await");
                 context.breach(claim::NO_STALE_REPORT, what);
+            }
+            Report::Ended { label, failure: Some(_) }
+                if !label.is_probe && context.world.is_running(label.from.address()) =>
+            {
+                self.unreached.entry(label.from.address()).or_default().insert(label.to.address());
             }
             Report::ListTaken { .. }
             | Report::Linked
@@ -186,12 +208,14 @@ impl Checker<RingsNetwork> for LinksChecker {
     }
 
     fn finish(self: Box<Self>, context: &mut CheckerContext<'_>, metrics: &mut Metrics) {
-        let Counts { offers, crossed, unanswered, failed, made } = self.counts;
+        let Counts { offers, crossed, unanswered, failed, made, unexplained_suspicions } =
+            self.counts;
         metrics.count("links.offers", offers);
         metrics.count("links.crossed", crossed);
         metrics.count("links.unanswered", unanswered);
         metrics.count("links.failed", failed);
         metrics.count("links.made", made);
+        metrics.count("links.unexplained_suspicions", unexplained_suspicions);
         let mut per_node = measure::Histogram::new();
         let links = context.world.nodes.iter().filter_map(Node::links);
         links.for_each(|links| per_node.record(links.linked().len() as u64));
