@@ -121,8 +121,14 @@ fn refusal(shard: &Contents, why: &str) -> Error {
 fn difference(this: &Heading, first: &Heading) -> Option<String> {
     let shard = first.shard;
     if this.scenario != first.scenario {
-        let mut lines = this.scenario.lines().zip(first.scenario.lines());
-        let (ours, theirs) = lines.find(|(ours, theirs)| ours != theirs).unwrap_or_default();
+        // A comment on overrides says less than the field itself, so it is looked at last.
+        let [ours, theirs] = [this, first].map(|it| {
+            let is_comment = |line: &&str| line.starts_with("//");
+            let fields = it.scenario.lines().skip_while(is_comment);
+            fields.chain(it.scenario.lines().take(1))
+        });
+        let (ours, theirs) =
+            ours.zip(theirs).find(|(ours, theirs)| ours != theirs).unwrap_or_default();
         let [ours, theirs] = [ours, theirs].map(|line| line.trim().trim_end_matches(','));
         return Some(format!(
             "its scenario has `{ours}` where that of shard {shard} has `{theirs}`"

@@ -119,7 +119,9 @@ fn a_longer_tail_is_a_difference() {
     let scenario = r#"(repeats: 6, ring: (nodes: 200, successors: 12), faults: (crashed: 0.02),
         network: (latency: Uniform(min: "10ms", max: "90ms")), routing: (on_timeout: Reroute),
         lookups: (count: 2000))"#;
-    assert_eq!(verdict_on("latency_ms.p99", scenario, "", "--set routing.timeout=3s"), "rose");
+    // About one lookup in 14 meets a silent node, so the timeout is in p95 and not in the median.
+    let verdict = |metric| verdict_on(metric, scenario, "", "--set routing.timeout=3s");
+    assert_eq!(["latency_ms.p50", "latency_ms.p95"].map(verdict), ["within_noise", "rose"]);
 }
 
 #[test]
