@@ -178,9 +178,12 @@ fn all_whole(values: &[f64]) -> bool {
     values.iter().all(|value| value.fract() == 0.0)
 }
 
+/// Values that differ only by rounding have no extent, or the axis would magnify that.
 fn extent(values: impl Iterator<Item = f64>) -> [f64; 2] {
-    let ends = values.map(|value| [value; 2]);
-    ends.reduce(|[least, most], [value, _]| [least.min(value), most.max(value)]).unwrap_or([1.0; 2])
+    const ROUNDING: f64 = 1e-9;
+    let widen = |[least, most]: [f64; 2], [value, _]: [f64; 2]| [least.min(value), most.max(value)];
+    let [least, most] = values.map(|value| [value; 2]).reduce(widen).unwrap_or([1.0; 2]);
+    if most - least > ROUNDING * most.abs() { [least, most] } else { [most; 2] }
 }
 
 #[cfg(test)]
@@ -212,5 +215,6 @@ mod tests {
         assert_eq!(up(&[1e5, 9e5]), "0 200k 400k 600k 800k 1M");
         assert_eq!(up(&[3.8, 5.1]), "3.6 3.8 4.0 4.2 4.4 4.6 4.8 5.0 5.2");
         assert_eq!(up(&[0.0, 0.0]), "0.0 0.2 0.4 0.6 0.8 1.0");
+        assert_eq!(up(&[2.0, 2f64.next_up()]), "0.0 0.5 1.0 1.5 2.0 2.5");
     }
 }
