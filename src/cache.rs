@@ -1,38 +1,33 @@
-//! Hints that shorten the wait for memory. This is the crate's only `unsafe`.
+//! What a hop asks of the processor beyond portable Rust. This is the crate's only `unsafe`.
 //!
 //! A hop reads one node out of millions, so waiting for memory would be most of a run's time.
+//!
+//! None of it changes a result. Other machines take the portable path, and so do the unit tests.
 
 #![allow(unsafe_code)]
 
 const LINE_BYTES: usize = 64;
+/// What a hop reads of a node lies within this many lines of its start.
+const MOST_LINES: usize = 4;
 
-/// Fetches the first `LINES` cache lines of `items`.
+/// Fetches the start of `items[index]`, even if that lies past the end.
 #[inline]
-pub(crate) fn prefetch<const LINES: usize, T>(items: &[T]) {
-    let (start, last) = (items.as_ptr().cast::<u8>(), size_of_val(items).saturating_sub(1));
-    // A fixed count, because the end of a loop over the lines would be mispredicted.
-    for line in 0..LINES {
-        prefetch_line(start.wrapping_add(last.min(line * LINE_BYTES)));
-    }
-}
-
-/// Fetches the place of `items[index]`, even if that lies past the end.
-#[inline(always)]
-pub(crate) fn prefetch_place<T>(items: &[T], index: usize) {
+pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     let start = items.as_ptr().wrapping_add(index).cast::<u8>();
-    prefetch_line(start);
-    prefetch_line(start.wrapping_add(LINE_BYTES.min(size_of::<T>() - 1)));
+    for line in 0..MOST_LINES.min(size_of::<T>().div_ceil(LINE_BYTES)) {
+        prefetch_line(start.wrapping_add(line * LINE_BYTES));
+    }
 }
 
 #[inline]
 fn prefetch_line(address: *const u8) {
     // SAFETY: a prefetch is a hint. It reads nothing that the program can see, cannot fault
     // whatever the address, and is part of the baseline of both instruction sets.
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(all(target_arch = "x86_64", not(test)))]
     unsafe {
         std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
     }
-    #[cfg(target_arch = "aarch64")]
+    #[cfg(all(target_arch = "aarch64", not(test)))]
     unsafe {
         std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly));
     }
@@ -43,7 +38,7 @@ fn prefetch_line(address: *const u8) {
 /// walk the page tables.
 pub(crate) fn on_huge_pages<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T> {
     let mut list = Vec::with_capacity(items.len());
-    #[cfg(target_os = "linux")]
+    #[cfg(all(target_os = "linux", not(test)))]
     {
         const HUGE_PAGE_BYTES: usize = 2 << 20;
         let room = list.spare_capacity_mut();
@@ -57,4 +52,20 @@ pub(crate) fn on_huge_pages<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T
     }
     list.extend(items);
     list
+}
+
+/// How many of the rising `keys` are below `bound`, found without a branch.
+#[inline]
+pub(crate) fn count_below(keys: &[i16; 32], bound: i16) -> usize {
+    // SAFETY: SSE2 is part of the baseline, and each load is of eight keys of the array.
+    #[cfg(all(target_arch = "x86_64", not(test)))]
+    return unsafe {
+        use std::arch::x86_64::*;
+        let (eights, bound) = (keys.as_chunks::<8>().0, _mm_set1_epi16(bound));
+        let below = |at: usize| _mm_cmplt_epi16(_mm_loadu_si128(eights[at].as_ptr().cast()), bound);
+        let bits = |at| _mm_movemask_epi8(_mm_packs_epi16(below(at), below(at + 1))) as u64;
+        (bits(0) | bits(2) << 16).trailing_ones() as usize
+    };
+    #[cfg(not(all(target_arch = "x86_64", not(test))))]
+    keys.iter().filter(|&&key| key < bound).count()
 }

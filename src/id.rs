@@ -20,9 +20,13 @@ pub(crate) type Wide = U160;
 pub(crate) trait Id: Copy + Ord + Hash + Debug + Send + Sync + 'static {
     const WIDTH: u32;
     const ZERO: Self;
+    /// The word's lowest bit, which on a narrower ring is less than one position.
+    const ONE: Self;
 
     fn plus(self, distance: Self) -> Self;
     fn minus(self, distance: Self) -> Self;
+    /// The same as `<`, without a branch.
+    fn is_below(self, other: Self) -> bool;
     fn bit(index: u32) -> Self;
     /// The index of the highest bit set. The word is not zero.
     fn top_bit(self) -> u32;
@@ -35,6 +39,10 @@ pub(crate) trait Id: Copy + Ord + Hash + Debug + Send + Sync + 'static {
     fn to_wide(self) -> Wide;
     /// The word folded into 64 bits, for digests.
     fn folded(self) -> u64;
+
+    /// The position of the highest bit set, and the eight bits after it. It never falls as the word
+    /// rises, so it orders most pairs of distances at any scale.
+    fn magnitude(self) -> u16;
 
     /// The clockwise distance to `other`.
     #[inline]
@@ -52,14 +60,20 @@ pub(crate) trait Id: Copy + Ord + Hash + Debug + Send + Sync + 'static {
     /// Whether this lies in the arc (from, to]. An arc from a point to itself is the whole ring.
     #[inline]
     fn is_in_arc(self, from: Self, to: Self) -> bool {
-        self == to || self.is_between(from, to)
+        // Seen from just after `from`, that point is the farthest of all.
+        let after = from.plus(Self::ONE);
+        !after.distance_to(to).is_below(after.distance_to(self))
     }
 }
 
 impl Id for u64 {
     const WIDTH: u32 = u64::BITS;
     const ZERO: Self = 0;
+    const ONE: Self = 1;
 
+    fn is_below(self, other: Self) -> bool {
+        self < other
+    }
     fn plus(self, distance: Self) -> Self {
         self.wrapping_add(distance)
     }
@@ -96,21 +110,35 @@ impl Id for u64 {
     fn folded(self) -> u64 {
         self
     }
+    #[inline]
+    fn magnitude(self) -> u16 {
+        let zeros = (self | 1).leading_zeros();
+        ((63 - zeros) << 8) as u16 | u16::from((self << zeros >> 55) as u8)
+    }
 }
 
 impl Id for Wide {
     const WIDTH: u32 = MAX_BITS;
     const ZERO: Self = Wide::ZERO;
+    const ONE: Self = Wide::ONE;
 
+    #[inline]
+    fn is_below(self, other: Self) -> bool {
+        self.overflowing_sub(other).1
+    }
+    #[inline]
     fn plus(self, distance: Self) -> Self {
         self.wrapping_add(distance)
     }
+    #[inline]
     fn minus(self, distance: Self) -> Self {
         self.wrapping_sub(distance)
     }
+    #[inline]
     fn bit(index: u32) -> Self {
         Wide::ONE << index
     }
+    #[inline]
     fn top_bit(self) -> u32 {
         self.bit_len() as u32 - 1
     }
@@ -125,8 +153,9 @@ impl Id for Wide {
         Wide::from(word) << (MAX_BITS - u64::BITS)
     }
 
+    #[inline]
     fn top_word(self) -> u64 {
-        (self >> (MAX_BITS - u64::BITS)).wrapping_to()
+        self.as_limbs()[2] << 32 | self.as_limbs()[1] >> 32
     }
     fn from_wide(wide: Wide) -> Self {
         wide
@@ -134,8 +163,22 @@ impl Id for Wide {
     fn to_wide(self) -> Wide {
         self
     }
+    #[inline]
     fn folded(self) -> u64 {
         self.as_limbs().iter().fold(0, |folded, limb| folded ^ limb)
+    }
+    #[inline]
+    fn magnitude(self) -> u16 {
+        match *self.as_limbs() {
+            [low, middle, 0] if middle >> 32 == 0 => match middle {
+                0 => low.magnitude(),
+                _ => (middle << 32 | low >> 32).magnitude() + (32 << 8),
+            },
+            [_, middle, high] if high >> 16 == 0 => {
+                (high << 48 | middle >> 16).magnitude() + (80 << 8)
+            }
+            [.., high] => high.magnitude() + (128 << 8),
+        }
     }
 }
 
@@ -334,6 +377,17 @@ mod tests {
         }
         check::<u64>();
         check::<Wide>();
+    }
+
+    #[test]
+    fn magnitudes_rise_with_the_word_in_steps_of_a_256th() {
+        for top in 8..MAX_BITS {
+            let (power, step) = (<Wide as Id>::bit(top), <Wide as Id>::bit(top - 8));
+            let around = [power - Wide::ONE, power, power + step - Wide::ONE, power + step];
+            let at = (top << 8) as u16;
+            assert_eq!(around.map(Id::magnitude)[1..], [at, at, at + 1]);
+            assert!(around[0].magnitude() < at);
+        }
     }
 
     #[test]

@@ -41,8 +41,10 @@ impl Time {
     }
 
     /// The nearest whole microsecond, at most [`Time::LIMIT`].
+    #[inline]
     pub fn rounded(micros: f64) -> Self {
-        Self((micros + 0.5) as u64).min(Self::LIMIT)
+        // Signed numbers convert in one instruction.
+        Self(((micros + 0.5) as i64).max(0) as u64).min(Self::LIMIT)
     }
 
     pub const fn micros(self) -> u64 {

@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use super::chord::node::Table;
-use super::chord::node::lookup::{Routing, find_successor};
+use super::chord::node::lookup::{Routing, Ruling, find_successor};
 use crate::id::{Id, Space, with_id_type};
-use crate::protocol::{Address, Decision, Peer};
+use crate::protocol::{Address, Peer};
 use crate::sim::Distribution;
 use crate::sim::queue::Queue;
 use crate::sim::random::generator_of;
@@ -16,13 +16,13 @@ const TIMEOUT: Time = Time::from_millis(500);
 
 /// Takes an event and posts another, `count` times, with delays all alike or exponential.
 pub fn pass_events(in_flight: u64, is_random: bool, count: u64) -> u64 {
-    let (mut queue, mut rng) = (new_queue(), generator_of([1]));
+    let (mut queue, mut rng) = (new_queue(!is_random), generator_of([1]));
     let random = Distribution::Exponential { mean: DELAY, max: None };
     let delays = if is_random { random } else { Distribution::Constant(DELAY) };
     for event in 0..count {
         queue.post(delays.sample(&mut rng), event);
         if event >= in_flight {
-            queue.pop();
+            queue.pop(|_, _| {});
         }
     }
     queue.now().micros()
@@ -30,7 +30,7 @@ pub fn pass_events(in_flight: u64, is_random: bool, count: u64) -> u64 {
 
 /// Sets a timeout and cancels the oldest, `count` times.
 pub fn cancel_timers(in_flight: u64, count: u64) -> u64 {
-    let (mut queue, mut tokens) = (new_queue(), VecDeque::new());
+    let (mut queue, mut tokens) = (new_queue(true), VecDeque::new());
     let cancelled = (0..count).filter_map(|timer| {
         tokens.push_back(queue.set_timer(TIMEOUT, timer));
         queue.cancel_timer(tokens.pop_front_if(|_| timer >= in_flight)?)
@@ -46,13 +46,13 @@ pub fn choose_hops(bits: u32, fingers: u32, count: u64) -> u64 {
         let fingers: Vec<_> = (bits - fingers..bits).map(finger).collect();
         let table = Table::new(Peer::new(<I as Id>::ZERO, Address::first(0)), &fingers[..1], &fingers);
         let choose = |_| match find_successor(&table, &routing, space.random(&mut rng), &[]) {
-            Decision::Forward(next) => u64::from(next.address().bits()),
+            Ruling::Forward(next) => u64::from(next.address().bits()),
             _ => 0,
         };
         (0..count).map(choose).sum()
     })
 }
 
-fn new_queue() -> Queue<u64, u64, ()> {
-    Queue::new(DELAY, [TIMEOUT, Time::LIMIT])
+fn new_queue(is_constant: bool) -> Queue<u64, u64, ()> {
+    Queue::new(is_constant.then_some(DELAY), &[], [TIMEOUT, Time::LIMIT])
 }

@@ -4,8 +4,10 @@ use super::Peer;
 use crate::id::Id;
 
 pub(crate) enum LookupEvent<'a, I> {
-    /// The node has routed the key, `hops` from the origin.
-    Routed { hops: u32, decision: Decision<I, &'a [Peer<I>]> },
+    /// The node has routed the key.
+    Routed,
+    /// Only while tracing: what it made of the key, `hops` from the origin.
+    Decided { hops: u32, decision: &'a Decision<I> },
     /// The origin took `next` from the shortlist that `asked` sent.
     Picked { asked: Peer<I>, next: Peer<I> },
     /// A next hop did not reply.
@@ -18,28 +20,18 @@ pub(crate) enum LookupEvent<'a, I> {
 
 /// What one node makes of one key.
 #[repr(u64)] // A narrower tag stalls the word-by-word copy that follows its writing.
-pub(crate) enum Decision<I, List = Box<[Peer<I>]>> {
+pub(crate) enum Decision<I> {
     /// This node is nearer to the key.
     Forward(Peer<I>),
     /// All of these are, and the origin is to pick the one that is nearest to it in the network.
-    Shortlist(List),
+    Shortlist(Box<[Peer<I>]>),
     /// This node owns the key.
     Answer(Peer<I>),
     /// The first of these that lives owns the key. With none, the lookup is at a dead end.
-    Offer(List),
+    Offer(Box<[Peer<I>]>),
 }
 
 impl<I: Id> Decision<I> {
-    #[inline]
-    pub fn borrowed(&self) -> Decision<I, &[Peer<I>]> {
-        match self {
-            Self::Forward(next) => Decision::Forward(*next),
-            Self::Shortlist(list) => Decision::Shortlist(list),
-            Self::Answer(owner) => Decision::Answer(*owner),
-            Self::Offer(list) => Decision::Offer(list),
-        }
-    }
-
     /// The first node that this names as the owner.
     pub fn first_owner(&self) -> Option<Peer<I>> {
         match self {

@@ -45,8 +45,13 @@ pub(crate) trait Node {
     /// The nodes in its routing state. One may come several times.
     fn known(&self) -> impl Iterator<Item = Address>;
 
-    /// Brings what a step will read into the cache.
-    fn prefetch(&self) {}
+    /// How many distinct nodes those are, besides itself.
+    fn others_known(&self) -> usize {
+        let mut known = Vec::from_iter(self.known().filter(|&it| it != self.peer().address()));
+        known.sort_unstable();
+        known.dedup();
+        known.len()
+    }
 }
 
 /// What the engine may ask about a message, since it does not look inside.
@@ -59,6 +64,11 @@ pub(crate) trait Wire {
 
     /// The timer that its arrival is likely to cancel, which is worth prefetching.
     fn cancels(&self) -> Option<Token> {
+        None
+    }
+
+    /// The node that it names as a key's owner, which the oracle is soon asked about.
+    fn answer(&self) -> Option<Address> {
         None
     }
 
@@ -125,6 +135,11 @@ pub(crate) trait Context<P: Protocol> {
 
     /// What this step's messages and timers are counted as, which the step may change.
     fn traffic(&mut self) -> &mut Traffic;
+
+    /// Whether [`LookupEvent::Decided`] is wanted. It changes nothing else that a node does.
+    fn is_tracing(&self) -> bool {
+        false
+    }
 
     /// Tells how the user's lookup with this ticket is getting on.
     fn report_lookup(&mut self, ticket: Token, event: LookupEvent<'_, P::Id>);

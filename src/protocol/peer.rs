@@ -30,6 +30,10 @@ impl Address {
         (self.0 >> INCARNATION_BITS) as usize
     }
 
+    pub fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+
     pub fn bits(self) -> u32 {
         self.0
     }

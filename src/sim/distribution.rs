@@ -73,15 +73,26 @@ impl Distribution {
         Ok(())
     }
 
-    /// Heavy tails go through `libm`: the platform's maths would differ between machines.
-    #[inline]
+    #[inline(always)]
     pub fn sample(&self, rng: &mut impl Rng) -> Time {
+        match *self {
+            Self::Constant(time) => time,
+            Self::Exponential { mean, max } => {
+                let micros = mean.micros() as i64 as f64 * exponential(rng);
+                Time::rounded(micros).min(max.unwrap_or(Time::LIMIT))
+            }
+            _ => self.sample_rarer(rng),
+        }
+    }
+
+    /// Heavy tails go through `libm`: the platform's maths would differ between machines.
+    #[inline(never)]
+    fn sample_rarer(&self, rng: &mut impl Rng) -> Time {
         let factor = match *self {
-            Self::Constant(time) => return time,
+            Self::Constant(_) | Self::Exponential { .. } => return self.sample(rng),
             Self::Uniform { min, max } => {
                 return Time::from_micros(rng.random_range(min.micros()..=max.micros()));
             }
-            Self::Exponential { .. } => exponential(rng),
             Self::LogNormal { sigma, .. } => libm::exp(sigma.0 * normal(rng)),
             Self::Weibull { shape, .. } => libm::pow(exponential(rng), shape.0.recip()),
             Self::Pareto { shape, .. } => libm::exp(exponential(rng) / shape.0),
@@ -171,7 +182,7 @@ impl Distribution {
     }
 
     /// No draw is longer.
-    #[inline(always)]
+    #[inline]
     pub fn longest(&self) -> Time {
         match *self {
             Self::Constant(max) | Self::Uniform { max, .. } => max,

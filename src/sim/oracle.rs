@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::iter;
 
-use crate::cache::{on_huge_pages, prefetch_place};
+use crate::cache::{on_huge_pages, prefetch};
 use crate::id::Id;
 use crate::protocol::{Address, Peer};
 
@@ -77,8 +77,8 @@ impl<I: Id> Oracle<I> {
 
     /// Makes ready to judge `answer`.
     #[inline]
-    pub fn prefetch(&self, answer: Peer<I>) {
-        prefetch_place(&self.arcs, answer.address().slot());
+    pub fn prefetch(&self, answer: Option<Address>) {
+        prefetch(&self.arcs, answer.map_or(0, Address::slot));
     }
 
     fn set_arc(&mut self, before: Peer<I>, member: Peer<I>) {

@@ -20,8 +20,9 @@ impl Poisson {
     #[inline]
     pub fn gap(&mut self, rng: &mut impl Rng) -> Time {
         let exact_us = self.carry_us + self.mean_gap_us * variates::exponential(rng);
-        let gap = Time::from_micros(exact_us as u64);
-        self.carry_us = exact_us - gap.micros() as f64;
-        gap.min(Time::LIMIT)
+        // Signed numbers convert in one instruction.
+        let whole_us = exact_us as i64;
+        self.carry_us = exact_us - whole_us as f64;
+        Time::from_micros(whole_us as u64).min(Time::LIMIT)
     }
 }

@@ -1,6 +1,6 @@
 //! Separate random streams, so that changing one setting leaves the other draws alone.
 
-use rand::{Rng, SeedableRng};
+use rand::Rng;
 use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxHashMap;
 
@@ -43,7 +43,7 @@ impl RunSeed {
 #[inline]
 pub(crate) fn generator_of<const N: usize>(words: [u64; N]) -> Generator {
     let high = words.into_iter().fold(0, |hash, word| scramble(hash ^ word));
-    Generator::from_seed((u128::from(high) << 64 | u128::from(scramble(high))).to_le_bytes())
+    Generator::new(u128::from(high) << 64 | u128::from(scramble(high)))
 }
 
 /// An index below `len`, always from exactly one word: a stream stays in step whatever `len` is.

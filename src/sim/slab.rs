@@ -2,7 +2,8 @@
 
 use std::num::NonZeroU32;
 
-use crate::cache::prefetch_place;
+use super::queue::fill;
+use crate::cache::prefetch;
 use crate::protocol::Token;
 
 /// Reuses the newest free place first, so memory follows what is held at one time, and stays in
@@ -23,24 +24,40 @@ impl<T> Slab<T> {
         Self { places: Vec::new(), free: Vec::new() }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn insert(&mut self, value: T) -> Token {
-        let index = self.free.pop().unwrap_or_else(|| {
-            self.places.push(Place { generation: NonZeroU32::MIN, value: None });
-            self.places.len() as u32 - 1
-        });
-        let place = &mut self.places[index as usize];
-        place.value = Some(value);
-        Token { index, generation: place.generation }
+        let token = self.reserve();
+        fill(self.value_at(token), Some(value));
+        token
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn remove(&mut self, token: Token) -> Option<T> {
-        let place = self.place(token)?;
-        let value = place.value.take()?;
+        self.release(token)?.take()
+    }
+
+    /// Names an empty place, which the caller fills.
+    #[inline]
+    pub fn reserve(&mut self) -> Token {
+        let index = self.free.pop().unwrap_or_else(|| self.grow());
+        Token { index, generation: self.places[index as usize].generation }
+    }
+
+    /// Frees a place, whose value the caller takes.
+    #[inline]
+    pub fn release(&mut self, token: Token) -> Option<&mut Option<T>> {
+        let place = self.places.get_mut(token.index as usize)?;
+        if place.generation != token.generation || place.value.is_none() {
+            return None;
+        }
         place.generation = place.generation.checked_add(1).unwrap_or(NonZeroU32::MIN);
         self.free.push(token.index);
-        Some(value)
+        Some(&mut place.value)
+    }
+
+    #[inline]
+    pub fn value_at(&mut self, token: Token) -> &mut Option<T> {
+        &mut self.places[token.index as usize].value
     }
 
     #[inline]
@@ -48,9 +65,9 @@ impl<T> Slab<T> {
         self.place(token)?.value.as_mut()
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn prefetch(&self, index: u32) {
-        prefetch_place(&self.places, index as usize);
+        prefetch(&self.places, index as usize);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Token, &T)> {
@@ -61,6 +78,12 @@ impl<T> Slab<T> {
     pub fn at(&self, index: u32) -> Option<(Token, &T)> {
         let Place { generation, value } = self.places.get(index as usize)?;
         Some((Token { index, generation: *generation }, value.as_ref()?))
+    }
+
+    #[cold]
+    fn grow(&mut self) -> u32 {
+        self.places.push(Place { generation: NonZeroU32::MIN, value: None });
+        self.places.len() as u32 - 1
     }
 
     #[inline]

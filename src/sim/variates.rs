@@ -66,20 +66,30 @@ impl Ziggurat {
 
     /// A point under the density, or `Err` with one that fell in the tail. `across` maps a uniform
     /// share to a place in a layer of width 1.
-    #[inline(always)]
+    #[inline]
     fn draw(&self, rng: &mut impl Rng, across: impl Fn(f64) -> f64) -> Result<f64, f64> {
-        loop {
-            let word = rng.next_u64();
-            let (layer, share) = (word as usize % LAYERS, (word >> 12) as f64 * f64::EPSILON);
-            let [(width, bottom), (inner_width, top)] = [self.edges[layer], self.edges[layer + 1]];
-            let x = across(share) * width;
-            if x.abs() < inner_width {
-                return Ok(x);
-            } else if layer == 0 {
-                return Err(x);
-            } else if top + (bottom - top) * rng.random::<f64>() < (self.density)(x) {
-                return Ok(x);
-            }
+        let word = rng.next_u64();
+        let (layer, share) = (word as usize % LAYERS, (word >> 12) as i64 as f64 * f64::EPSILON);
+        let x = across(share) * self.edges[layer].0;
+        if x.abs() < self.edges[layer + 1].0 { Ok(x) } else { self.judge(layer, x, rng, across) }
+    }
+
+    /// The same for the one draw in a hundred that is not under the layer above.
+    #[cold]
+    fn judge(
+        &self,
+        layer: usize,
+        x: f64,
+        rng: &mut impl Rng,
+        across: impl Fn(f64) -> f64,
+    ) -> Result<f64, f64> {
+        let [(_, bottom), (_, top)] = [self.edges[layer], self.edges[layer + 1]];
+        if layer == 0 {
+            Err(x)
+        } else if top + (bottom - top) * rng.random::<f64>() < (self.density)(x) {
+            Ok(x)
+        } else {
+            self.draw(rng, across)
         }
     }
 }

@@ -42,7 +42,12 @@ impl Setup<'_> {
         let list = nodes.min(self.ring.list_length() as f64);
         // The nearest fingers' followers overlap.
         let runs = fingers - libm::log2(list);
-        let known = if self.routing.proximity { nodes.min(runs * list) } else { fingers };
+        // A table holds the fingers of a plain starting ring within itself.
+        let known = match (self.routing.proximity, self.maintenance) {
+            (true, _) => nodes.min(runs * list),
+            (_, Some(_)) => fingers,
+            _ => 0.0,
+        };
         let peers = known + list + PEERS_PER_NODE_OUTSIDE_ITS_TABLE;
         let ring = nodes * ((node + OVERHEAD_PER_NODE) as f64 + peers * peer as f64);
 

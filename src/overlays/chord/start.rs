@@ -116,7 +116,7 @@ impl<'a, I: Id> TableBuilder<'a, I> {
         if let Some(pointers) = self.overrides.get(&me.id()) {
             self.apply(me, pointers);
         }
-        Table::new(me, &self.successors, &self.fingers)
+        Table::starting(me, &self.successors, &self.fingers, &self.placement.ids)
     }
 
     fn predecessor(&self, slot: usize) -> Peer<I> {

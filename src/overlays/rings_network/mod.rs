@@ -34,14 +34,14 @@ type CheckerContext<'a> = sim::CheckerContext<'a, RingsNetwork>;
 pub(super) fn world(setup: &Setup<'_>, seed: RunSeed, is_tracing: bool) -> Box<dyn ChordWorld> {
     let (chord, Rings { links, topics, inbox, .. }) = (setup.in_force(), setup.rings);
     // Tables may name the crashed nodes too.
-    let ids = Placement::new(&setup.ids(), seed).ids.into_iter().enumerate();
+    let ids = Placement::new(&setup.ids(), seed).ids;
     let protocol = RingsNetwork {
         chord: Chord::new(chord.rules()),
         links: links.as_ref().map(Links::rules),
         ranges: setup.ranges(),
         topics: topics.as_ref().map(|topics| topics.rules(setup.ids().space())),
         inbox: inbox.as_ref().zip(setup.maintenance).map(|(inbox, it)| inbox.rules(it)),
-        ids: ids.map(|(slot, id)| (Address::first(slot), id)).collect(),
+        ids: ids.iter().enumerate().map(|(slot, &id)| (Address::first(slot), id)).collect(),
         has_ended: false,
     };
     World::new(

@@ -79,12 +79,15 @@ impl Timeline {
 
     #[inline]
     pub(crate) fn row_at(&mut self, time: Time) -> &mut Row {
-        let index = ((time - self.start).micros() / self.interval.micros()) as usize;
-        let index = index.min(MOST_ROWS - 1);
-        if index >= self.rows.len() {
-            self.rows.resize(index + 1, Row::default());
+        let (since_start, interval) = ((time - self.start).micros(), self.interval.micros());
+        // Nearly always it is the last, and a division is slow.
+        let last = self.rows.len().wrapping_sub(1);
+        if self.rows.is_empty() || since_start.wrapping_sub(last as u64 * interval) >= interval {
+            let index = (MOST_ROWS - 1).min((since_start / interval) as usize);
+            self.rows.resize_with(self.rows.len().max(index + 1), Row::default);
+            return &mut self.rows[index];
         }
-        &mut self.rows[index]
+        &mut self.rows[last]
     }
 }
 

@@ -22,6 +22,7 @@ use topology::PairDelays;
 /// The links of one run.
 pub(super) struct Links {
     loss: f64,
+    certain_delay: Option<Time>,
     delays: Delays,
     rng: Generator,
 }
@@ -40,12 +41,20 @@ impl Links {
                 PairDelays::new(topology, machines, seed.generator(Stream::LINKS)).into(),
             ),
         };
-        Self { loss: settings.loss.0, delays, rng: seed.generator(Stream::NETWORK) }
+        let (loss, rng) = (settings.loss.0, seed.generator(Stream::NETWORK));
+        let links = Self { loss, certain_delay: None, delays, rng };
+        Self { certain_delay: links.common_delay().filter(|_| loss == 0.0), ..links }
+    }
+
+    /// The delay of every message, if they all have one and none is lost.
+    #[inline]
+    pub fn certain_delay(&self) -> Option<Time> {
+        self.certain_delay
     }
 
     /// How long a message takes, unless it is lost. `ends` gives the sending and the receiving
     /// machine, which cost a memory access to find.
-    #[inline(always)]
+    #[inline]
     pub fn transit(&mut self, ends: impl FnOnce() -> (u32, u32)) -> Option<Time> {
         if self.loss > 0.0 && self.rng.random_bool(self.loss) {
             return None;
@@ -53,11 +62,11 @@ impl Links {
         Some(self.delay(ends))
     }
 
-    /// The delay that is likeliest to recur. Where delays vary, it is that of a node to itself.
-    pub fn common_delay(&self) -> Time {
+    /// The delay of every message, if they all have one.
+    pub fn common_delay(&self) -> Option<Time> {
         match self.delays {
-            Delays::PerMessage(Distribution::Constant(delay)) => delay,
-            _ => Time::ZERO,
+            Delays::PerMessage(Distribution::Constant(delay)) => Some(delay),
+            _ => None,
         }
     }
 
@@ -69,11 +78,9 @@ impl Links {
         Some(topology.round_trip(from, to))
     }
 
-    #[inline(always)]
+    #[inline]
     fn delay(&mut self, ends: impl FnOnce() -> (u32, u32)) -> Time {
         match &self.delays {
-            // `sample` gives the same, but is too large to inline.
-            Delays::PerMessage(Distribution::Constant(delay)) => *delay,
             Delays::PerMessage(distribution) => distribution.sample(&mut self.rng),
             Delays::PerPair(topology) => {
                 let (from, to) = ends();

@@ -1,55 +1,79 @@
 //! An event's place in the order of all events.
 
 use std::cmp::Ordering;
+use std::mem;
 
 use crate::time::Time;
 
-/// A time and then a sequence number, in one word so that comparing them takes no branch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[repr(C, packed(8))]
-pub(super) struct Stamp(u128);
+/// A time and then a sequence number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Stamp {
+    sequence: u64,
+    time: Time,
+}
 
 pub(super) struct Entry<E> {
     pub stamp: Stamp,
     pub event: E,
 }
 
+impl<E: Default> Entry<E> {
+    pub fn empty() -> Self {
+        Self { stamp: Stamp::NEVER, event: E::default() }
+    }
+
+    /// Stamps an empty entry, and returns the place for its event.
+    #[inline]
+    pub fn claim(&mut self, stamp: Stamp) -> &mut E {
+        self.stamp = stamp;
+        &mut self.event
+    }
+}
+
+/// Writes into an empty place, which has nothing to drop.
+///
+/// A value that is built first and copied later is read back in other pieces than it was written
+/// in, which stalls the processor. So the place is found first, and the value is built in it.
+#[inline(always)]
+pub(crate) fn fill<T>(place: &mut T, value: T) {
+    mem::forget(mem::replace(place, value));
+}
+
 impl Stamp {
-    pub const NEVER: Self = Self(u128::MAX);
+    pub const NEVER: Self = Self { time: Time::NEVER, sequence: u64::MAX };
 
     #[inline]
     pub fn new(time: Time, sequence: u64) -> Self {
-        Self(u128::from(time.micros()) << 64 | u128::from(sequence))
-    }
-
-    #[inline]
-    pub fn of<E>(entry: Option<&Entry<E>>) -> Self {
-        entry.map_or(Self::NEVER, |entry| entry.stamp)
+        Self { time, sequence }
     }
 
     #[inline]
     pub fn time(self) -> Time {
-        Time::from_micros((self.0 >> 64) as u64)
+        self.time
+    }
+
+    /// As one number, stamps are compared without a branch.
+    #[inline]
+    fn number(self) -> u128 {
+        u128::from(self.time.micros()) << 64 | u128::from(self.sequence)
     }
 }
 
-/// Reversed, so that a heap yields the soonest.
-impl<E> Ord for Entry<E> {
+impl Ord for Stamp {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        other.stamp.cmp(&self.stamp)
+        self.number().cmp(&other.number())
     }
 }
 
-impl<E> PartialOrd for Entry<E> {
+impl PartialOrd for Stamp {
+    #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
-}
 
-impl<E> PartialEq for Entry<E> {
-    fn eq(&self, other: &Self) -> bool {
-        self.stamp == other.stamp
+    #[inline]
+    fn lt(&self, other: &Self) -> bool {
+        self.number() < other.number()
     }
 }
-
-impl<E> Eq for Entry<E> {}

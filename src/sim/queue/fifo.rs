@@ -1,73 +1,97 @@
 //! Events in the order in which they are due.
 
-use std::collections::VecDeque;
 use std::mem;
 
-use super::{Entry, Stamp};
-use crate::cache::prefetch_place;
+use super::{Entry, Stamp, fill};
+use crate::cache::prefetch;
 
-/// A long FIFO outgrows the cache, so its own places are fetched this many ahead.
-const PLACES_AHEAD: usize = 24;
+/// How many places before its turn an event's node is asked for.
+pub(super) const EVENTS_AHEAD: usize = 10;
 
+/// A ring buffer. An empty place is stamped [`Stamp::NEVER`], so a look at one needs no test.
 pub(super) struct Fifo<E> {
-    front: VecDeque<Entry<E>>,
-    /// Those after the front. Unlike a deque, a `Vec` lets an event be built in its place.
-    back: Vec<Entry<E>>,
+    /// Their number is a power of two, and one is always empty.
+    places: Box<[Entry<E>]>,
+    head: usize,
+    tail: usize,
 }
 
-impl<E> Fifo<E> {
+impl<E: Default> Fifo<E> {
     pub fn new() -> Self {
-        Self { front: VecDeque::new(), back: Vec::new() }
+        Self { places: Box::new([Entry::empty()]), head: 0, tail: 0 }
     }
 
     #[inline]
     pub fn len(&self) -> usize {
-        self.front.len() + self.back.len()
-    }
-
-    /// Where to append events that are due after all the others.
-    #[inline]
-    pub fn end(&mut self) -> &mut Vec<Entry<E>> {
-        &mut self.back
-    }
-
-    /// `entry` is due before all the others.
-    pub fn push_front(&mut self, entry: Entry<E>) {
-        self.front.push_front(entry);
+        self.tail - self.head
     }
 
     #[inline]
     pub fn first(&self) -> Stamp {
-        Stamp::of(self.get(0))
+        self.places[self.index(self.head)].stamp
     }
 
+    /// The empty place for an event that is due after all the others.
     #[inline(always)]
-    fn get(&self, place: usize) -> Option<&Entry<E>> {
-        self.front.get(place).or_else(|| self.back.get(place - self.front.len()))
+    pub fn next_place(&mut self) -> &mut Entry<E> {
+        let end = self.extend(1);
+        self.place(end)
     }
 
-    #[inline(always)]
-    pub fn pop(&mut self, mut prefetch: impl FnMut(&E, PrefetchDistance)) -> Option<Entry<E>> {
-        if self.front.is_empty() {
-            let spare = mem::take(&mut self.front).into();
-            self.front = mem::replace(&mut self.back, spare).into();
+    /// Adds `count` empty places, and returns the number of the first.
+    #[inline]
+    pub fn extend(&mut self, count: usize) -> usize {
+        if self.len() + count >= self.places.len() {
+            self.grow(count);
         }
-        prefetch_place(self.front.as_slices().0, PLACES_AHEAD);
-        prefetch_place(&self.back, self.back.len() + PLACES_AHEAD);
-        if let Some(entry) = self.get(PrefetchDistance::Far as usize) {
-            prefetch(&entry.event, PrefetchDistance::Far);
-        }
-        if let Some(entry) = self.get(PrefetchDistance::Near as usize) {
-            prefetch(&entry.event, PrefetchDistance::Near);
-        }
-        self.front.pop_front()
+        self.tail += count;
+        self.tail - count
     }
-}
 
-/// How many places before its turn an event is prefetched for. It is twice, because a node has to arrive
-/// from memory before the address of its table is known.
-#[derive(Clone, Copy)]
-pub(crate) enum PrefetchDistance {
-    Far = 12,
-    Near = 6,
+    #[inline]
+    pub fn place(&mut self, number: usize) -> &mut Entry<E> {
+        &mut self.places[self.index(number)]
+    }
+
+    /// An empty place for an event that is due at `stamp`, made by moving those after it.
+    #[inline(never)]
+    pub fn place_in_order(&mut self, stamp: Stamp) -> &mut Entry<E> {
+        let mut gap = self.extend(1);
+        while gap > self.head && self.place(gap - 1).stamp > stamp {
+            let later = self.place(gap - 1);
+            let (due, event) = (later.stamp, mem::take(&mut later.event));
+            fill(self.place(gap).claim(due), event);
+            gap -= 1;
+        }
+        self.place(gap)
+    }
+
+    /// An event that comes soon, or an empty place.
+    #[inline]
+    pub fn coming(&self) -> &E {
+        prefetch(&self.places, self.index(self.head + 2 * EVENTS_AHEAD));
+        &self.places[self.index(self.head + EVENTS_AHEAD)].event
+    }
+
+    /// It is not empty. The caller leaves a default event in the place of the first.
+    #[inline]
+    pub fn pop(&mut self) -> (Stamp, &mut E) {
+        self.head += 1;
+        let first = self.place(self.head - 1);
+        (mem::replace(&mut first.stamp, Stamp::NEVER), &mut first.event)
+    }
+
+    #[inline]
+    fn index(&self, count: usize) -> usize {
+        count & (self.places.len() - 1)
+    }
+
+    #[cold]
+    fn grow(&mut self, more: usize) {
+        let (head, len) = (self.index(self.head), self.len());
+        let mut places = mem::take(&mut self.places).into_vec();
+        places.rotate_left(head);
+        places.resize_with((len + more + 1).next_power_of_two(), Entry::empty);
+        *self = Self { places: places.into(), head: 0, tail: len };
+    }
 }

@@ -1,8 +1,10 @@
 //! The virtual clock and the event queue.
 //!
 //! Everything comes out in the order of (time, sequence number), as from one priority queue. Inside
-//! there are four stores, because messages, timeouts and appointments have such different lives.
+//! there are several stores, because messages, ticks, timeouts and appointments have such different
+//! lives. The busiest is read without a look at the others, for as long as it is ahead of them.
 
+mod alarms;
 mod entry;
 mod fifo;
 #[cfg(test)]
@@ -11,67 +13,105 @@ mod timers;
 mod wheel;
 
 use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::hash::Hash;
+use std::{iter, mem};
 
 use priority_queue::PriorityQueue;
 use rustc_hash::FxBuildHasher;
 
+use super::slab::Slab;
 use crate::protocol::Token;
 use crate::time::Time;
+use alarms::Alarm;
+pub(crate) use entry::fill;
 use entry::{Entry, Stamp};
 use fifo::Fifo;
-pub(crate) use fifo::PrefetchDistance;
 use timers::{LANES, Timers};
 use wheel::Wheel;
+
+/// The FIFO of the commonest delay, or else the one that the wheel sorts its events into.
+const BUSIEST: usize = 0;
+/// The one that a late event passes through when its turn comes.
+const LATE: usize = FIFOS - 1;
+/// The others are each for one constant delay.
+const FIFOS: usize = 5;
+/// A late event is put in its place among up to this many sorted ones.
+const MOST_TO_SHIFT: usize = 32;
 
 /// Events `E` always happen, timers `T` are cancelled by token, and appointments `A` are moved and
 /// cancelled by name.
 pub(crate) struct Queue<E, T, A> {
     now: Time,
     sequence: u64,
-    /// Events that all wait `common_delay`, and so are posted in the order in which they are due.
-    fifo: Fifo<E>,
-    common_delay: Time,
-    /// Nothing outside the FIFO is earlier than this.
+    fifos: [Fifo<E>; FIFOS],
+    /// Events that all wait equally long are posted in the order in which they are due.
+    delays: [Time; FIFOS],
+    /// The FIFO that the wheel sorts its events into.
+    sorted: usize,
+    arrival: Stamp,
+    /// Nothing is earlier than this, but for the arrival and what is bound for the busiest FIFO.
+    others_from: Stamp,
+    /// The same with the arrival.
     rest_from: Stamp,
     wheel: Wheel<E>,
+    /// Events that were posted after a large bucket of the wheel was sorted, and belong in it.
+    late: Slab<E>,
+    late_order: BinaryHeap<Reverse<(Stamp, Token)>>,
     timers: Timers<T>,
     /// The rest, which may be moved or cancelled: appointments, the front of each lane, and timers of odd lengths.
     alarms: PriorityQueue<Alarm<A>, Reverse<Stamp>, FxBuildHasher>,
     /// No alarm is earlier than this.
     quiet_until: Stamp,
     lane_has_alarm: [bool; LANES],
+    /// The latest to have come due.
+    appointment: Option<A>,
 }
 
+/// What is large is lent, so that the caller's taking it is the only copy.
 #[derive(Debug, PartialEq)]
-pub(crate) enum Due<E, T, A> {
-    Event(E),
-    Timer(T),
-    Appointment(A),
+pub(crate) enum Due<'a, E, A> {
+    Event(&'a mut E),
+    Arrival,
+    /// The caller takes it by cancelling it.
+    Timer(Token),
+    Appointment(&'a mut A),
 }
 
-#[derive(PartialEq, Eq, Hash)]
-enum Alarm<A> {
-    /// Set for the lane's first timer, and left alone when that is cancelled.
-    Lane(u8),
-    Timer(Token),
-    Appointment(A),
+enum Source {
+    Fifo(usize),
+    Arrival,
+    Alarm,
 }
 
 impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
-    /// Events of the `common_delay` and timers of the `common_lengths` are the cheapest.
-    pub fn new(common_delay: Time, common_lengths: [Time; LANES]) -> Self {
+    /// Messages of a `common_delay`, events of the first few `periods` and timers of the
+    /// `common_lengths` are the cheapest.
+    pub fn new(
+        common_delay: Option<Time>,
+        periods: &[Time],
+        common_lengths: [Time; LANES],
+    ) -> Self {
+        let (mut delays, sorted) = ([Time::NEVER; FIFOS], usize::from(common_delay.is_some()));
+        delays[BUSIEST] = common_delay.unwrap_or(Time::NEVER);
+        iter::zip(&mut delays[sorted + 1..LATE], periods).for_each(|(delay, it)| *delay = *it);
         Self {
             now: Time::ZERO,
             sequence: 0,
-            fifo: Fifo::new(),
-            common_delay,
+            fifos: [(); FIFOS].map(|()| Fifo::new()),
+            delays,
+            sorted,
+            arrival: Stamp::NEVER,
+            others_from: Stamp::NEVER,
             rest_from: Stamp::NEVER,
             wheel: Wheel::new(),
+            late: Slab::new(),
+            late_order: BinaryHeap::new(),
             timers: Timers::new(common_lengths),
             alarms: PriorityQueue::with_default_hasher(),
             quiet_until: Stamp::NEVER,
             lane_has_alarm: [false; LANES],
+            appointment: None,
         }
     }
 
@@ -79,141 +119,152 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
         self.now
     }
 
-    #[inline(always)]
     pub fn post(&mut self, after: Time, event: E) {
+        fill(self.place_for(after), event);
+    }
+
+    /// The empty place for an event, which the caller fills.
+    #[inline]
+    pub fn place_for(&mut self, after: Time) -> &mut E {
+        if after == self.delays[BUSIEST] {
+            return self.place_for_common(after);
+        }
         let stamp = self.stamp(after);
-        let list = if after == self.common_delay {
-            Some(self.fifo.end())
+        if self.sorted != BUSIEST {
+            self.watch(stamp);
+        }
+        if self.wheel.has_passed(stamp) {
+            self.place_for_late(stamp)
         } else {
-            self.rest_from = self.rest_from.min(stamp);
-            self.wheel.list_for(stamp)
+            self.wheel.place_for(stamp)
+        }
+    }
+
+    /// The same where the `delay` is known to be the common one.
+    #[inline]
+    pub fn place_for_common(&mut self, delay: Time) -> &mut E {
+        debug_assert_eq!(delay, self.delays[BUSIEST]);
+        let stamp = self.stamp(delay);
+        self.fifos[BUSIEST].next_place().claim(stamp)
+    }
+
+    /// The same where `after` may be one of the constant periods.
+    #[inline]
+    pub fn place_for_periodic(&mut self, after: Time) -> &mut E {
+        let Some(fifo) = self.delays.iter().position(|&delay| delay == after) else {
+            return self.place_for(after);
         };
-        // With the list chosen first, the event is written straight into its place.
-        match list {
-            Some(list) => list.push(Entry { stamp, event }),
-            None => self.wheel.push_late(Entry { stamp, event }),
-        }
+        let stamp = self.stamp(after);
+        self.watch(stamp);
+        self.fifos[fifo].next_place().claim(stamp)
     }
 
-    #[inline(always)]
-    pub fn set_timer(&mut self, after: Time, timer: T) -> Token {
-        let (due, lane) = (self.stamp(after), self.timers.lane_for(after));
-        let token = self.timers.insert(lane, due, timer);
-        match lane {
-            Some(lane) if self.lane_has_alarm[usize::from(lane)] => {}
-            Some(lane) => self.watch_lane(lane),
-            None => self.set_alarm(Alarm::Timer(token), due),
-        }
-        token
-    }
-
-    #[inline(always)]
-    pub fn cancel_timer(&mut self, token: Token) -> Option<T> {
-        let (timer, was_in_lane) = self.timers.remove(token)?;
-        if !was_in_lane {
-            self.alarms.remove(&Alarm::Timer(token));
-        }
-        Some(timer)
+    /// Plans the next of a series of arrivals, once the one before has happened.
+    #[inline]
+    pub fn plan_arrival(&mut self, after: Time) {
+        debug_assert_eq!(self.arrival, Stamp::NEVER);
+        self.arrival = self.stamp(after);
+        self.rest_from = self.rest_from.min(self.arrival);
     }
 
     /// Takes the first event out ahead of its time, with how long it had left. The clock stays.
     pub fn take_event(&mut self) -> Option<(Time, E)> {
-        let is_in_fifo = self.fifo.first() < self.wheel.first();
-        let fifo = if is_in_fifo { &mut self.fifo } else { self.wheel.ready_fifo() };
-        let Entry { stamp, event } = fifo.pop(|_, _| {})?;
-        Some((stamp.time() - self.now, event))
-    }
-
-    /// The timers that are set, in an order that is the same in every run.
-    pub fn timers(&self) -> impl Iterator<Item = (Token, &T)> {
-        self.timers.iter()
-    }
-
-    /// Makes a timer due at another time, under the same token. Returns how long it had left.
-    pub fn move_timer(&mut self, token: Token, after: Time) -> Option<Time> {
-        let due = self.stamp(after);
-        let was_due = self.timers.take_out_of_lane(token, due)?;
-        self.set_alarm(Alarm::Timer(token), due);
-        Some(was_due.time() - self.now)
-    }
-
-    /// Makes the appointment, or moves it.
-    pub fn appoint(&mut self, after: Time, appointment: A) {
-        let due = self.stamp(after);
-        self.set_alarm(Alarm::Appointment(appointment), due);
-    }
-
-    /// The same as [`Self::pop_prefetching`], for those who need no prefetching.
-    pub fn pop(&mut self) -> Option<Due<E, T, A>> {
-        self.pop_prefetching(|_, _, _| {})
+        let (fifo, first) = self.first_but_the_busiest();
+        let fifo = if self.fifos[BUSIEST].first() < first { BUSIEST } else { fifo };
+        if fifo == LATE {
+            self.pass_late_event()?;
+        }
+        let (stamp, event) = self.fifos[fifo].pop();
+        Some((stamp.time() - self.now, mem::take(event)))
     }
 
     /// Advances the clock to whatever is next. Most events are passed to `prefetch` a little before
-    /// their turn, beside the timers that they may cancel.
+    /// their turn, beside the timers that they may cancel. The caller takes an event from its place.
     #[inline(always)]
-    pub fn pop_prefetching(
-        &mut self,
-        prefetch: impl Fn(&E, PrefetchDistance, &Timers<T>),
-    ) -> Option<Due<E, T, A>> {
-        let fifo = loop {
-            let in_fifo = self.fifo.first();
-            if in_fifo < self.rest_from {
-                break &mut self.fifo;
-            }
-            let in_wheel = self.wheel.first();
-            if in_wheel < self.quiet_until.min(in_fifo) {
-                break self.wheel.ready_fifo();
-            }
-            self.rest_from = self.quiet_until.min(in_wheel);
-            if self.rest_from <= in_fifo {
-                if self.rest_from == Stamp::NEVER {
-                    return None;
+    pub fn pop(&mut self, prefetch: impl Fn(&E, &Timers<T>)) -> Option<Due<'_, E, A>> {
+        if self.sorted == BUSIEST && self.wheel.can_refill(&self.fifos[BUSIEST]) {
+            self.wheel.refill(&mut self.fifos[BUSIEST]);
+        }
+        let fifo = if self.fifos[BUSIEST].first() < self.rest_from {
+            &mut self.fifos[BUSIEST]
+        } else {
+            match if self.arrival < self.others_from { Source::Arrival } else { self.choose()? } {
+                Source::Fifo(fifo) => &mut self.fifos[fifo],
+                Source::Arrival => {
+                    self.now = mem::replace(&mut self.arrival, Stamp::NEVER).time();
+                    self.rest_from = self.others_from;
+                    return Some(Due::Arrival);
                 }
-                if let Some(due) = self.take_alarm() {
-                    return Some(due);
-                }
+                Source::Alarm => return self.pop_alarm(),
             }
         };
-        let Entry { stamp, event } = fifo.pop(
-            #[inline(always)]
-            |event, distance| prefetch(event, distance, &self.timers),
-        )?;
+        prefetch(fifo.coming(), &self.timers);
+        let (stamp, event) = fifo.pop();
         self.now = stamp.time();
         Some(Due::Event(event))
     }
 
-    /// Takes the alarm set for `quiet_until`, unless it has since been moved or cancelled.
+    /// Looks at every store.
     #[inline(never)]
-    fn take_alarm(&mut self) -> Option<Due<E, T, A>> {
-        let stamp = self.quiet_until;
-        let alarm = self.alarms.pop_if(|_, due| due.0 == stamp);
-        self.quiet_until = self.alarms.peek().map_or(Stamp::NEVER, |(_, due)| due.0);
-        let due = match alarm?.0 {
-            Alarm::Appointment(appointment) => Due::Appointment(appointment),
-            Alarm::Timer(token) => Due::Timer(self.timers.remove(token)?.0),
-            Alarm::Lane(lane) => {
-                let first = self.timers.first(lane).filter(|(_, due)| *due == stamp);
-                let timer = first.and_then(|(token, _)| self.timers.remove(token));
-                self.watch_lane(lane);
-                Due::Timer(timer?.0)
+    fn choose(&mut self) -> Option<Source> {
+        let (fifo, first) = self.first_but_the_busiest();
+        loop {
+            self.others_from = first.min(self.quiet_until);
+            self.rest_from = self.others_from.min(self.arrival);
+            if self.fifos[BUSIEST].first() < self.rest_from {
+                return Some(Source::Fifo(BUSIEST));
+            } else if self.arrival < self.others_from {
+                return Some(Source::Arrival);
+            } else if self.others_from == Stamp::NEVER {
+                return None;
+            } else if self.others_from == first {
+                if fifo == LATE {
+                    self.pass_late_event();
+                }
+                return Some(Source::Fifo(fifo));
+            } else if self.is_alarm_due() {
+                return Some(Source::Alarm);
             }
-        };
-        self.now = stamp.time();
-        Some(due)
-    }
-
-    fn watch_lane(&mut self, lane: u8) {
-        let first = self.timers.first(lane);
-        self.lane_has_alarm[usize::from(lane)] = first.is_some();
-        if let Some((_, due)) = first {
-            self.set_alarm(Alarm::Lane(lane), due);
         }
     }
 
-    fn set_alarm(&mut self, alarm: Alarm<A>, due: Stamp) {
-        self.alarms.push(alarm, Reverse(due));
-        self.quiet_until = self.quiet_until.min(due);
-        self.rest_from = self.rest_from.min(due);
+    /// Of the other FIFOs and the late events, which starts soonest, and when.
+    #[inline(always)]
+    fn first_but_the_busiest(&mut self) -> (usize, Stamp) {
+        if self.wheel.can_refill(&self.fifos[self.sorted]) {
+            self.wheel.refill(&mut self.fifos[self.sorted]);
+        }
+        let mut best = (LATE, self.late_order.peek().map_or(Stamp::NEVER, |first| first.0.0));
+        for fifo in BUSIEST + 1..LATE {
+            let first = self.fifos[fifo].first();
+            best = (if first < best.1 { fifo } else { best.0 }, best.1.min(first));
+        }
+        best
+    }
+
+    #[inline(never)]
+    fn place_for_late(&mut self, stamp: Stamp) -> &mut E {
+        if self.fifos[self.sorted].len() < MOST_TO_SHIFT {
+            return self.fifos[self.sorted].place_in_order(stamp).claim(stamp);
+        }
+        self.watch(stamp);
+        let token = self.late.reserve();
+        self.late_order.push(Reverse((stamp, token)));
+        self.late.value_at(token).insert(E::default())
+    }
+
+    #[inline(never)]
+    fn pass_late_event(&mut self) -> Option<()> {
+        let Reverse((stamp, token)) = self.late_order.pop()?;
+        fill(self.fifos[LATE].next_place().claim(stamp), self.late.remove(token)?);
+        Some(())
+    }
+
+    /// Has every store looked at by the time that `stamp` is due.
+    #[inline]
+    fn watch(&mut self, stamp: Stamp) {
+        self.others_from = self.others_from.min(stamp);
+        self.rest_from = self.rest_from.min(stamp);
     }
 
     #[inline]

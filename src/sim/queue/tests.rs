@@ -21,7 +21,7 @@ fn delay(rng: &mut Pcg64Mcg, now: Time, largest_scale: u32) -> Time {
     match rng.random_range(0..10u32) {
         0 => Time::ZERO,
         1 => to_edge(1 << 10),
-        2 => to_edge(1 << 20),
+        2 => to_edge(1 << 22),
         3 => LANE_LENGTHS[0],
         4 => LANE_LENGTHS[1],
         5 | 6 => COMMON_DELAY,
@@ -32,12 +32,23 @@ fn delay(rng: &mut Pcg64Mcg, now: Time, largest_scale: u32) -> Time {
     }
 }
 
+/// The series of arrivals is at `arrival`.
+fn pop(queue: &mut Queue<u64, u64, u64>, arrival: Option<u64>) -> Option<Item> {
+    Some(match queue.pop(|_, _| {})? {
+        Due::Event(name) => Item::Event(*name),
+        Due::Arrival => Item::Event(arrival.unwrap()),
+        Due::Timer(token) => Item::Timer(queue.cancel_timer(token).unwrap()),
+        Due::Appointment(name) => Item::Appointment(*name),
+    })
+}
+
 #[test]
 fn any_mix_of_operations_comes_out_as_from_a_priority_queue() {
     for seed in 0..200 {
         let mut rng = Pcg64Mcg::seed_from_u64(seed);
-        let largest_scale = [4, 12, 22, 48][seed as usize % 4];
-        let mut queue = Queue::new(COMMON_DELAY, LANE_LENGTHS);
+        let largest_scale = [4, 12, 24, 48][seed as usize % 4];
+        let (common_delay, mut single) = ((seed % 3 > 0).then_some(COMMON_DELAY), None);
+        let mut queue = Queue::new(common_delay, &[LANE_LENGTHS[0]], LANE_LENGTHS);
         let mut plain = PriorityQueue::new();
         let mut tokens = Vec::new();
 
@@ -46,8 +57,17 @@ fn any_mix_of_operations_comes_out_as_from_a_priority_queue() {
             let due = Reverse((queue.now() + after, step));
             let draining = step >= 2_000;
             match if draining { u32::MAX } else { rng.random_range(0..10) } {
+                0 if single.is_none_or(|last| plain.get(&Item::Event(last)).is_none()) => {
+                    queue.plan_arrival(after);
+                    single = Some(step);
+                    plain.push(Item::Event(step), due);
+                }
                 0..=2 => {
-                    queue.post(after, step);
+                    if step % 2 == 0 {
+                        queue.post(after, step)
+                    } else {
+                        *queue.place_for_periodic(after) = step
+                    }
                     plain.push(Item::Event(step), due);
                 }
                 3 | 4 => {
@@ -65,11 +85,8 @@ fn any_mix_of_operations_comes_out_as_from_a_priority_queue() {
                     plain.push(Item::Appointment(step % 5), due);
                 }
                 _ => {
-                    let popped = queue.pop().map(|due| match due {
-                        Due::Event(name) => (Item::Event(name), queue.now()),
-                        Due::Timer(name) => (Item::Timer(name), queue.now()),
-                        Due::Appointment(name) => (Item::Appointment(name), queue.now()),
-                    });
+                    let popped = pop(&mut queue, single);
+                    let popped = popped.map(|item| (item, queue.now()));
                     let expected = plain.pop().map(|(item, Reverse((time, _)))| (item, time));
                     assert_eq!(popped, expected, "seed {seed}, step {step}");
                 }
@@ -81,18 +98,18 @@ fn any_mix_of_operations_comes_out_as_from_a_priority_queue() {
 
 #[test]
 fn taking_an_event_and_moving_a_timer_leave_the_clock_and_the_order_alone() {
-    let (mut queue, secs) = (Queue::<_, _, ()>::new(COMMON_DELAY, LANE_LENGTHS), Time::from_secs);
-    let [moved, kept] = ["moved", "kept"].map(|name| queue.set_timer(LANE_LENGTHS[0], name));
-    queue.post(secs(7), "taken");
-    assert_eq!(queue.take_event(), Some((secs(7), "taken")));
+    let (mut queue, secs) = (Queue::new(Some(COMMON_DELAY), &[], LANE_LENGTHS), Time::from_secs);
+    let [moved, kept] = [3, 1].map(|turn| queue.set_timer(LANE_LENGTHS[0], turn));
+    queue.post(secs(7), 0);
+    assert_eq!(queue.take_event(), Some((secs(7), 0)));
     assert_eq!(queue.take_event(), None);
     assert_eq!(queue.move_timer(moved, secs(9)), Some(LANE_LENGTHS[0]));
     assert_eq!(queue.move_timer(moved, secs(2)), Some(secs(9)));
-    assert_eq!(queue.timers().collect::<Vec<_>>(), [(moved, &"moved"), (kept, &"kept")]);
-    queue.post(secs(3), "last");
-    queue.post(secs(1), "second");
-    let all: Vec<_> = std::iter::from_fn(|| queue.pop()).collect();
-    let (timer, event) = (Due::Timer, Due::Event);
-    assert_eq!(all, [timer("kept"), event("second"), timer("moved"), event("last")]);
+    assert_eq!(queue.timers().collect::<Vec<_>>(), [(moved, &3), (kept, &1)]);
+    queue.post(secs(3), 4);
+    queue.post(secs(1), 2);
+    for item in [Item::Timer(1), Item::Event(2), Item::Timer(3), Item::Event(4)] {
+        assert_eq!(pop(&mut queue, None), Some(item));
+    }
     assert_eq!(queue.now(), secs(3));
 }

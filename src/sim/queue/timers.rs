@@ -3,7 +3,10 @@
 //! Timers of one length fall due in the order in which they were set. So each common length has a
 //! lane, a linked list in that order, where setting and cancelling compare nothing.
 
+use std::mem;
+
 use super::Stamp;
+use crate::cache::prefetch;
 use crate::protocol::Token;
 use crate::sim::slab::Slab;
 use crate::time::Time;
@@ -12,15 +15,17 @@ pub(super) const LANES: usize = 2;
 
 pub(crate) struct Timers<T> {
     lengths: [Time; LANES],
-    slab: Slab<(Stamp, T)>,
+    slab: Slab<T>,
     /// Circular lists: the head of each lane, and then a link for each place of the slab.
     links: Vec<Link>,
 }
 
+/// A timer that is in no lane is linked to itself.
 #[derive(Clone, Copy)]
 struct Link {
     before: u32,
     after: u32,
+    due: Stamp,
 }
 
 impl<T> Timers<T> {
@@ -33,68 +38,74 @@ impl<T> Timers<T> {
         self.lengths.iter().position(|&common| common == length).map(|lane| lane as u8)
     }
 
-    #[inline(always)]
-    pub(super) fn insert(&mut self, lane: Option<u8>, due: Stamp, timer: T) -> Token {
-        let token = self.slab.insert((due, timer));
+    /// Names the place of a new timer, which the caller fills.
+    #[inline]
+    pub(super) fn reserve(&mut self, lane: Option<u8>, due: Stamp) -> Token {
+        let token = self.slab.reserve();
         let own = token.index + LANES as u32;
         if own as usize == self.links.len() {
             self.links.push(Link::alone(own));
         }
+        let (mut before, mut after) = (own, own);
         if let Some(lane) = lane {
-            self.join(self.links[usize::from(lane)].before, own);
-            self.join(own, lane.into());
+            (before, after) =
+                (mem::replace(&mut self.links[usize::from(lane)].before, own), lane.into());
+            self.links[before as usize].after = own;
         }
+        let link = &mut self.links[own as usize];
+        (link.before, link.after, link.due) = (before, after, due);
         token
     }
 
-    /// The timer, and whether it was in a lane.
-    #[inline(always)]
-    pub(super) fn remove(&mut self, token: Token) -> Option<(T, bool)> {
-        let (_, timer) = self.slab.remove(token)?;
-        Some((timer, self.unlink(token)))
+    #[inline]
+    pub(super) fn place_of(&mut self, token: Token) -> &mut Option<T> {
+        self.slab.value_at(token)
     }
 
-    #[inline(always)]
-    pub fn prefetch(&self, token: Option<Token>) {
-        // With no token it fetches the first place, which is cheaper than a mispredicted branch.
-        self.slab.prefetch(token.map_or(0, |token| token.index));
+    /// Frees the place of a timer, which the caller takes. Returns whether it was in a lane.
+    #[inline]
+    pub(super) fn release(&mut self, token: Token) -> Option<bool> {
+        self.slab.release(token)?;
+        Some(self.unlink(token))
+    }
+
+    #[inline]
+    pub fn prefetch(&self, token: Token) {
+        self.slab.prefetch(token.index);
+        prefetch(&self.links, token.index as usize + LANES);
     }
 
     /// Returns when the timer was due before.
     pub(super) fn take_out_of_lane(&mut self, token: Token, due: Stamp) -> Option<Stamp> {
-        let was_due = std::mem::replace(&mut self.slab.get_mut(token)?.0, due);
+        self.slab.get_mut(token)?;
         self.unlink(token);
-        Some(was_due)
+        let own = token.index + LANES as u32;
+        Some(mem::replace(&mut self.links[own as usize], Link { due, ..Link::alone(own) }).due)
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (Token, &T)> {
-        self.slab.iter().map(|(token, (_, timer))| (token, timer))
+        self.slab.iter()
     }
 
     pub(super) fn first(&self, lane: u8) -> Option<(Token, Stamp)> {
-        let index = self.links[usize::from(lane)].after.checked_sub(LANES as u32)?;
-        self.slab.at(index).map(|(token, (due, _))| (token, *due))
+        let own = self.links[usize::from(lane)].after;
+        let (token, _) = self.slab.at(own.checked_sub(LANES as u32)?)?;
+        Some((token, self.links[own as usize].due))
     }
 
     /// Returns whether the timer was in a lane.
     #[inline]
     fn unlink(&mut self, token: Token) -> bool {
         let own = token.index + LANES as u32;
-        let Link { before, after } = self.links[own as usize];
-        self.join(before, after);
-        self.join(own, own);
-        after != own
-    }
-
-    #[inline]
-    fn join(&mut self, before: u32, after: u32) {
+        let Link { before, after, .. } = self.links[own as usize];
         self.links[before as usize].after = after;
         self.links[after as usize].before = before;
+        after != own
     }
 }
 
 impl Link {
     fn alone(own: u32) -> Self {
-        Self { before: own, after: own }
+        Self { before: own, after: own, due: Stamp::NEVER }
     }
 }

@@ -1,150 +1,170 @@
-//! A timing wheel, for events that are never cancelled.
+//! A timing wheel, for events whose delays vary.
 //!
-//! An event is appended to the bucket of its millisecond, and a bucket is sorted only when its
-//! turn comes. The wheel spans one turn of about a second; later events wait in a list per turn.
+//! An event is linked into the bucket of its millisecond, and a bucket is sorted only when its turn
+//! comes. The wheel spans one turn of about four seconds; later events wait in a list per turn.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::mem;
+use std::{iter, mem};
 
 use rustc_hash::FxHashMap;
 
-use super::fifo::{Fifo, PrefetchDistance};
-use super::{Entry, Stamp};
+use super::fifo::{EVENTS_AHEAD, Fifo};
+use super::{Entry, Stamp, fill};
 
 const BUCKET_BITS: u32 = 10;
-const TURN_BITS: u32 = 10;
+const TURN_BITS: u32 = 12;
 const BUCKETS: usize = 1 << TURN_BITS;
-
-type Bucket<E> = Vec<Entry<E>>;
+/// A bucket of up to this many is sorted by counting, which takes no branch.
+const FEW: usize = 16;
+/// Ends a list.
+const NONE: u32 = u32::MAX;
 
 pub(super) struct Wheel<E> {
-    /// The number of the last bucket that was sorted, counted from the start of time.
+    /// The number of the first bucket that has not been sorted, counted from the start of time.
     cursor: u64,
-    /// What is left of the sorted buckets.
-    ready: Fifo<E>,
-    /// Events that were pushed after their bucket was sorted.
-    late: BinaryHeap<Entry<E>>,
-    buckets: Box<[Bucket<E>; BUCKETS]>,
+    /// The turn that the buckets hold.
+    turn: u64,
+    /// The place of each bucket's newest event.
+    newest: Box<[u32; BUCKETS]>,
     occupied: [u64; BUCKETS / 64],
-    later_turns: FxHashMap<u64, Bucket<E>>,
+    /// The place that was vacated last is filled first, since it is still in the cache.
+    places: Vec<Entry<E>>,
+    links: Vec<Link>,
+    vacant: u32,
+    later_turns: FxHashMap<u64, Vec<Entry<E>>>,
     /// Their numbers.
     turn_order: BinaryHeap<Reverse<u64>>,
     /// How many events the buckets and the later turns hold.
-    unsorted: usize,
-    /// Drained buckets, kept for their memory.
-    spare: Vec<Bucket<E>>,
-    sort_keys: Vec<u64>,
+    len: usize,
+    /// The bucket that is being sorted: each event's key, and its place.
+    sorting: Vec<(u64, u32)>,
 }
 
-/// A default event is only left behind where sorting has moved a real one out.
+/// All that sorting needs to know of a place.
+#[derive(Clone, Copy)]
+struct Link {
+    /// The next older place of the bucket, or the next vacant one.
+    next: u32,
+    /// From the start of the bucket.
+    micros: u32,
+}
+
 impl<E: Default> Wheel<E> {
     pub fn new() -> Self {
         Self {
             cursor: 0,
-            ready: Fifo::new(),
-            late: BinaryHeap::new(),
-            buckets: Box::new([const { Vec::new() }; BUCKETS]),
+            turn: 0,
+            newest: Box::new([NONE; BUCKETS]),
             occupied: [0; BUCKETS / 64],
+            places: Vec::new(),
+            links: Vec::new(),
+            vacant: NONE,
             later_turns: FxHashMap::default(),
             turn_order: BinaryHeap::new(),
-            unsorted: 0,
-            spare: Vec::new(),
-            sort_keys: Vec::new(),
+            len: 0,
+            sorting: Vec::new(),
         }
     }
 
-    /// The list to which an event due at `stamp` must now be appended, unless it is too late for
-    /// its bucket. Sequence numbers must rise from one event to the next.
-    #[inline(never)]
-    pub fn list_for(&mut self, stamp: Stamp) -> Option<&mut Vec<Entry<E>>> {
-        let bucket = bucket_of(stamp);
-        if self.unsorted == 0 && self.sorted() == 0 {
-            self.cursor = bucket;
-            return Some(self.ready.end());
-        }
-        if bucket <= self.cursor {
-            return None;
-        }
-        self.unsorted += 1;
-        Some(if bucket >> TURN_BITS == self.cursor >> TURN_BITS {
-            self.bucket_for(stamp)
-        } else {
-            self.later_turns.entry(bucket >> TURN_BITS).or_insert_with_key(|&turn| {
-                self.turn_order.push(Reverse(turn));
-                Vec::new()
-            })
-        })
-    }
-
-    #[inline(never)]
-    pub fn push_late(&mut self, entry: Entry<E>) {
-        self.late.push(entry);
-    }
-
-    /// When the first event is due.
+    /// Whether the bucket for `stamp` has been sorted already.
     #[inline]
-    pub fn first(&self) -> Stamp {
-        self.ready.first().min(Stamp::of(self.late.peek()))
+    pub fn has_passed(&self, stamp: Stamp) -> bool {
+        bucket_of(stamp) < self.cursor
     }
 
-    /// A FIFO that starts with the first event, which must now be taken. The next one is left
-    /// sorted, for [`Wheel::first`] to find.
-    #[inline(always)]
-    pub fn ready_fifo(&mut self) -> &mut Fifo<E> {
-        while self.unsorted > 0 && self.sorted() <= PrefetchDistance::Far as usize {
-            self.sort_next_bucket();
-        }
-        if Stamp::of(self.late.peek()) < self.ready.first() {
-            self.let_late_in();
-        }
-        &mut self.ready
+    /// The empty place for an event whose bucket has not passed. Sequence numbers must rise from one
+    /// event to the next.
+    #[inline]
+    pub fn place_for(&mut self, stamp: Stamp) -> &mut E {
+        self.len += 1;
+        let turn = bucket_of(stamp) >> TURN_BITS;
+        if turn == self.turn { self.place_in_bucket(stamp) } else { self.place_later(turn, stamp) }
     }
 
+    /// Whether `sorted` is too short to be prefetched for, and could be longer.
+    #[inline]
+    pub fn can_refill(&self, sorted: &Fifo<E>) -> bool {
+        sorted.len() <= EVENTS_AHEAD && self.len > 0
+    }
+
+    /// Moves the next buckets on to `sorted`, which then starts with the wheel's first event.
     #[inline(never)]
-    fn let_late_in(&mut self) {
-        self.late.pop().into_iter().for_each(|entry| self.ready.push_front(entry));
+    pub fn refill(&mut self, sorted: &mut Fifo<E>) {
+        while self.can_refill(sorted) {
+            match self.next_occupied() {
+                Some(bucket) => self.sort_bucket(bucket, sorted),
+                None => self.start_next_turn(),
+            }
+        }
     }
 
     #[inline]
-    fn sorted(&self) -> usize {
-        self.ready.len() + self.late.len()
-    }
-
-    #[inline]
-    fn bucket_for(&mut self, stamp: Stamp) -> &mut Bucket<E> {
-        let index = bucket_of(stamp) as usize % BUCKETS;
-        if self.buckets[index].is_empty() {
-            self.buckets[index] = self.spare.pop().unwrap_or_default();
-            self.occupied[index / 64] |= 1 << (index % 64);
+    fn place_in_bucket(&mut self, stamp: Stamp) -> &mut E {
+        if self.vacant == NONE {
+            self.grow();
         }
-        &mut self.buckets[index]
+        let (bucket, place) = (bucket_of(stamp) as usize % BUCKETS, self.vacant);
+        self.occupied[bucket / 64] |= 1 << (bucket % 64);
+        let next = mem::replace(&mut self.newest[bucket], place);
+        let micros = (stamp.time().micros() % (1 << BUCKET_BITS)) as u32;
+        self.vacant = mem::replace(&mut self.links[place as usize], Link { next, micros }).next;
+        self.places[place as usize].claim(stamp)
     }
 
     #[inline(never)]
-    fn sort_next_bucket(&mut self) {
-        let Some(index) = self.next_occupied() else { return self.start_next_turn() };
-        self.cursor = (self.cursor >> TURN_BITS << TURN_BITS) + index as u64;
-        self.occupied[index / 64] &= !(1 << (index % 64));
-        let mut bucket = mem::take(&mut self.buckets[index]);
-        self.unsorted -= bucket.len();
-
-        // A bucket was filled in sequence order, so positions break ties.
-        let keys = bucket.iter().enumerate().map(|(position, entry)| {
-            (entry.stamp.time().micros() % (1 << BUCKET_BITS)) << 32 | position as u64
+    fn place_later(&mut self, turn: u64, stamp: Stamp) -> &mut E {
+        let list = self.later_turns.entry(turn).or_insert_with(|| {
+            self.turn_order.push(Reverse(turn));
+            Vec::new()
         });
-        self.sort_keys.extend(keys);
-        self.sort_keys.sort_unstable();
-        self.ready.end().extend(self.sort_keys.drain(..).map(|key| {
-            let Entry { stamp, event } = &mut bucket[key as u32 as usize];
-            Entry { stamp: *stamp, event: mem::take(event) }
-        }));
-        bucket.clear();
-        self.spare.push(bucket);
+        list.push_mut(Entry::empty()).claim(stamp)
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.vacant = self.places.len() as u32;
+        self.places.push(Entry::empty());
+        self.links.push(Link { next: NONE, micros: 0 });
+    }
+
+    fn sort_bucket(&mut self, bucket: usize, sorted: &mut Fifo<E>) {
+        self.cursor = (self.turn << TURN_BITS) + bucket as u64 + 1;
+        self.occupied[bucket / 64] &= !(1 << (bucket % 64));
+        let Self { places, links, vacant, sorting, len, .. } = self;
+
+        // A bucket is walked from its newest event, so a falling count breaks ties.
+        let (mut place, mut few) = (mem::replace(&mut self.newest[bucket], NONE), [0i16; FEW]);
+        sorting.clear();
+        while let Some(link) = links.get_mut(place as usize) {
+            let order = !sorting.len() as u32;
+            few[sorting.len() % FEW] = (link.micros * FEW as u32 + order % FEW as u32) as i16;
+            sorting.push((u64::from(link.micros) << 32 | u64::from(order), place));
+            place = mem::replace(&mut link.next, mem::replace(vacant, place));
+        }
+
+        *len -= sorting.len();
+        let end = sorted.extend(sorting.len());
+        let mut pass_on = |place: u32, rank: usize| {
+            let Entry { stamp, event } = &mut places[place as usize];
+            fill(sorted.place(end + rank).claim(*stamp), mem::take(event));
+        };
+        if let [(_, only)] = sorting[..] {
+            pass_on(only, 0);
+        } else if sorting.len() <= FEW {
+            let mut ranks = [0i16; FEW];
+            for other in &few[..sorting.len()] {
+                iter::zip(&mut ranks, &few).for_each(|(rank, key)| *rank += i16::from(other < key));
+            }
+            iter::zip(sorting, ranks).for_each(|(it, rank)| pass_on(it.1, rank as usize));
+        } else {
+            sorting.sort_unstable_by_key(|&(key, _)| key);
+            sorting.iter().enumerate().for_each(|(rank, it)| pass_on(it.1, rank));
+        }
     }
 
     fn next_occupied(&self) -> Option<usize> {
-        let first_word = self.cursor as usize % BUCKETS / 64;
+        let first_word = (self.cursor.saturating_sub(self.turn << TURN_BITS) / 64) as usize;
         let word = (first_word..self.occupied.len()).find(|&word| self.occupied[word] != 0)?;
         Some(word * 64 + self.occupied[word].trailing_zeros() as usize)
     }
@@ -152,12 +172,14 @@ impl<E: Default> Wheel<E> {
     /// Spreads the next turn's events over the buckets.
     fn start_next_turn(&mut self) {
         let Reverse(turn) = self.turn_order.pop().expect("some events are unsorted");
-        let entries = self.later_turns.remove(&turn).unwrap_or_default();
-        self.cursor = turn << TURN_BITS;
-        entries.into_iter().for_each(|entry| self.bucket_for(entry.stamp).push(entry));
+        (self.turn, self.cursor) = (turn, turn << TURN_BITS);
+        for Entry { stamp, event } in self.later_turns.remove(&turn).unwrap_or_default() {
+            fill(self.place_in_bucket(stamp), event);
+        }
     }
 }
 
+#[inline]
 fn bucket_of(stamp: Stamp) -> u64 {
     stamp.time().micros() >> BUCKET_BITS
 }

@@ -61,6 +61,19 @@ impl Setup<'_> {
         self.maintenance.as_ref().is_some_and(|maintenance| maintenance.timers)
     }
 
+    /// The periods of maintenance that never vary, each once.
+    pub fn constant_periods(&self) -> Vec<Time> {
+        let mut constant = Vec::new();
+        for (_, period) in self.maintenance.iter().flat_map(|maintenance| &maintenance.periods) {
+            if let Distribution::Constant(time) = *period
+                && !constant.contains(&time)
+            {
+                constant.push(time);
+            }
+        }
+        constant
+    }
+
     /// The slots of the stable base, spread evenly round the ring.
     pub fn stable_slots(&self) -> impl Iterator<Item = usize> + use<> {
         let size = self.ids.size();
@@ -71,7 +84,7 @@ impl Setup<'_> {
     /// The ids that the first repeat places, in ring order, the crashed ones included.
     pub fn starting_ids(&self) -> Vec<PlainId> {
         let ids = self.start(0).placement.ids;
-        ids.into_iter().map(|id| self.ids.space().plain(id)).collect()
+        ids.iter().map(|&id| self.ids.space().plain(id)).collect()
     }
 
     /// Checks each section by itself. The ids have been checked.

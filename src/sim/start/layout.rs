@@ -1,17 +1,20 @@
 //! Where the nodes sit on the ring, and which machine runs each.
 
+use std::rc::Rc;
+
 use ruint::aliases::U256;
 use rustc_hash::FxHashMap;
 use sha1::{Digest, Sha1};
 
 use super::{Ids, Layout};
+use crate::cache::on_huge_pages;
 use crate::id::{Id, MAX_BITS, PlainId, Space, Wide};
 use crate::protocol::{Address, Peer};
 use crate::sim::random::{self, Generator, RunSeed, Stream};
 
 /// The starting nodes in ring order. A node's position here is its slot in the world.
 pub(crate) struct Placement<I> {
-    pub ids: Vec<I>,
+    pub ids: Rc<Vec<I>>,
     pub machines: Vec<u32>,
 }
 
@@ -36,7 +39,7 @@ impl<I: Id> Placement<I> {
         if ring.ids_per_machine() > 1 {
             random::choose(&mut rng, &mut machines, size);
         }
-        Self { ids, machines }
+        Self { ids: on_huge_pages(ids.into_iter()).into(), machines }
     }
 
     /// Each id is the top of the SHA-1 of a name. A name whose id is taken gains a counter.
@@ -51,7 +54,7 @@ impl<I: Id> Placement<I> {
         }
         let mut ids: Vec<I> = taken.keys().copied().collect();
         ids.sort_unstable();
-        Self { machines: ids.iter().map(|id| taken[id]).collect(), ids }
+        Self { machines: ids.iter().map(|id| taken[id]).collect(), ids: ids.into() }
     }
 
     pub fn slot_of(&self, id: I) -> Option<usize> {

@@ -1,19 +1,18 @@
 //! Random lookups: Poisson arrivals, each with an origin and a key.
 
-use std::collections::VecDeque;
 use std::ops::Range;
 
 use rand::{Rng, RngExt};
 use rand_distr::Zipf;
 
 use crate::id::{Id, Space};
-use crate::protocol::Address;
 use crate::sim::portable::Portable;
-use crate::sim::queue::PrefetchDistance;
 use crate::sim::random::{self, Generator, RunSeed, Stream};
 use crate::sim::workload::KeyChoice;
 use crate::sim::{Poisson, Setup};
 use crate::time::Time;
+
+const AHEAD: usize = 4;
 
 pub(super) struct Arrivals<I> {
     rng: Generator,
@@ -29,10 +28,12 @@ pub(super) struct Arrivals<I> {
     pub span: Range<Time>,
     /// If the run ends with the last of them: the earliest that it may.
     pub earliest_end: Option<Time>,
-    /// The next three, drawn early so that their origins can be prefetched.
-    coming: VecDeque<Arrival<I>>,
+    /// Drawn ahead, so that their origins can be fetched from memory. They go round from `next`.
+    coming: [Arrival<I>; AHEAD],
+    next: usize,
 }
 
+#[derive(Clone, Copy)]
 struct Arrival<I> {
     gap: Time,
     /// A random word, which picks among whoever is a member by then.
@@ -61,36 +62,30 @@ impl<I: Id> Arrivals<I> {
             quota: lookups.quota(setup.duration).unwrap_or(u64::MAX),
             span: setup.lookups_start()..setup.end().unwrap_or(Time::NEVER),
             earliest_end: setup.fixed_end().is_none().then(|| setup.script_end()),
-            coming: VecDeque::new(),
+            coming: [Arrival { gap: Time::ZERO, origin: 0, key: None }; AHEAD],
+            next: 0,
         };
-        (0..3).for_each(|_| arrivals.draw());
+        (0..AHEAD).for_each(|_| arrivals.draw());
         arrivals
     }
 
     /// The time from the last lookup to the next.
     #[inline]
     pub fn gap(&self) -> Time {
-        self.coming[0].gap
+        self.coming(0).gap
     }
 
-    /// Which of `members` starts the next lookup. Later origins are passed to `prefetch`.
+    /// Which of this many `members` starts the next lookup, and which are likely to follow.
     #[inline]
-    pub fn origin(
-        &self,
-        members: &[Address],
-        mut prefetch: impl FnMut(Address, PrefetchDistance),
-    ) -> Address {
-        let pick =
-            |arrival: &Arrival<I>| members[random::index_from(arrival.origin, members.len())];
-        prefetch(pick(&self.coming[2]), PrefetchDistance::Far);
-        prefetch(pick(&self.coming[1]), PrefetchDistance::Near);
-        pick(&self.coming[0])
+    pub fn origins(&self, members: usize) -> [usize; 3] {
+        let origin = |nth| random::index_from(self.coming(nth).origin, members);
+        [origin(0), origin(1), origin(2)]
     }
 
     /// Takes the lookup whose origin has been asked for, and returns its key.
     #[inline]
     pub fn take(&mut self, origin: impl FnOnce() -> I) -> I {
-        let key = self.coming.pop_front().and_then(|arrival| arrival.key);
+        let key = self.coming(0).key;
         self.draw();
         key.unwrap_or_else(|| origin().minus(self.space.power_of_two(0)))
     }
@@ -107,6 +102,12 @@ impl<I: Id> Arrivals<I> {
             }
             _ => Some(self.space.random(&mut self.rng)),
         };
-        self.coming.push_back(Arrival { gap, origin, key });
+        self.coming[self.next % AHEAD] = Arrival { gap, origin, key };
+        self.next += 1;
+    }
+
+    #[inline]
+    fn coming(&self, nth: usize) -> &Arrival<I> {
+        &self.coming[(self.next + nth) % AHEAD]
     }
 }

@@ -18,11 +18,15 @@ impl<P: Overlay> World<P> {
         let (machines, routing_load) = (&self.host.machines, &mut self.host.routing_load);
         let addresses = self.nodes.iter().map(|node| node.peer().address());
         let mut count = |machine: &[Address]| {
-            known.clear();
             for &address in machine {
-                routing_load.close(address, machines[address.slot()]);
-                self.nodes.get(address).into_iter().for_each(|node| known.extend(node.known()));
+                routing_load.close(machines[address.slot()], self.nodes.routed(address));
             }
+            let nodes = machine.iter().filter_map(|&address| self.nodes.get(address));
+            if let [only] = machine {
+                return entries.record(self.nodes.get(*only).map_or(0, Node::others_known) as u64);
+            }
+            known.clear();
+            known.extend(nodes.flat_map(Node::known));
             known.sort_unstable();
             known.dedup();
             let own = machine.iter().filter(|node| known.binary_search(node).is_ok());

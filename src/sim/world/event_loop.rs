@@ -4,29 +4,43 @@ use std::mem;
 
 use super::host::{Delivery, Event, Host, NodeContext, NodeTimer};
 use super::{CheckerContext, Overlay, World};
+use crate::cache::prefetch;
 use crate::id::{Id, PlainId};
-use crate::protocol::{Address, Cause, Input, Node, Protocol, Token, Traffic, Wire};
-use crate::sim::control::{Advance, CheckerEvent};
+use crate::protocol::{Address, Cause, Input, Node, Token, Traffic, Wire};
+use crate::sim::control::{Advance, CheckerEvent, Intercept};
 use crate::sim::measure::{Metrics, Timeline};
-use crate::sim::queue::{Due, PrefetchDistance};
+use crate::sim::queue::Due;
 use crate::sim::{Action, Digest, Observe, Plan, Trace};
 use crate::time::Time;
 
 /// The warm-up has no rows, but the checkers look at it about as often as if it had.
 const MOST_SAMPLES_IN_WARMUP: u64 = 1_000;
 
-type Next<P> = Due<Event<<P as Protocol>::Message>, NodeTimer<<P as Protocol>::Timer>, Plan>;
-
 impl<P: Overlay> Advance for World<P> {
     fn advance(&mut self, budget: &mut u64) -> Option<Plan> {
         while *budget > 0 {
-            let due = self.pop()?;
+            let (nodes, oracle) = (&self.nodes, &self.host.oracle);
+            // The nodes of later events are on their way from memory meanwhile.
+            let due = self.host.queue.pop(|event, timers| match event {
+                Event::Delivery(Delivery { to, message, .. }) => {
+                    nodes.prefetch(*to);
+                    if let Some(timer) = message.cancels() {
+                        timers.prefetch(timer);
+                        oracle.prefetch(message.answer());
+                    }
+                }
+                Event::Planned(Plan::Tick { node, .. }) => nodes.prefetch(*node),
+                Event::Planned(_) => {}
+            })?;
             *budget -= 1;
             match due {
-                Due::Event(Event::Delivery(delivery)) => self.deliver(delivery),
-                Due::Event(Event::Arrival) => self.start_random_lookup(),
-                Due::Timer(timer) => self.fire(timer),
-                Due::Event(Event::Planned(plan)) | Due::Appointment(plan) => return Some(plan),
+                Due::Event(event) => match mem::take(event) {
+                    Event::Delivery(delivery) => self.deliver(delivery),
+                    Event::Planned(plan) => return Some(plan),
+                },
+                Due::Arrival => self.start_random_lookup(),
+                Due::Timer(token) => self.fire_now(token),
+                Due::Appointment(&mut plan) => return Some(plan),
             }
         }
         None
@@ -113,26 +127,6 @@ impl<P: Overlay> Advance for World<P> {
 }
 
 impl<P: Overlay> World<P> {
-    /// Takes what is next, and has the nodes of later events on their way from memory meanwhile.
-    #[inline(always)]
-    fn pop(&mut self) -> Option<Next<P>> {
-        let nodes = &self.nodes;
-        self.host.queue.pop_prefetching(
-            #[inline(always)]
-            |event, distance, timers| {
-                let (node, cancelled) = match event {
-                    Event::Delivery(Delivery { to, message, .. }) => (*to, message.cancels()),
-                    Event::Planned(Plan::Tick { node, .. }) => (*node, None),
-                    _ => return,
-                };
-                nodes.prefetch(node, distance);
-                if let PrefetchDistance::Near = distance {
-                    timers.prefetch(cancelled);
-                }
-            },
-        )
-    }
-
     #[inline(always)]
     pub(super) fn deliver(
         &mut self,
@@ -142,7 +136,8 @@ impl<P: Overlay> World<P> {
             return;
         }
         let is_counted = from != to && self.is_measuring();
-        if self.step(to, traffic, Input::Message { from, message }) {
+        if let Some((protocol, node, mut context)) = self.enter(to, traffic) {
+            protocol.step(node, Input::Message { from, message }, &mut context);
             self.delivered.add(traffic, is_counted.into());
             self.hear_reports();
         }
@@ -165,7 +160,9 @@ impl<P: Overlay> World<P> {
     /// The one copy of the step function that serves every input but the loop's own.
     #[inline(never)]
     pub(super) fn step_once(&mut self, node: Address, traffic: Traffic, input: Input<P>) {
-        self.step(node, traffic, input);
+        if let Some((protocol, node, mut context)) = self.enter(node, traffic) {
+            protocol.step(node, input, &mut context);
+        }
     }
 
     pub(super) fn abandon_lookup(&mut self, ticket: Token) {
@@ -173,29 +170,37 @@ impl<P: Overlay> World<P> {
         lookups.close(ticket, queue.now(), 0, Err(Cause::OriginLeft), None, oracle);
     }
 
-    /// Gives `input` to the node at `address`, if one is running there.
+    /// What a step of the node at `address` takes, if one is running there.
     #[inline(always)]
-    fn step(&mut self, address: Address, traffic: Traffic, input: Input<P>) -> bool {
+    fn enter(
+        &mut self,
+        address: Address,
+        traffic: Traffic,
+    ) -> Option<(&P, &mut P::Node, NodeContext<'_, P>)> {
         self.host.digest.add(self.host.queue.now().micros() ^ u64::from(address.bits()) << 32);
-        let Some(node) = self.nodes.get_mut(address) else { return false };
-        let context = &mut NodeContext { host: &mut self.host, me: node.peer(), traffic };
-        self.protocol.step(node, input, context);
-        true
+        let (node, routed) = self.nodes.with_load(address)?;
+        let (host, id) = (&mut self.host, node.peer().id());
+        let context = NodeContext { host, id, address, traffic, routed };
+        Some((&self.protocol, node, context))
     }
 
     /// Plans the next random lookup, if there is one, at least `pause` from now.
     fn plan_arrival(&mut self, pause: Time) {
         let (gap, now) = (pause + self.arrivals.gap(), self.now());
         if self.arrivals.quota > 0 && now + gap < self.arrivals.span.end {
-            self.host.queue.post(gap, Event::Arrival);
+            self.host.queue.plan_arrival(gap);
         } else if let Some(end) = self.arrivals.earliest_end {
             self.host.queue.appoint(end - now, Plan::End);
         }
     }
 
+    #[inline(never)]
     fn start_random_lookup(&mut self) {
         let nodes = &self.nodes;
-        let origin = self.arrivals.origin(&self.members, |node, at| nodes.prefetch(node, at));
+        let [next, later, last] = self.arrivals.origins(self.members.len());
+        let origin = self.members[next];
+        nodes.prefetch(self.members[later]);
+        prefetch(&self.members, last);
         let key =
             self.arrivals.take(|| nodes.get(origin).map_or(Id::ZERO, |node| node.peer().id()));
         self.arrivals.quota -= u64::from(self.is_measuring());
@@ -209,7 +214,9 @@ impl<P: Overlay> World<P> {
         let origin_id = || self.nodes.get(origin).map_or(Id::ZERO, |node| node.peer().id());
         let ticket = self.host.lookups.open(origin_id, key, now, is_measured);
         self.host.digest.add(self.space.fold(key));
-        self.step(origin, Traffic::LOOKUP, Input::Lookup { key, ticket });
+        if let Some((protocol, node, mut context)) = self.enter(origin, Traffic::LOOKUP) {
+            protocol.step(node, Input::Lookup { key, ticket }, &mut context);
+        }
         self.hear_reports();
     }
 }

@@ -5,22 +5,25 @@ use super::routing_load::RoutingLoad;
 use super::tracker::LookupTracker;
 use crate::id::Space;
 use crate::protocol::{
-    Address, Context, Decision, LookupEvent, Peer, Protocol, Report, Token, Traffic, Wire,
+    Address, Context, LookupEvent, Peer, Protocol, Report, Token, Traffic, Wire,
 };
 use crate::sim::network::Links;
-use crate::sim::queue::Queue;
+use crate::sim::queue::{Queue, fill};
 use crate::sim::{Digest, Oracle, Plan};
 use crate::time::Time;
 
 /// Something that will happen, and cannot be called off.
-#[derive(Default)]
 #[repr(u64)] // A narrower tag stalls the word-by-word copy that follows its writing.
 pub(super) enum Event<M> {
     Delivery(Delivery<M>),
-    /// The next random lookup is due.
-    #[default]
-    Arrival,
     Planned(Plan),
+}
+
+/// What an empty place of the queue holds.
+impl<M> Default for Event<M> {
+    fn default() -> Self {
+        Self::Planned(Plan::Pause)
+    }
 }
 
 #[repr(C)] // The message comes first, so that it is copied in whole words.
@@ -46,6 +49,8 @@ pub(super) struct Host<P: Overlay> {
     pub space: Space,
     pub queue: Queue<Event<P::Message>, NodeTimer<P::Timer>, Plan>,
     pub links: Links,
+    /// The latest message that the network lost. With a place for it, no message is built twice.
+    pub lost: Event<P::Message>,
     /// Nothing before this is measured.
     pub warmup: Time,
     /// The machine that runs the node in each slot.
@@ -63,13 +68,38 @@ impl<P: Overlay> Host<P> {
     pub fn is_measuring(&self) -> bool {
         self.queue.now() >= self.warmup
     }
+
+    /// The empty place for a message that is sent now.
+    #[inline(always)]
+    fn place_for_message(&mut self, from: Address, to: Address) -> &mut Event<P::Message> {
+        match self.links.certain_delay() {
+            Some(delay) if from != to => self.queue.place_for_common(delay),
+            _ => self.draw_place(from, to),
+        }
+    }
+
+    #[inline(never)]
+    fn draw_place(&mut self, from: Address, to: Address) -> &mut Event<P::Message> {
+        let ends = || (self.machines[from.slot()], self.machines[to.slot()]);
+        // What a node says to itself does not cross the network.
+        match if from == to { Some(Time::ZERO) } else { self.links.transit(ends) } {
+            Some(delay) => self.queue.place_for(delay),
+            None => {
+                self.lost = Event::default();
+                &mut self.lost
+            }
+        }
+    }
 }
 
 /// The host, as one node sees it for one step.
 pub(super) struct NodeContext<'a, P: Overlay> {
     pub host: &'a mut Host<P>,
-    pub me: Peer<P::Id>,
+    pub id: P::Id,
+    pub address: Address,
     pub traffic: Traffic,
+    /// The lookups that the node has routed.
+    pub routed: &'a mut u32,
 }
 
 impl<P: Overlay> Context<P> for NodeContext<'_, P> {
@@ -80,37 +110,38 @@ impl<P: Overlay> Context<P> for NodeContext<'_, P> {
 
     #[inline(always)]
     fn send(&mut self, to: Address, message: P::Message) {
-        let (from, Host { links, machines, queue, .. }) = (self.me.address(), &mut *self.host);
-        let ends = || (machines[from.slot()], machines[to.slot()]);
-        // What a node says to itself does not cross the network.
-        let delay = if from == to { Some(Time::ZERO) } else { links.transit(ends) };
-        let traffic = message.traffic().unwrap_or(self.traffic);
-        if let Some(delay) = delay {
-            queue.post(delay, Event::Delivery(Delivery { from, to, traffic, message }));
-        }
+        let (from, traffic) = (self.address, message.traffic().unwrap_or(self.traffic));
+        let delivery = Delivery { from, to, traffic, message };
+        fill(self.host.place_for_message(from, to), Event::Delivery(delivery));
     }
 
     #[inline(always)]
     fn set_timer(&mut self, after: Time, timer: P::Timer) -> Token {
-        let (owner, traffic) = (self.me.address(), self.traffic);
-        self.host.queue.set_timer(after, NodeTimer { owner, traffic, timer })
+        let (token, place) = self.host.queue.place_for_timer(after);
+        fill(place, Some(NodeTimer { owner: self.address, traffic: self.traffic, timer }));
+        token
     }
 
     #[inline(always)]
     fn cancel_timer(&mut self, token: Token) -> Option<P::Timer> {
-        let NodeTimer { owner, timer, .. } = self.host.queue.cancel_timer(token)?;
-        debug_assert_eq!(owner, self.me.address(), "a token only comes back to its owner");
+        let NodeTimer { owner, timer, .. } = self.host.queue.release_timer(token)?.take()?;
+        debug_assert_eq!(owner, self.address, "a token only comes back to its owner");
         Some(timer)
     }
 
     #[inline]
     fn round_trip(&self, peer: Peer<P::Id>) -> Option<Time> {
-        let machine_of = |peer: Peer<P::Id>| self.host.machines[peer.address().slot()];
-        self.host.links.round_trip(|| (machine_of(self.me), machine_of(peer)))
+        let machine_of = |node: Address| self.host.machines[node.slot()];
+        self.host.links.round_trip(|| (machine_of(self.address), machine_of(peer.address())))
     }
 
     fn traffic(&mut self) -> &mut Traffic {
         &mut self.traffic
+    }
+
+    #[inline]
+    fn is_tracing(&self) -> bool {
+        self.host.lookups.is_tracing()
     }
 
     #[inline(always)]
@@ -118,16 +149,9 @@ impl<P: Overlay> Context<P> for NodeContext<'_, P> {
         let is_measuring = self.host.is_measuring();
         let lookups = &mut self.host.lookups;
         match event {
-            LookupEvent::Routed { hops, decision } => {
-                if is_measuring {
-                    self.host.routing_load.count(self.me.address());
-                }
-                if let Decision::Answer(owner) = decision {
-                    self.host.oracle.prefetch(owner);
-                }
-                if lookups.is_tracing() {
-                    lookups.note_step(ticket, self.me.id(), hops, decision);
-                }
+            LookupEvent::Routed => *self.routed = self.routed.saturating_add(is_measuring.into()),
+            LookupEvent::Decided { hops, decision } => {
+                lookups.note_step(ticket, self.id, hops, decision);
             }
             LookupEvent::Picked { asked, next } => lookups.note_pick(ticket, asked, next),
             LookupEvent::HopSilent(peer) => lookups.note_silent_hop(ticket, peer),
@@ -135,7 +159,7 @@ impl<P: Overlay> Context<P> for NodeContext<'_, P> {
             LookupEvent::Ended { hops, answer } => {
                 let direct = answer.ok().and_then(|owner| self.round_trip(owner));
                 let Host { space, queue, oracle, lookups, digest, .. } = &mut *self.host;
-                digest.add(answer.map_or(0, |answer| space.fold(answer.id())));
+                digest.add(answer.as_ref().map_or(0, |answer| space.fold(answer.id())));
                 lookups.close(ticket, queue.now(), hops, answer, direct, oracle);
             }
         }
@@ -143,6 +167,6 @@ impl<P: Overlay> Context<P> for NodeContext<'_, P> {
 
     #[inline]
     fn report(&mut self, report: Report<P::Report>) {
-        self.host.reports.push((self.me, report));
+        self.host.reports.push((Peer::new(self.id, self.address), report));
     }
 }

@@ -48,6 +48,7 @@ impl<P: Overlay> Intercept for World<P> {
         self.host.queue.timers().map(|(token, it)| (token, it.owner, it.traffic)).collect()
     }
 
+    #[inline(never)]
     fn fire_now(&mut self, timer: Token) {
         self.host.queue.cancel_timer(timer).into_iter().for_each(|timer| self.fire(timer));
     }

@@ -11,6 +11,7 @@ use super::{Checker, CheckerContext, Overlay, World};
 use crate::id::PlainId;
 use crate::protocol::{Address, Input, Node, Peer, Report, TaskId, Traffic};
 use crate::sim::control::ChangeMembership;
+use crate::sim::queue::fill;
 use crate::sim::random::{self, Generator, RunSeed, Stream};
 use crate::sim::{Maintenance, Observe, Plan, Setup};
 use crate::time::Time;
@@ -63,7 +64,6 @@ impl<P: Overlay> ChangeMembership for World<P> {
         let address = self.nodes.add(|address| self.protocol.joiner(Peer::new(id, address), known));
         self.host.machines.resize(self.slots().max(address.slot() + 1), 0);
         self.host.machines[address.slot()] = machine;
-        self.host.routing_load.make_room_for(address);
         self.membership.joiners.insert(id, Joiner { address, since: now, is_idle: true });
         self.observer.last_fault = Some(now);
         self.tell_checkers(|checker, context| checker.on_started(context, Peer::new(id, address)));
@@ -92,7 +92,7 @@ impl<P: Overlay> ChangeMembership for World<P> {
         self.nodes.remove(address);
         self.partitions.on_departure(address, self.machine_of(address));
         if self.is_measuring() {
-            self.host.routing_load.close(address, self.machine_of(address));
+            self.host.routing_load.close(self.machine_of(address), self.nodes.routed(address));
         }
         if self.membership.joiners.remove(&node.id()).is_none() {
             let place = self.membership.places[address.slot()];
@@ -133,7 +133,8 @@ impl<P: Overlay> ChangeMembership for World<P> {
             && self.nodes.get(node).is_some()
         {
             let (task, period, random) = timers.tick(timer);
-            self.host.queue.post(period, Event::Planned(Plan::Tick { node, timer }));
+            let next = self.host.queue.place_for_periodic(period);
+            fill(next, Event::Planned(Plan::Tick { node, timer }));
             self.apply(node, task.traffic, Input::Task { task, random });
         }
     }
@@ -187,7 +188,7 @@ impl<P: Overlay> World<P> {
         self.hear_reports();
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn hear_reports(&mut self) {
         if !self.host.reports.is_empty() {
             self.act_on_reports();

@@ -95,10 +95,15 @@ impl<P: Overlay> World<P> {
             has_virtual_nodes: setup.ids.ids_per_machine() > 1,
             host: Host {
                 space,
-                queue: Queue::new(links.common_delay(), [setup.timeout, setup.deadline]),
+                queue: Queue::new(
+                    links.common_delay(),
+                    &setup.constant_periods(),
+                    [setup.timeout, setup.deadline],
+                ),
                 links,
+                lost: Default::default(),
                 warmup: setup.warmup,
-                routing_load: RoutingLoad::new(start.slots().len()),
+                routing_load: RoutingLoad::new(),
                 machines: start.placement.machines,
                 oracle,
                 lookups: LookupTracker::new(space, is_tracing, original),

@@ -1,57 +1,73 @@
 //! The nodes that are running.
 
-use crate::cache::{on_huge_pages, prefetch_place};
+use crate::cache::{on_huge_pages, prefetch};
 use crate::protocol::{Address, Node};
-use crate::sim::queue::PrefetchDistance;
 
 pub(crate) struct NodeStore<N> {
-    slots: Vec<Option<N>>,
+    slots: Vec<Slot<N>>,
     /// An unused address for each slot that has been vacated.
     vacant: Vec<Address>,
 }
 
+/// All that a hop touches, in one run of cache lines.
+#[repr(C, align(64))]
+struct Slot<N> {
+    /// The lookups that the node has routed.
+    routed: u32,
+    node: Option<N>,
+}
+
 impl<N: Node> NodeStore<N> {
-    pub fn new(slots: impl ExactSizeIterator<Item = Option<N>>) -> Self {
-        Self { slots: on_huge_pages(slots), vacant: Vec::new() }
+    pub fn new(nodes: impl ExactSizeIterator<Item = Option<N>>) -> Self {
+        Self {
+            slots: on_huge_pages(nodes.map(|node| Slot { routed: 0, node })),
+            vacant: Vec::new(),
+        }
     }
 
     #[inline]
     pub fn get(&self, address: Address) -> Option<&N> {
-        let node = self.slots.get(address.slot())?.as_ref()?;
+        let node = self.slots.get(address.slot())?.node.as_ref()?;
         (node.peer().address() == address).then_some(node)
     }
 
     #[inline]
     pub fn get_mut(&mut self, address: Address) -> Option<&mut N> {
-        let node = self.slots.get_mut(address.slot())?.as_mut()?;
-        (node.peer().address() == address).then_some(node)
+        Some(self.with_load(address)?.0)
     }
 
-    #[inline(always)]
-    pub(super) fn prefetch(&self, address: Address, distance: PrefetchDistance) {
-        match (distance, self.slots.get(address.slot())) {
-            (PrefetchDistance::Far, _) => prefetch_place(&self.slots, address.slot()),
-            (PrefetchDistance::Near, Some(Some(node))) => node.prefetch(),
-            _ => {}
-        }
+    /// The same, with its count of the lookups that it has routed.
+    #[inline]
+    pub(super) fn with_load(&mut self, address: Address) -> Option<(&mut N, &mut u32)> {
+        let Slot { routed, node } = self.slots.get_mut(address.slot())?;
+        Some((node.as_mut().filter(|node| node.peer().address() == address)?, routed))
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, address: Address) {
+        prefetch(&self.slots, address.slot());
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &N> {
-        self.slots.iter().flatten()
+        self.slots.iter().filter_map(|slot| slot.node.as_ref())
+    }
+
+    pub(super) fn routed(&self, address: Address) -> u32 {
+        self.slots[address.slot()].routed
     }
 
     /// Gives a new node an address that no node has had.
     pub(super) fn add(&mut self, new_node: impl FnOnce(Address) -> N) -> Address {
         let address = self.vacant.pop().unwrap_or_else(|| {
-            self.slots.push(None);
+            self.slots.push(Slot { routed: 0, node: None });
             Address::first(self.slots.len() - 1)
         });
-        self.slots[address.slot()] = Some(new_node(address));
+        self.slots[address.slot()] = Slot { routed: 0, node: Some(new_node(address)) };
         address
     }
 
     pub(super) fn remove(&mut self, address: Address) {
-        self.slots[address.slot()] = None;
+        self.slots[address.slot()].node = None;
         self.vacant.extend(address.next_occupant());
     }
 }

@@ -66,20 +66,14 @@ impl<I: Id, P: Overlay<Id = I>> LookupTracker<P> {
     }
 
     #[cold]
-    pub fn note_step(
-        &mut self,
-        ticket: Token,
-        node: I,
-        hops: u32,
-        decision: Decision<I, &[Peer<I>]>,
-    ) {
+    pub fn note_step(&mut self, ticket: Token, node: I, hops: u32, decision: &Decision<I>) {
         let space = self.space;
         let plain = |peer: &Peer<I>| space.plain(peer.id());
         let choice = match decision {
-            Decision::Forward(next) => Choice::Forward(plain(&next)),
+            Decision::Forward(next) => Choice::Forward(plain(next)),
             // The origin's pick will take its place.
             Decision::Shortlist(shortlist) => Choice::Forward(plain(&shortlist[0])),
-            Decision::Answer(owner) => Choice::Answer(plain(&owner)),
+            Decision::Answer(owner) => Choice::Answer(plain(owner)),
             Decision::Offer(owners) => Choice::Offer(owners.iter().map(plain).collect()),
         };
         if let Some(details) = self.details(ticket) {

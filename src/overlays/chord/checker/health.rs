@@ -157,7 +157,7 @@ pub(super) fn sample_fingers<I: Id>(ring: &RingView<'_, I>, rng: &mut Generator)
     });
     let (mut wanted, mut lacking, mut held, mut dead) = (0, 0, 0, 0);
     for node in sampled.filter_map(|address| ring.nodes.get(address)) {
-        let fingers = node.table.fingers();
+        let fingers = Vec::from_iter(node.table.fingers());
         for truth in true_fingers(ring, node) {
             wanted += 1;
             lacking += usize::from(!fingers.contains(&truth));

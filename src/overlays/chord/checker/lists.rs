@@ -47,14 +47,14 @@ impl<I: Id> Lists<I> {
         asker: Address,
         token: Token,
     ) -> bool {
-        let prefetch = || {
+        let new_list = || {
             let node = ring.nodes.get(asker).filter(|node| node.awaits(token))?;
             let neighbors = ring.nodes.get(answerer)?.neighbors();
             let list = node.list_after(ring.rules.maintenance.as_ref()?, &neighbors)?;
             (list != node.table.successors()).then_some(list)
         };
         let promise =
-            prefetch().map(|list| Promise { token, list, departures_before: self.departures });
+            new_list().map(|list| Promise { token, list, departures_before: self.departures });
         promise.map(|promise| self.promised.insert(asker, promise)).is_some()
     }
 

@@ -79,7 +79,7 @@ impl TableView {
         let finger = |slot| ring.finger_of(node, slot).as_ref().map(plain);
         Self {
             successors: node.table.successors().iter().map(plain).collect(),
-            distinct_fingers: node.table.fingers().iter().map(plain).collect(),
+            distinct_fingers: node.table.fingers().map(|it| plain(&it)).collect(),
             fingers: (0..ring.space.bits()).map(finger).collect(),
         }
     }

@@ -1,7 +1,8 @@
 //! What a Chord node sends, waits for and reports.
 
 use super::{lookup, maintenance};
-use crate::protocol::{Address, Peer, Token, Traffic, Wire};
+use crate::id::Id;
+use crate::protocol::{Address, Decision, Peer, Token, Traffic, Wire};
 
 /// Chord's own classes of messages.
 pub(crate) mod traffic {
@@ -48,7 +49,7 @@ pub(crate) enum Report<I: Copy> {
     Postponed(maintenance::Query<I>),
 }
 
-impl<I> Wire for Message<I> {
+impl<I: Id> Wire for Message<I> {
     fn name(&self) -> &'static str {
         use {lookup::Message::*, maintenance::Message::*};
         match self {
@@ -90,6 +91,16 @@ impl<I> Wire for Message<I> {
             Some(token)
         } else {
             None
+        }
+    }
+
+    #[inline]
+    fn answer(&self) -> Option<Address> {
+        match self {
+            Self::Lookup(lookup::Message::Decided { decision: Decision::Answer(it), .. }) => {
+                Some(it.address())
+            }
+            _ => None,
         }
     }
 

@@ -13,13 +13,12 @@ use std::convert::Infallible;
 use std::marker::PhantomData;
 
 pub(crate) use message::{Message, Report, Timer, traffic};
-pub(crate) use table::Table;
+pub(crate) use table::{Entry, Table};
 
-use crate::cache::prefetch;
 use crate::id::Id;
 use crate::protocol::{self, Address, Context, Input, Peer, Protocol, Token};
 use crate::time::Time;
-use lookup::{Purpose, Routing};
+use lookup::Routing;
 use maintenance::{Neighbors, Task};
 
 /// The protocol, on ids that fit in an `I`.
@@ -63,8 +62,17 @@ impl<I: Id> Protocol for Chord<I> {
     type Report = Report<I>;
 
     #[inline(always)]
-    fn step(&self, node: &mut Node<I>, input: Input<Self>, context: &mut impl Context<Self>) {
-        Step::new(node, &self.rules, context).take(input);
+    fn step(&self, node: &mut Node<I>, mut input: Input<Self>, context: &mut impl Context<Self>) {
+        let mut step = Step::new(node, &self.rules, context);
+        match input {
+            Input::Message { from, ref mut message } => step.on_message(from, message),
+            Input::Timer(Timer::Lookup(timer)) => step.on_lookup_timeout(timer),
+            Input::Timer(Timer::Maintenance(timer)) => step.on_maintenance_timeout(timer),
+            Input::Lookup { key, ticket } => step.look_up_for_user(key, ticket),
+            Input::Join { bootstrap } => step.join(bootstrap),
+            Input::Leave => step.leave(),
+            Input::Task { task, random } => step.run_task(Task::of(task), random),
+        }
     }
 
     fn lookup_behind(timer: &Timer<I>) -> Option<Token> {
@@ -99,15 +107,11 @@ impl<I: Id> protocol::Node for Node<I> {
     }
 
     fn known(&self) -> impl Iterator<Item = Address> {
-        self.table.entries().iter().filter(|peer| peer.is_real()).map(|peer| peer.address())
+        self.table.entries().filter(|peer| peer.is_real()).map(|peer| peer.address())
     }
 
-    #[inline]
-    fn prefetch(&self) {
-        self.table.prefetch();
-        if let Some(maintenance) = &self.maintenance {
-            prefetch::<2, _>(std::slice::from_ref(&**maintenance));
-        }
+    fn others_known(&self) -> usize {
+        self.table.others_known()
     }
 }
 
@@ -118,29 +122,22 @@ impl<'a, I: Id, C: Context<Chord<I>>> Step<'a, I, C> {
     }
 
     #[inline(always)]
-    pub fn take(&mut self, input: Input<Chord<I>>) {
-        match input {
-            Input::Message { from, ref message } => self.on_message(from, message),
-            Input::Timer(Timer::Lookup(timer)) => self.on_lookup_timeout(timer),
-            Input::Timer(Timer::Maintenance(timer)) => self.on_maintenance_timeout(timer),
-            Input::Lookup { key, ticket } => self.start_lookup(key, Purpose::User(ticket), None),
-            Input::Join { bootstrap } => self.join(bootstrap),
-            Input::Leave => self.leave(),
-            Input::Task { task, random } => self.run_task(Task::of(task), random),
+    fn on_message(&mut self, from: Address, message: &mut Message<I>) {
+        match *message {
+            Message::Lookup(ref mut message) => self.on_lookup_message(from, message),
+            Message::Maintenance(ref message) => self.on_maintenance_message(from, message),
+            Message::Ping(token) => self.acknowledge(from, token),
+            Message::Ack(token) => self.on_ack(token),
         }
     }
 
-    #[inline(always)]
-    fn on_message(&mut self, from: Address, message: &Message<I>) {
-        match *message {
-            Message::Lookup(ref message) => self.on_lookup_message(from, message),
-            Message::Maintenance(ref message) => self.on_maintenance_message(from, message),
-            Message::Ping(token) => self.context.send(from, Message::Ack(token)),
-            Message::Ack(token) => {
-                if let Some(Timer::Lookup(timer)) = self.context.cancel_timer(token) {
-                    self.on_lookup_ack(timer);
-                }
-            }
+    fn acknowledge(&mut self, sender: Address, token: Token) {
+        self.context.send(sender, Message::Ack(token));
+    }
+
+    fn on_ack(&mut self, token: Token) {
+        if let Some(Timer::Lookup(timer)) = self.context.cancel_timer(token) {
+            self.on_lookup_ack(timer);
         }
     }
 

@@ -252,5 +252,5 @@ fn fix_fingers_looks_up_the_next_distinct_finger() {
     assert_eq!(node.task(FixFingers), "", "the successor is the first three fingers");
     assert_eq!(node.task(FixFingers), "Ask to 14", "the fourth starts at 16");
     node.decided(14, Decision::Answer(peer(18)));
-    assert!(node.node.table.fingers() == peers(&[14, 18, 32, 42]));
+    assert!(node.node.table.fingers().eq(peers(&[14, 18, 32, 42])));
 }

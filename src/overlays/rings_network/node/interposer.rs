@@ -66,6 +66,10 @@ impl Context<Chord> for Interposer<'_> {
         self.world.traffic()
     }
 
+    fn is_tracing(&self) -> bool {
+        self.world.is_tracing()
+    }
+
     fn report_lookup(&mut self, ticket: Token, event: LookupEvent<'_, Key>) {
         self.world.report_lookup(ticket, event);
     }

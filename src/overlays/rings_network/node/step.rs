@@ -9,7 +9,7 @@ use crate::overlays::chord::node as chord;
 use crate::overlays::chord::node::lookup::Routing;
 use crate::overlays::chord::node::maintenance::{self, Neighbors, Task};
 use crate::overlays::rings_network::{Key, Peer};
-use crate::protocol::{self, Address, Context, Input, Token};
+use crate::protocol::{self, Address, Context, Input, Protocol, Token};
 use crate::time::Time;
 
 /// One step in progress. Each layer adds its handlers to this, in its own folder.
@@ -110,7 +110,9 @@ impl<'a> Step<'a> {
     }
 
     fn pass_to_chord(&mut self, input: Input<Chord>) {
-        self.intercept(input).into_iter().for_each(|input| self.chord().take(input));
+        if let Some(input) = self.intercept(input) {
+            self.protocol.chord.step(self.node, input, &mut self.context);
+        }
     }
 
     /// A peer's neighbors can bring candidates for links, and a proof for fingers.

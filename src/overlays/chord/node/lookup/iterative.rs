@@ -41,25 +41,30 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         query: Query<I>,
         silent: &[Address],
     ) {
-        let decision = self.route(query, silent);
-        self.send_lookup(origin, Message::Decided { token, hops: query.hops, decision });
+        let Query { key, hops, .. } = query;
+        let ruling = self.route(query, silent);
+        let decision = self.decision(key, hops, ruling, silent);
+        self.send_lookup(origin, Message::Decided { token, hops, decision });
     }
 
-    pub(super) fn on_decision(&mut self, mut asking: Asking<I>, decision: &Decision<I>) {
-        let referrer = asking.asked.address();
-        match *decision {
-            Decision::Forward(next) if self.rules.routing.allows_hop_after(asking.hops) => {
-                if let Some(path) = &mut asking.path {
-                    path.passed.push(asking.asked);
-                }
-                self.ask(Asking { asked: next, referrer, hops: asking.hops + 1, ..asking });
-            }
+    #[inline(always)]
+    pub(super) fn on_decision(&mut self, asking: Asking<I>, decision: &Decision<I>) {
+        let Asking { lookup, asked, hops, mut path, .. } = asking;
+        let next = match *decision {
+            Decision::Forward(next) => Some(next),
             Decision::Shortlist(ref shortlist) => {
-                let next = self.pick(asking.lookup.ticket(), asking.asked, shortlist);
-                self.on_decision(asking, &Decision::Forward(next));
+                Some(self.pick(lookup.ticket(), asked, shortlist))
             }
-            _ => self.conclude(asking.lookup, asking.hops, referrer, decision),
+            Decision::Answer(_) | Decision::Offer(_) => None,
+        };
+        let Some(next) = next.filter(|_| self.rules.routing.allows_hop_after(hops)) else {
+            return self.conclude(lookup, hops, asked.address(), decision);
+        };
+        if let Some(path) = &mut path {
+            path.passed.push(asked);
         }
+        let referrer = asked.address();
+        self.ask_another(Asking { lookup, asked: next, referrer, hops: hops + 1, path });
     }
 
     /// Gives up, or goes back to ask the node before for its next-best choice.
@@ -80,15 +85,26 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     }
 
     fn ask(&mut self, asking: Asking<I>) {
-        let query = asking.lookup.query(asking.hops);
-        let silent = asking.path.as_ref().map_or(&[][..], |path| &path.silent);
-        if asking.hops == 0 {
-            let decision = self.route(query, silent);
-            return self.on_decision(asking, &decision);
+        if asking.hops > 0 {
+            return self.ask_another(asking);
         }
+        let ruling = self.route(asking.lookup.query(0), asking.silent());
+        let decision = self.decision(asking.lookup.key, 0, ruling, asking.silent());
+        self.on_decision(asking, &decision);
+    }
+
+    #[inline(always)]
+    fn ask_another(&mut self, asking: Asking<I>) {
+        let (asked, query) = (asking.asked.address(), asking.lookup.query(asking.hops));
+        let silent = asking.silent();
         let silent = (!silent.is_empty()).then(|| Box::new(Silent(silent.to_vec())));
-        let asked = asking.asked.address();
         let token = self.await_reply(asking.lookup.expires, Timer::Asking(asking));
         self.send_lookup(asked, Message::Ask { token, query, silent });
+    }
+}
+
+impl<I> Asking<I> {
+    fn silent(&self) -> &[Address] {
+        self.path.as_ref().map_or(&[], |path| &path.silent)
     }
 }

@@ -7,7 +7,7 @@ mod recursive;
 mod rule;
 mod settings;
 
-pub(crate) use rule::find_successor;
+pub(crate) use rule::{Ruling, find_successor};
 pub(crate) use settings::{Routing, Style};
 
 use super::maintenance::Refresh;
@@ -57,9 +57,8 @@ pub(crate) struct Lookup<I> {
     expires: Time,
 }
 
-/// What a node on the path is told of a lookup. Packed, to keep events small.
+/// What a node on the path is told of a lookup.
 #[derive(Clone, Copy)]
-#[repr(C, packed(4))]
 pub(crate) struct Query<I> {
     key: I,
     /// How far that node is from the origin.
@@ -95,8 +94,16 @@ impl<I: Id> Lookup<I> {
 
 impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     /// A node that cannot trust its own table starts the lookup `via` another.
-    #[inline]
     pub fn start_lookup(&mut self, key: I, purpose: Purpose, via: Option<Peer<I>>) {
+        self.start(key, purpose, via);
+    }
+
+    pub(super) fn look_up_for_user(&mut self, key: I, ticket: Token) {
+        self.start(key, Purpose::User(ticket), None);
+    }
+
+    #[inline(always)]
+    fn start(&mut self, key: I, purpose: Purpose, via: Option<Peer<I>>) {
         let lookup = Lookup { key, purpose, expires: self.now + self.rules.routing.deadline };
         match self.rules.routing.style {
             Style::Iterative => self.start_iterative(lookup, via),
@@ -105,17 +112,13 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     }
 
     #[inline(always)]
-    pub(super) fn on_lookup_message(&mut self, from: Address, message: &Message<I>) {
+    pub(super) fn on_lookup_message(&mut self, from: Address, message: &mut Message<I>) {
         match *message {
             Message::Ask { token, query, ref silent } => {
                 self.on_ask(from, token, query, silent.as_deref().map_or(&[], |it| &it.0));
             }
-            Message::Route { token, query, origin, ref retry } => {
-                self.on_route(
-                    from,
-                    recursive::RoutedLookup { token, query, origin },
-                    retry.as_deref(),
-                );
+            Message::Route { token, query, origin, ref mut retry } => {
+                self.on_route(from, recursive::RoutedLookup { token, query, origin }, retry.take());
             }
             Message::Decided { token, hops, ref decision } => {
                 match self.context.cancel_timer(token) {
@@ -146,22 +149,55 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         }
     }
 
-    /// Every hop of every lookup is decided here.
+    /// Every hop of every lookup is ruled on here.
     #[inline(always)]
-    fn route(&mut self, query: Query<I>, silent: &[Address]) -> Decision<I> {
-        let decision = if self.rules.routing.proximity {
-            self.find_successor_nearby(query, silent)
-        } else {
-            find_successor(&self.node.table, &self.rules.routing, query.key, silent)
-        };
-        self.report_lookup(
-            query.ticket,
-            LookupEvent::Routed { hops: query.hops, decision: decision.borrowed() },
-        );
-        decision
+    fn route(&mut self, query: Query<I>, silent: &[Address]) -> Ruling {
+        let mut ruling = find_successor(&self.node.table, &self.rules.routing, query.key, silent);
+        if let Ruling::Forward(farthest) = ruling
+            && self.rules.routing.proximity
+            && !self.origin_picks(query.hops)
+        {
+            ruling = Ruling::Forward(self.nearest_hop(farthest, silent));
+        }
+        if let Some(ticket) = query.ticket {
+            self.context.report_lookup(ticket, LookupEvent::Routed);
+            if self.context.is_tracing() {
+                self.trace(ticket, query.key, query.hops, ruling, silent);
+            }
+        }
+        ruling
+    }
+
+    #[cold]
+    fn trace(&mut self, ticket: Token, key: I, hops: u32, ruling: Ruling, silent: &[Address]) {
+        let decision = &self.decision(key, hops, ruling, silent);
+        self.context.report_lookup(ticket, LookupEvent::Decided { hops, decision });
+    }
+
+    /// A ruling as another node can read it.
+    #[inline(always)]
+    fn decision(&self, key: I, hops: u32, ruling: Ruling, silent: &[Address]) -> Decision<I> {
+        let table = &self.node.table;
+        match ruling {
+            Ruling::Forward(farthest) if self.origin_picks(hops) => {
+                let shortlist = self.shortlist(farthest, silent);
+                Decision::Shortlist(shortlist.map(|entry| table.peer_of(entry)).collect())
+            }
+            Ruling::Forward(next) => Decision::Forward(table.peer_of(next)),
+            Ruling::OwnId => Decision::Answer(table.owner()),
+            Ruling::Successor => Decision::Answer(table.successors()[0]),
+            Ruling::Offer => Decision::Offer(rule::offer(table, key)),
+        }
+    }
+
+    /// The choice among near nodes is left to whoever will send to them.
+    fn origin_picks(&self, hops: u32) -> bool {
+        let routing = &self.rules.routing;
+        routing.proximity && routing.style == Style::Iterative && hops > 0
     }
 
     /// Takes the last decision of a lookup, which `referrer` made, at its origin.
+    #[inline]
     fn conclude(
         &mut self,
         lookup: Lookup<I>,
@@ -180,6 +216,9 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
             }
             Decision::Answer(owner) if self.rules.routing.reroutes() => {
                 self.confirm(Confirming { lookup, hops, referrer, offered: [owner].into() });
+            }
+            Decision::Answer(owner) if let Purpose::User(ticket) = lookup.purpose => {
+                self.context.report_lookup(ticket, LookupEvent::Ended { hops, answer: Ok(owner) });
             }
             Decision::Answer(owner) => self.end_lookup(lookup, hops, Ok((referrer, owner))),
             Decision::Offer(ref offered) => {
@@ -208,6 +247,7 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     }
 
     /// Waits for one reply, but not past the lookup's deadline.
+    #[inline(always)]
     fn await_reply(&mut self, expires: Time, timer: Timer<I>) -> Token {
         let wait = self.rules.routing.timeout.min(expires - self.now);
         self.context.set_timer(wait, super::Timer::Lookup(timer))
@@ -218,7 +258,6 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         self.give_up_on(peer, referrer);
     }
 
-    #[inline(always)]
     fn report_lookup(&mut self, ticket: Option<Token>, event: LookupEvent<'_, I>) {
         if let Some(ticket) = ticket {
             self.context.report_lookup(ticket, event);

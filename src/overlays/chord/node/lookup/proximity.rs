@@ -3,58 +3,51 @@
 //! Stoica et al. 2003, Section V-F. With `routing.proximity` a table
 //! holds each finger together with the nodes that follow it.
 
-use super::{Query, Style, find_successor};
 use crate::id::Id;
-use crate::overlays::chord::node::{Chord, Step};
-use crate::protocol::{Address, Context, Decision, LookupEvent, Peer, Token};
+use crate::overlays::chord::node::{Chord, Entry, Step};
+use crate::protocol::{Address, Context, LookupEvent, Peer, Token};
 
 impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
-    /// The lookup rule, with the choice of a next hop left to whoever will send to it.
-    #[inline(never)]
-    pub(super) fn find_successor_nearby(&self, query: Query<I>, silent: &[Address]) -> Decision<I> {
-        let routing = &self.rules.routing;
-        let farthest = match find_successor(&self.node.table, routing, query.key, silent) {
-            Decision::Forward(farthest) => farthest,
-            last => return last,
-        };
-        let shortlist = self.shortlist(farthest, silent);
-        if routing.style == Style::Iterative && query.hops > 0 {
-            Decision::Shortlist(shortlist)
-        } else {
-            Decision::Forward(self.nearest(&shortlist))
-        }
+    /// The choice of a node that will send the lookup on itself.
+    pub(super) fn nearest_hop(&self, farthest: Entry, silent: &[Address]) -> Entry {
+        self.nearest(self.shortlist(farthest, silent), |entry| self.node.table.peer_of(entry))
     }
 
     /// The origin's choice from the shortlist that `asked` has sent.
-    #[inline(never)]
     pub(super) fn pick(
         &mut self,
         ticket: Option<Token>,
         asked: Peer<I>,
         shortlist: &[Peer<I>],
     ) -> Peer<I> {
-        let next = self.nearest(shortlist);
+        let next = self.nearest(shortlist.iter().copied(), |peer| peer);
         self.report_lookup(ticket, LookupEvent::Picked { asked, next });
         next
     }
 
     /// The best finger and its followers, as far as the `farthest` node before the key.
-    fn shortlist(&self, farthest: Peer<I>, silent: &[Address]) -> Box<[Peer<I>]> {
+    pub(super) fn shortlist(
+        &self,
+        farthest: Entry,
+        silent: &[Address],
+    ) -> impl DoubleEndedIterator<Item = Entry> {
         let table = &self.node.table;
-        let distance = table.distance_to(farthest);
-        let (slot_start, end) = (I::bit(distance.top_bit()), table.fingers_within(distance));
-        let nearer = &table.fingers()[table.fingers_within(slot_start)..end];
+        let distance = table.distance_to(table.peer_of(farthest));
+        let slot_start = I::bit(distance.top_bit());
+        let nearer = table.fingers_within(slot_start)..table.fingers_within(distance);
         // Followers that run on past the key show its predecessor, which every path must visit.
-        if nearer.len() + 1 < table.successors().len() {
-            return [farthest].into();
-        }
-        let live = nearer.iter().copied().filter(|peer| !silent.contains(&peer.address()));
-        live.chain([farthest]).collect()
+        let nearer = if nearer.len() + 1 < table.successors().len() { 0..0 } else { nearer };
+        let entries = nearer.map(|place| table.finger_entry(place));
+        entries.filter(|entry| !silent.contains(&entry.address())).chain([farthest])
     }
 
     /// Of those that are equally near, the one that makes the most progress.
-    fn nearest(&self, shortlist: &[Peer<I>]) -> Peer<I> {
-        let farthest_first = shortlist.iter().copied().rev();
-        farthest_first.min_by_key(|&peer| self.context.round_trip(peer)).expect("it is never empty")
+    fn nearest<T: Copy>(
+        &self,
+        shortlist: impl DoubleEndedIterator<Item = T>,
+        peer: impl Fn(T) -> Peer<I>,
+    ) -> T {
+        let round_trip = |&candidate: &T| self.context.round_trip(peer(candidate));
+        shortlist.rev().min_by_key(round_trip).expect("it is never empty")
     }
 }

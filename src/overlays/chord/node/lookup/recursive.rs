@@ -1,9 +1,9 @@
 //! Recursive lookups: each node passes the lookup on, and the last answers the origin.
 
-use super::{Lookup, Message, Query, Timer};
+use super::{Lookup, Message, Query, Ruling, Timer};
 use crate::id::Id;
-use crate::overlays::chord::node::{self, Chord, Step};
-use crate::protocol::{Address, Context, Decision, Peer, Token};
+use crate::overlays::chord::node::{self, Chord, Step, Table};
+use crate::protocol::{Address, Context, Peer, Token};
 use crate::time::Time;
 
 /// A lookup on its way. `token` names the deadline that its origin waits on.
@@ -14,15 +14,10 @@ pub(super) struct RoutedLookup<I> {
 }
 
 /// What a lookup carries besides when it may be rerouted.
+#[derive(Clone)]
 pub(crate) struct Retry {
     /// The sender's timer, which the receiver acknowledges.
     pub ack: Token,
-    detour: Detour,
-}
-
-/// What a node needs in order to send a lookup another way.
-#[derive(Clone)]
-struct Detour {
     silent: Vec<Address>,
     /// Nobody reroutes a lookup that its origin has given up.
     expires: Time,
@@ -31,20 +26,21 @@ struct Detour {
 /// A node waits for `next` to acknowledge a lookup.
 pub(crate) struct Forwarding<I> {
     routed: RoutedLookup<I>,
-    detour: Detour,
+    retry: Retry,
     next: Peer<I>,
 }
 
 impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
+    #[inline(always)]
     pub(super) fn start_recursive(&mut self, lookup: Lookup<I>, via: Option<Peer<I>>) {
         let deadline = node::Timer::Lookup(Timer::Deadline(lookup));
         let token = self.context.set_timer(self.rules.routing.deadline, deadline);
         let routed = RoutedLookup { token, query: lookup.query(0), origin: self.me().address() };
-        let detour = Detour { silent: Vec::new(), expires: lookup.expires };
-        let detour = self.rules.routing.reroutes().then_some(detour);
+        let retry = || Box::new(Retry { ack: token, silent: Vec::new(), expires: lookup.expires });
+        let retry = self.rules.routing.reroutes().then(retry);
         match via {
-            Some(via) => self.forward(routed, detour, via),
-            None => self.handle(routed, detour),
+            Some(via) => self.forward(routed, retry, via.address(), |_| via),
+            None => self.handle(routed, retry),
         }
     }
 
@@ -53,47 +49,57 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         &mut self,
         from: Address,
         routed: RoutedLookup<I>,
-        retry: Option<&Retry>,
+        retry: Option<Box<Retry>>,
     ) {
-        if let Some(retry) = retry {
-            self.context.send(from, node::Message::Ack(retry.ack));
+        if let Some(retry) = &retry {
+            self.acknowledge(from, retry.ack);
         }
-        self.handle(routed, retry.map(|retry| retry.detour.clone()));
+        self.handle(routed, retry);
     }
 
     pub(super) fn on_next_silent(&mut self, forwarding: Forwarding<I>) {
-        let Forwarding { routed, mut detour, next } = forwarding;
-        if self.now < detour.expires {
+        let Forwarding { routed, mut retry, next } = forwarding;
+        if self.now < retry.expires {
             self.on_hop_silent(routed.query.ticket, next, None);
-            detour.silent.push(next.address());
-            self.handle(routed, Some(detour));
+            retry.silent.push(next.address());
+            self.handle(routed, Some(retry.into()));
         }
     }
 
     #[inline(always)]
-    fn handle(&mut self, routed: RoutedLookup<I>, detour: Option<Detour>) {
-        let RoutedLookup { token, query, origin } = routed;
-        let decision = self.route(query, detour.as_ref().map_or(&[], |detour| &detour.silent));
-
-        match decision {
-            Decision::Forward(next) if self.rules.routing.allows_hop_after(query.hops) => {
-                self.forward(routed, detour, next);
+    fn handle(&mut self, routed: RoutedLookup<I>, retry: Option<Box<Retry>>) {
+        let RoutedLookup { token, query: query @ Query { key, hops, .. }, origin } = routed;
+        let silent = retry.as_ref().map_or(&[][..], |retry| &retry.silent);
+        match self.route(query, silent) {
+            Ruling::Forward(next) if self.rules.routing.allows_hop_after(hops) => {
+                self.forward(routed, retry, next.address(), |table| table.peer_of(next));
             }
-            decision => {
-                self.send_lookup(origin, Message::Decided { token, hops: query.hops, decision });
+            last => {
+                let decision = self.decision(key, hops, last, silent);
+                self.send_lookup(origin, Message::Decided { token, hops, decision });
             }
         }
     }
 
+    /// Only a lookup that may be rerouted needs to know which `peer` is at `next`.
     #[inline(always)]
-    fn forward(&mut self, routed: RoutedLookup<I>, detour: Option<Detour>, next: Peer<I>) {
+    fn forward(
+        &mut self,
+        routed: RoutedLookup<I>,
+        mut retry: Option<Box<Retry>>,
+        next: Address,
+        peer: impl FnOnce(&Table<I>) -> Peer<I>,
+    ) {
         let RoutedLookup { token, query, origin } = routed;
-        let retry = detour.map(|detour| {
-            let forwarding = Box::new(Forwarding { routed, detour: detour.clone(), next });
-            let ack = self.await_reply(detour.expires, Timer::Forwarding(forwarding));
-            Box::new(Retry { ack, detour })
-        });
+        if let Some(retry) = &mut retry {
+            let next = peer(&self.node.table);
+            retry.ack = self.await_ack(Forwarding { routed, retry: Retry::clone(retry), next });
+        }
         let query = Query { hops: query.hops + 1, ..query };
-        self.send_lookup(next.address(), Message::Route { token, query, origin, retry });
+        self.send_lookup(next, Message::Route { token, query, origin, retry });
+    }
+
+    fn await_ack(&mut self, forwarding: Forwarding<I>) -> Token {
+        self.await_reply(forwarding.retry.expires, Timer::Forwarding(forwarding.into()))
     }
 }

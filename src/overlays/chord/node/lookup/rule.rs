@@ -2,58 +2,66 @@
 
 use super::Routing;
 use crate::id::Id;
-use crate::overlays::chord::node::Table;
-use crate::protocol::{Address, Decision, Peer};
+use crate::overlays::chord::node::{Entry, Table};
+use crate::protocol::{Address, Peer};
+
+/// What a node's table says of a key.
+#[derive(Clone, Copy)]
+pub(crate) enum Ruling {
+    /// This entry is nearer to the key.
+    Forward(Entry),
+    /// The key is this node's own id.
+    OwnId,
+    /// The successor owns the key.
+    Successor,
+    /// The first that lives of the [`offer`] owns the key.
+    Offer,
+}
 
 /// Stoica et al. 2003, Figure 5: if the key lies between this node and its successor, the successor
 /// owns it. Otherwise the lookup goes on at the closest preceding node.
 ///
 /// It passes over the nodes that this lookup has found `silent`.
-#[inline(always)]
+#[inline]
 pub(crate) fn find_successor<I: Id>(
     table: &Table<I>,
     routing: &Routing,
     key: I,
     silent: &[Address],
-) -> Decision<I> {
-    let me = table.owner();
-    if key == me.id() {
-        return Decision::Answer(me);
+) -> Ruling {
+    let me = table.owner().id();
+    let to_key = me.distance_to(key);
+    if to_key.is_below(I::ONE) {
+        return Ruling::OwnId;
     }
     // A node that is its own successor covers the whole ring.
-    if let Some(successor) = table.successor()
-        && key.is_in_arc(me.id(), successor.id())
-    {
-        return if routing.reroutes() { offer(table, key) } else { Decision::Answer(successor) };
+    if table.successor().is_some_and(|successor| key.is_in_arc(me, successor.id())) {
+        return if routing.reroutes() { Ruling::Offer } else { Ruling::Successor };
     }
-    match closest_preceding_node(table, routing, key, silent) {
-        Some(next) => Decision::Forward(next),
-        None => offer(table, key),
-    }
+    let at_a_glance = table.farthest_by_keys(to_key).filter(|_| silent.is_empty());
+    let next = at_a_glance.or_else(|| closest_preceding_node(table, routing, to_key, silent));
+    next.map_or(Ruling::Offer, Ruling::Forward)
 }
 
 /// Stoica et al. 2003, Figure 5: the known node that is farthest on, yet still before the key. As in
 /// Section IV-E.3, the successor list is searched besides the fingers.
-#[inline(always)]
 fn closest_preceding_node<I: Id>(
     table: &Table<I>,
     routing: &Routing,
-    key: I,
+    to_key: I,
     silent: &[Address],
-) -> Option<Peer<I>> {
-    let to_key = table.owner().id().distance_to(key);
-    let usable = |peer: &Peer<I>| peer.is_real() && !silent.contains(&peer.address());
-
-    let preceding = &table.fingers()[..table.fingers_within(to_key)];
-    let mut best = preceding.iter().copied().rfind(usable);
-    let mut progress = best.map_or(I::ZERO, |finger| table.distance_to(finger));
+) -> Option<Entry> {
+    let is_usable = |entry: &Entry| !silent.contains(&entry.address());
+    let mut fingers = (0..table.fingers_within(to_key)).map(|place| table.finger_entry(place));
+    let mut best = fingers.rfind(is_usable);
+    let mut progress = best.map_or(I::ZERO, |finger| table.distance_to(table.peer_of(finger)));
 
     // Faulty maintenance can leave the list in any order, so it is scanned and not searched.
     let offered = if routing.via_successors { usize::MAX } else { 1 };
-    for &successor in table.successors().iter().take(offered) {
+    for (entry, &successor) in table.successor_entries().zip(table.successors()).take(offered) {
         let distance = table.distance_to(successor);
-        if progress < distance && distance < to_key && usable(&successor) {
-            (best, progress) = (Some(successor), distance);
+        if progress < distance && distance < to_key && successor.is_real() && is_usable(&entry) {
+            (best, progress) = (Some(entry), distance);
         }
     }
     best
@@ -61,8 +69,8 @@ fn closest_preceding_node<I: Id>(
 
 /// The successors at or past the key. A finger is never taken for the owner: live nodes that this
 /// one has not heard of may come before it.
-fn offer<I: Id>(table: &Table<I>, key: I) -> Decision<I> {
+pub(super) fn offer<I: Id>(table: &Table<I>, key: I) -> Box<[Peer<I>]> {
     let me = table.owner().id();
     let reaches_key = |peer: &Peer<I>| peer.is_real() && key.is_in_arc(me, peer.id());
-    Decision::Offer(table.successors().iter().copied().filter(reaches_key).collect())
+    table.successors().iter().copied().filter(reaches_key).collect()
 }

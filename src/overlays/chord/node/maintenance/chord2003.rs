@@ -177,7 +177,7 @@ impl<I: Id, C: Context<Chord<I>>> Chord2003<'_, '_, I, C> {
             if !self.keeps(Safeguard::FallBackOnFingers) {
                 return;
             }
-            list.extend(table.fingers().iter().copied().chain(predecessor).find(remains));
+            list.extend(table.fingers().chain(predecessor).find(remains));
         }
         self.set_ordered_list(list.into_iter());
     }

@@ -64,5 +64,5 @@ fn entries(context: &CheckerContext<'_>, node: Peer) -> Vec<Peer> {
         .world
         .nodes
         .get(node.address())
-        .map_or_else(Vec::new, |it| it.chord.table.entries().to_vec())
+        .map_or_else(Vec::new, |it| it.chord.table.entries().collect())
 }

@@ -71,7 +71,7 @@ impl Checker<RingsNetwork> for RangesChecker {
 
     fn on_started(&mut self, context: &mut CheckerContext<'_>, node: Peer) {
         let Some(node) = context.world.nodes.get_mut(node.address()) else { return };
-        let ranges = State::new(node.chord.table.fingers(), self.rng.next_u64());
+        let ranges = State::new(&Vec::from_iter(node.chord.table.fingers()), self.rng.next_u64());
         node.state.ranges = Some(ranges);
     }
 

@@ -110,7 +110,7 @@ impl Step<'_> {
             return Ok((to, Hop::Greedy));
         }
         let links = self.context.state.links.as_ref().ok_or(Failure::NoLink)?;
-        let known = table.entries().iter().copied().chain(links.guard);
+        let known = table.entries().chain(links.guard);
         let known = known.filter(|&peer| peer.is_real() && peer != self.me());
         // A joiner that has lost its bootstrap may be linked only to peers outside its table.
         let is_stranded = !known.clone().any(|peer| is_linked(&peer));

@@ -229,7 +229,9 @@ impl<'a> Step<'a> {
     /// `Ranges` links to a finger before it takes it. The other policies take it first.
     fn connect_fingers(&mut self) {
         if self.state().ranges.is_none() {
-            self.node.table.fingers().to_vec().into_iter().for_each(|finger| self.connect(finger));
+            Vec::from_iter(self.node.table.fingers())
+                .into_iter()
+                .for_each(|finger| self.connect(finger));
         }
     }
 

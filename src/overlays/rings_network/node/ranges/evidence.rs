@@ -64,9 +64,12 @@ impl Step<'_> {
     pub(super) fn notice_new_hints(&mut self) {
         let (space, table) = (self.space(), &self.node.table);
         let seen = self.context.state.ranges.as_ref();
-        let Some(seen) = seen.filter(|ranges| ranges.hints != table.fingers()) else { return };
+        let Some(seen) = seen.filter(|ranges| table.fingers().ne(ranges.hints.iter().copied()))
+        else {
+            return;
+        };
         let (changed, hints) =
-            (Slots::changed(space, &seen.hints, table), table.fingers().to_vec());
+            (Slots::changed(space, &seen.hints, table), table.fingers().collect());
         self.report_ranges(Report::HintsChanged(changed));
         let ranges = self.ranges();
         (ranges.hints, ranges.proved) = (hints, ranges.proved.without(changed));
