@@ -171,8 +171,10 @@ fn delay_in(row: &Row<'_>, column: usize) -> Result<f32> {
 fn check_hosts(hosts: usize, sheet: &Sheet) -> Result<()> {
     let file = sheet.origin();
     match hosts {
-        ..2 => Err(Error::new(format!("`{file}` holds no delays between hosts"))
-            .help("give a square grid, or rows of `from to delay`".to_owned())),
+        ..2 => Err(Error::new(format!("`{file}` holds no delays between hosts")).help(
+            "give a square grid, or rows of `from to delay`; `columns` names them in another order"
+                .to_owned(),
+        )),
         2..=MAX_HOSTS => Ok(()),
         _ => Err(Error::new(format!("`{file}` is over the limit of {MAX_HOSTS} hosts"))),
     }
