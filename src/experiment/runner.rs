@@ -79,7 +79,7 @@ impl Runner<'_> {
                 Some(outputs) => outputs,
                 None => {
                     let setup = plan.points[id.point].settings.setup();
-                    let outputs = overlays::run(&setup, id.repeat, &mut watcher);
+                    let outputs = overlays::run(&setup, id.repeat, &mut watcher)?;
                     archive.keep(run, &outputs)?;
                     outputs
                 }

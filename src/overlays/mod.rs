@@ -9,7 +9,7 @@ pub mod workbench;
 pub(crate) use rings_network::Setup;
 pub(crate) use search::SearchSubject;
 
-use crate::error::{Invalid, suggest};
+use crate::error::{Error, Invalid, suggest};
 use crate::sim::random::RunSeed;
 use crate::sim::{Action, Control, Outputs, Run, Watcher};
 use crate::time::Time;
@@ -36,9 +36,13 @@ pub(crate) fn forecast(setup: &Setup<'_>) -> Forecast {
 }
 
 /// Runs repeat number `repeat` of a valid `setup`. In a search, that is one schedule.
-pub(crate) fn run(setup: &Setup<'_>, repeat: u64, watcher: &mut dyn Watcher) -> Outputs {
+pub(crate) fn run(
+    setup: &Setup<'_>,
+    repeat: u64,
+    watcher: &mut dyn Watcher,
+) -> Result<Outputs, Error> {
     if let Some(search) = setup.search {
-        return SearchSubject::new(*setup, search).searcher().run(repeat);
+        return Ok(SearchSubject::new(*setup, search).searcher().run(repeat));
     }
     start::<dyn Control>(setup, repeat, watcher.wants_traces(), |world| world).finish(watcher)
 }

@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::measure::{Metrics, Timeline};
 use super::{Action, Digest, Findings, Trace};
+use crate::error::Result;
 use crate::id::{PlainId, Space};
 use crate::protocol::{Address, TaskId, Token, Traffic};
 use crate::time::Time;
@@ -143,6 +144,8 @@ pub(crate) trait Advance {
     /// Closes the lookups that no node has, and adds what every run measures.
     fn finish(&mut self, metrics: &mut Metrics) -> Option<Timeline>;
     fn digest(&self) -> Digest;
+    /// Fails once there are more messages under way than any ring has but in a storm of retries.
+    fn check_backlog(&self) -> Result<()>;
 }
 
 pub(crate) trait ChangeMembership {

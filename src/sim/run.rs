@@ -6,6 +6,7 @@ use super::driver::{Driver, Holding};
 use super::measure::{Metrics, Timeline};
 use super::random::RunSeed;
 use super::{Action, Control, Digest, Finding, Plan, Setup, Trace};
+use crate::error::Result;
 use crate::id::PlainId;
 use crate::time::Time;
 
@@ -94,14 +95,15 @@ impl<W: Control + ?Sized> Run<W> {
     }
 
     /// Runs to the end, and until the last lookup has ended.
-    pub fn finish(mut self, watcher: &mut dyn Watcher) -> Outputs {
+    pub fn finish(mut self, watcher: &mut dyn Watcher) -> Result<Outputs> {
         while self.advance(EVENTS_PER_PROGRESS_REPORT, &mut |_, _| {}) {
+            self.world.check_backlog()?;
             self.inform(watcher);
         }
         let timeline = self.world.finish(&mut self.metrics);
         self.inform(watcher);
         let (digest, findings) = (self.world.digest(), self.world.findings().found.clone());
-        Outputs { metrics: self.metrics, digest, timeline, findings }
+        Ok(Outputs { metrics: self.metrics, digest, timeline, findings })
     }
 
     pub(super) fn wait(&mut self, span: Time) {

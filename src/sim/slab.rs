@@ -24,6 +24,10 @@ impl<T> Slab<T> {
         Self { places: Vec::new(), free: Vec::new() }
     }
 
+    pub fn len(&self) -> usize {
+        self.places.len() - self.free.len()
+    }
+
     #[inline]
     pub fn insert(&mut self, value: T) -> Token {
         let token = self.reserve();

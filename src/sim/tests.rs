@@ -193,7 +193,7 @@ fn run(Extras { is_mute, crashed, churn, script }: Extras<'_>) -> Metrics {
     let (seed, protocol) = (setup.run_seed(0), RollCall { is_mute });
     let world =
         World::new(&setup, seed, false, protocol, nodes, |_| vec![Box::new(KnowsAtMostEight)]);
-    Run::<dyn Control>::new(&setup, seed, world).finish(&mut ()).metrics
+    Run::<dyn Control>::new(&setup, seed, world).finish(&mut ()).unwrap().metrics
 }
 
 fn read<const N: usize>(metrics: &Metrics, names: [&str; N]) -> [f64; N] {

@@ -119,6 +119,11 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
         self.now
     }
 
+    /// How many are waiting.
+    pub fn events(&self) -> usize {
+        self.fifos.iter().map(Fifo::len).sum::<usize>() + self.wheel.len() + self.late.len()
+    }
+
     pub fn post(&mut self, after: Time, event: E) {
         fill(self.place_for(after), event);
     }

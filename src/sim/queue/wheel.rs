@@ -67,6 +67,10 @@ impl<E: Default> Wheel<E> {
         }
     }
 
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
     /// Whether the bucket for `stamp` has been sorted already.
     #[inline]
     pub fn has_passed(&self, stamp: Stamp) -> bool {

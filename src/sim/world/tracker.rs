@@ -44,6 +44,10 @@ impl<I: Id, P: Overlay<Id = I>> LookupTracker<P> {
         Self { space, open, stats, timeline: None, original, traces }
     }
 
+    pub fn open_count(&self) -> usize {
+        self.open.len()
+    }
+
     pub fn open_tickets(&self) -> Vec<Token> {
         self.open.iter().map(|(ticket, _)| ticket).collect()
     }

@@ -28,10 +28,14 @@ fn for_each_case(share: f64, holds: fn(u64) -> bool) {
     assert!(2 * accepted > cases, "too few scenarios are valid for this to test much");
 }
 
-/// `None` if the scenario is refused, in which case `check` must refuse it too.
+/// `None` if the scenario is refused, in which case `check` must refuse it too, or if it is stopped
+/// for its retries, in which case it must have been warned of.
 fn attempt(sandbox: &Sandbox, scenario: &str, command: &str) -> Option<Finished> {
     let finished = sandbox.write("s.ron", scenario).run(command);
-    if finished.status == 2 {
+    if finished.status == 2 && finished.stderr.contains("messages are under way") {
+        assert!(finished.stderr.contains("round trips outlast"), "unforeseen: {scenario}");
+        return None;
+    } else if finished.status == 2 {
         assert_eq!(sandbox.run("check s.ron").status, 2, "{}{scenario}", finished.stderr);
         return None;
     }
@@ -76,6 +80,19 @@ fn an_unusual_search_replays_what_it_finds() {
     for_each_case(0.1, |case| {
         attempt(&Sandbox::new(), &Draw::new(case).search_scenario(), "search s.ron").is_some()
     });
+}
+
+#[test]
+fn a_storm_of_retries_is_stopped_and_leaves_no_result() {
+    let scenario = r#"(
+        ring: (nodes: 100, successors: 2),
+        routing: (style: Recursive, on_timeout: Reroute, timeout: "20ms"),
+        faults: (missing_fingers: 1),
+        lookups: (count: 10),
+    )"#;
+    let sandbox = Sandbox::new();
+    sandbox.write("s.ron", scenario).run("run s.ron --out a").exits(2).notes("routing.timeout");
+    assert!(!sandbox.path("a/s/result.json").exists());
 }
 
 /// Returns the number of lookups.

@@ -22,6 +22,8 @@ pub(crate) struct TableView {
     pub fingers: Vec<Option<PlainId>>,
 }
 
+const EVENTS_BETWEEN_CHECKS: u64 = 1 << 16;
+
 impl Probe {
     /// `world` is frozen, and traces its lookups.
     pub fn new(world: Box<dyn ChordWorld>) -> Self {
@@ -68,7 +70,12 @@ impl Probe {
             );
         }
         self.0.start_lookup(from, key);
-        self.0.advance(&mut { u64::MAX });
+        let mut budget = 0;
+        while budget == 0 {
+            self.0.check_backlog()?;
+            budget = EVENTS_BETWEEN_CHECKS;
+            self.0.advance(&mut budget);
+        }
         Ok(self.0.take_traces().pop().expect("every lookup ends"))
     }
 }
