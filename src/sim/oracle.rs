@@ -1,5 +1,6 @@
 //! The true membership. It judges answers, and no node can see it.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::iter;
 
@@ -14,30 +15,31 @@ pub(crate) trait Members<I> {
 }
 
 pub(crate) struct Oracle<I> {
-    members: BTreeMap<I, Address>,
+    /// Made when it is first searched, which on a frozen ring may be never.
+    members: OnceCell<BTreeMap<I, Address>>,
     /// For each slot, its member's address with the id of the member before it, so that an answer
     /// can be judged without a search.
     arcs: Vec<Peer<I>>,
 }
 
 impl<I: Id> Oracle<I> {
-    /// `members` are in ring order, and there is at least one.
+    /// `members` are in ring order and in rising slots, and there is at least one.
     pub fn new(members: impl DoubleEndedIterator<Item = Peer<I>> + Clone, slots: usize) -> Self {
         let mut arcs = on_huge_pages(iter::repeat_n(Peer::new(I::ZERO, Address::NOWHERE), slots));
         let previous = members.clone().next_back().into_iter().chain(members.clone());
-        for (member, before) in members.clone().zip(previous) {
+        for (member, before) in members.zip(previous) {
             arcs[member.address().slot()] = Peer::new(before.id(), member.address());
         }
-        Self { members: members.map(|member| (member.id(), member.address())).collect(), arcs }
+        Self { members: OnceCell::new(), arcs }
     }
 
     /// In ring order.
     pub fn members(&self) -> impl ExactSizeIterator<Item = Peer<I>> {
-        self.members.iter().map(peer)
+        self.by_id().iter().map(peer)
     }
 
     pub fn member(&self, id: I) -> Option<Address> {
-        self.members.get(&id).copied()
+        self.by_id().get(&id).copied()
     }
 
     /// False for an earlier life of a member, which had the same id.
@@ -47,7 +49,7 @@ impl<I: Id> Oracle<I> {
 
     pub fn insert(&mut self, node: Peer<I>) {
         let (before, after) = (self.before(node.id()), self.at_or_after(node.id()));
-        self.members.insert(node.id(), node.address());
+        self.by_id_mut().insert(node.id(), node.address());
         let slots = self.arcs.len().max(node.address().slot() + 1);
         self.arcs.resize(slots, Peer::new(I::ZERO, Address::NOWHERE));
         self.set_arc(before, node);
@@ -56,7 +58,7 @@ impl<I: Id> Oracle<I> {
 
     /// `node` is not the last member.
     pub fn remove(&mut self, node: Peer<I>) {
-        self.members.remove(&node.id());
+        self.by_id_mut().remove(&node.id());
         self.arcs[node.address().slot()] = Peer::new(I::ZERO, Address::NOWHERE);
         self.set_arc(self.before(node.id()), self.at_or_after(node.id()));
     }
@@ -64,7 +66,7 @@ impl<I: Id> Oracle<I> {
     /// The last member before `key`.
     pub fn before(&self, key: I) -> Peer<I> {
         let before =
-            self.members.range(..key).next_back().or_else(|| self.members.last_key_value());
+            self.by_id().range(..key).next_back().or_else(|| self.by_id().last_key_value());
         peer(before.expect("a ring always has a member"))
     }
 
@@ -81,6 +83,20 @@ impl<I: Id> Oracle<I> {
         prefetch(&self.arcs, answer.map_or(0, Address::slot));
     }
 
+    fn by_id(&self) -> &BTreeMap<I, Address> {
+        // Nothing has changed yet, so each arc starts at the id of the member before it in `arcs`.
+        self.members.get_or_init(|| {
+            let arcs = self.arcs.iter().filter(|arc| arc.is_real());
+            let ids = arcs.clone().cycle().skip(1).map(|next| next.id());
+            ids.zip(arcs.map(|arc| arc.address())).collect()
+        })
+    }
+
+    fn by_id_mut(&mut self) -> &mut BTreeMap<I, Address> {
+        self.by_id();
+        self.members.get_mut().expect("it has just been made")
+    }
+
     fn set_arc(&mut self, before: Peer<I>, member: Peer<I>) {
         self.arcs[member.address().slot()] = Peer::new(before.id(), member.address());
     }
@@ -88,7 +104,7 @@ impl<I: Id> Oracle<I> {
 
 impl<I: Id> Members<I> for Oracle<I> {
     fn at_or_after(&self, key: I) -> Peer<I> {
-        let found = self.members.range(key..).next().or_else(|| self.members.first_key_value());
+        let found = self.by_id().range(key..).next().or_else(|| self.by_id().first_key_value());
         peer(found.expect("a ring always has a member"))
     }
 }

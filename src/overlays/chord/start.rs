@@ -149,6 +149,12 @@ impl<'a, I: Id> TableBuilder<'a, I> {
         for (finger_slot, cursor) in self.cursors.iter_mut().enumerate().rev() {
             let offset = space.power_of_two::<I>(finger_slot as u32);
             *cursor = (position + 1).max(*cursor);
+            // A cursor moves one node on average. Counting a few at once saves guessing how many.
+            if *cursor + STRIDE <= back_at_me {
+                let is_short = |&&id: &&I| me.distance_to(id).is_below(offset);
+                let stride = circle.ids_from(*cursor);
+                *cursor += stride.map_or(0, |ids| ids.iter().filter(is_short).count());
+            }
             while *cursor < back_at_me && me.distance_to(circle.peer(*cursor).id()) < offset {
                 *cursor += 1;
             }
@@ -197,6 +203,8 @@ impl<'a, I: Id> TableBuilder<'a, I> {
     }
 }
 
+const STRIDE: usize = 6;
+
 /// Some of the nodes, in ring order. Positions may run on into a second lap.
 struct Circle<'a, I> {
     placement: &'a Placement<I>,
@@ -223,9 +231,21 @@ impl<'a, I: Id> Circle<'a, I> {
         (passed + slots.len() - 1) % slots.len()
     }
 
+    /// The next few ids, where they lie side by side.
+    #[inline]
+    fn ids_from(&self, position: usize) -> Option<&[I; STRIDE]> {
+        let ids = self.slots.is_none().then_some(&self.placement.ids)?;
+        ids[self.in_first_lap(position)..].first_chunk()
+    }
+
+    #[inline]
+    fn in_first_lap(&self, position: usize) -> usize {
+        if position < self.len() { position } else { position - self.len() }
+    }
+
     #[inline]
     fn peer(&self, position: usize) -> Peer<I> {
-        let position = if position < self.len() { position } else { position - self.len() };
+        let position = self.in_first_lap(position);
         self.placement.peer(self.slots.as_ref().map_or(position, |slots| slots[position] as usize))
     }
 }

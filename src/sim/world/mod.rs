@@ -69,7 +69,6 @@ impl<P: Overlay> World<P> {
         checkers: impl FnOnce(&Self) -> Vec<Box<dyn Checker<P>>>,
     ) -> Box<Self> {
         let (start, space) = (Start::new(&setup.ids, &setup.failures, seed), setup.ids.space());
-        // The oracle goes first, so that the nodes can reuse the memory that building it takes.
         let oracle = Oracle::new(start.members(), start.slots().len());
         let mut digest = Digest::default();
         start.members().for_each(|member| digest.add(space.fold(member.id())));
@@ -77,7 +76,7 @@ impl<P: Overlay> World<P> {
         let original = (setup.lookups.judge == Judge::OriginalOwner)
             .then(|| start.slots().map(|slot| start.placement.peer(slot)).collect());
 
-        let observer = Observer::new(oracle.members().len(), setup.warmup);
+        let observer = Observer::new(start.members().count(), setup.warmup);
         let links = Links::new(setup.network, setup.ids.machines(), seed);
         let mut world = Box::new(Self {
             space,
