@@ -8,7 +8,7 @@ mod peer;
 mod traffic;
 
 pub(crate) use lookup::{Cause, Decision, LookupEvent};
-pub(crate) use peer::{Address, Peer, Token};
+pub(crate) use peer::{Address, Peer, Token, distinct};
 pub(crate) use traffic::{TaskId, Traffic};
 
 use crate::id::Id;
@@ -47,10 +47,7 @@ pub(crate) trait Node {
 
     /// How many distinct nodes those are, besides itself.
     fn others_known(&self) -> usize {
-        let mut known = Vec::from_iter(self.known().filter(|&it| it != self.peer().address()));
-        known.sort_unstable();
-        known.dedup();
-        known.len()
+        distinct(self.known().filter(|&it| it != self.peer().address()))
     }
 }
 

@@ -39,6 +39,14 @@ impl Address {
     }
 }
 
+/// How many different addresses there are among these.
+pub(crate) fn distinct(addresses: impl Iterator<Item = Address>) -> usize {
+    let mut addresses = Vec::from_iter(addresses);
+    addresses.sort_unstable();
+    addresses.dedup();
+    addresses.len()
+}
+
 /// What one node knows of another. Packed, because tables of these are most of a ring's memory.
 #[derive(Clone, Copy)]
 #[repr(C, packed(4))]

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Overlay, World};
-use crate::protocol::{Address, Node};
+use crate::protocol::{Address, Node, distinct};
 use crate::sim::measure::{Histogram, Metrics};
 
 impl<P: Overlay> World<P> {
@@ -14,7 +14,7 @@ impl<P: Overlay> World<P> {
     }
 
     pub(super) fn take_census(&mut self, metrics: &mut Metrics) {
-        let (mut entries, mut known) = (Histogram::new(), Vec::<Address>::new());
+        let mut entries = Histogram::new();
         let (machines, routing_load) = (&self.host.machines, &mut self.host.routing_load);
         let addresses = self.nodes.iter().map(|node| node.peer().address());
         let mut count = |machine: &[Address]| {
@@ -25,12 +25,9 @@ impl<P: Overlay> World<P> {
             if let [only] = machine {
                 return entries.record(self.nodes.get(*only).map_or(0, Node::others_known) as u64);
             }
-            known.clear();
-            known.extend(nodes.flat_map(Node::known));
-            known.sort_unstable();
-            known.dedup();
-            let own = machine.iter().filter(|node| known.binary_search(node).is_ok());
-            entries.record((known.len() - own.count()) as u64);
+            // The machine's own nodes are counted in, whether or not they are known, and then out.
+            let known = nodes.flat_map(Node::known).chain(machine.iter().copied());
+            entries.record((distinct(known) - machine.len()) as u64);
         };
         if self.has_virtual_nodes {
             let mut by_machine = FxHashMap::<u32, Vec<Address>>::default();

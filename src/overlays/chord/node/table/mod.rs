@@ -9,7 +9,7 @@ use std::slice;
 
 use crate::cache::count_below;
 use crate::id::Id;
-use crate::protocol::{Address, Peer};
+use crate::protocol::{Address, Peer, distinct};
 
 /// Nearly every table of a ring of ten million has at most this many fingers.
 const ROOM: usize = 28;
@@ -162,13 +162,12 @@ impl<I: Id> Table<I> {
 
     /// How many distinct nodes those are, besides the owner.
     pub fn others_known(&self) -> usize {
-        let list = self.successors();
-        let is_new = |&(at, entry): &(usize, &Peer<I>)| {
-            let is_finger =
-                || (0..self.finger_count()).any(|it| self.address_at(it) == entry.address());
-            entry.is_real() && *entry != self.owner && !is_finger() && !list[..at].contains(entry)
+        let is_finger = |peer: Peer<I>| {
+            peer.address() == self.addresses[0] || self.finger(self.distance_to(peer)) == Some(peer)
         };
-        self.finger_count() + list.iter().enumerate().filter(is_new).count()
+        let list = self.successors().iter().copied();
+        let others = list.filter(|&peer| peer.is_real() && peer != self.owner && !is_finger(peer));
+        self.finger_count() + distinct(others.map(Peer::address))
     }
 
     #[inline(always)]

@@ -28,6 +28,7 @@ fn finds_what_a_scan_does<I: Id>() {
             [Table::new(owner, &list, &fingers), Table::starting(owner, &list, &fingers, &ids)];
         for table in tables {
             assert!(table.fingers().eq(fingers.iter().copied()));
+            assert_eq!(table.others_known(), distinct(table.entries().map(Peer::address)));
             for distance in ids.iter().flat_map(|&id| [id, id.plus(I::ONE), near()]) {
                 let within = ids.partition_point(|&id| id < distance);
                 assert_eq!(table.fingers_within(distance), within);
