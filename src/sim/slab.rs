@@ -1,8 +1,8 @@
 //! Storage for short-lived things that are named by a [`Token`].
 
+use std::mem;
 use std::num::NonZeroU32;
 
-use super::queue::fill;
 use crate::cache::prefetch;
 use crate::protocol::Token;
 
@@ -95,4 +95,13 @@ impl<T> Slab<T> {
         let place = self.places.get_mut(token.index as usize)?;
         (place.generation == token.generation).then_some(place)
     }
+}
+
+/// Writes into an empty place, which has nothing to drop.
+///
+/// A value that is built first and copied later is read back in other pieces than it was written
+/// in, which stalls the processor. So the place is found first, and the value is built in it.
+#[inline(always)]
+pub(super) fn fill<T>(place: &mut T, value: T) {
+    mem::forget(mem::replace(place, value));
 }

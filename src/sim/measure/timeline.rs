@@ -81,13 +81,14 @@ impl Timeline {
     pub(crate) fn row_at(&mut self, time: Time) -> &mut Row {
         let (since_start, interval) = ((time - self.start).micros(), self.interval.micros());
         // Nearly always it is the last, and a division is slow.
-        let last = self.rows.len().wrapping_sub(1);
-        if self.rows.is_empty() || since_start.wrapping_sub(last as u64 * interval) >= interval {
-            let index = (MOST_ROWS - 1).min((since_start / interval) as usize);
-            self.rows.resize_with(self.rows.len().max(index + 1), Row::default);
-            return &mut self.rows[index];
+        if let Some(last) = self.rows.len().checked_sub(1)
+            && since_start.wrapping_sub(last as u64 * interval) < interval
+        {
+            return &mut self.rows[last];
         }
-        &mut self.rows[last]
+        let index = (MOST_ROWS - 1).min((since_start / interval) as usize);
+        self.rows.resize_with(self.rows.len().max(index + 1), Row::default);
+        &mut self.rows[index]
     }
 }
 

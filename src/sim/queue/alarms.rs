@@ -101,7 +101,7 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
             return Some(Due::Timer(self.timers.first(lane)?.0));
         }
         match self.alarms.pop()?.0 {
-            Alarm::Appointment(it) => Some(Due::Appointment(self.appointment.insert(it))),
+            Alarm::Appointment(appointment) => Some(Due::Appointment(appointment)),
             Alarm::Timer(token) => Some(Due::Timer(token)),
             Alarm::Lane(_) => None,
         }

@@ -1,7 +1,6 @@
 //! An event's place in the order of all events.
 
 use std::cmp::Ordering;
-use std::mem;
 
 use crate::time::Time;
 
@@ -28,15 +27,6 @@ impl<E: Default> Entry<E> {
         self.stamp = stamp;
         &mut self.event
     }
-}
-
-/// Writes into an empty place, which has nothing to drop.
-///
-/// A value that is built first and copied later is read back in other pieces than it was written
-/// in, which stalls the processor. So the place is found first, and the value is built in it.
-#[inline(always)]
-pub(crate) fn fill<T>(place: &mut T, value: T) {
-    mem::forget(mem::replace(place, value));
 }
 
 impl Stamp {

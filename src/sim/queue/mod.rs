@@ -20,11 +20,10 @@ use std::{iter, mem};
 use priority_queue::PriorityQueue;
 use rustc_hash::FxBuildHasher;
 
-use super::slab::Slab;
+use super::slab::{Slab, fill};
 use crate::protocol::Token;
 use crate::time::Time;
 use alarms::Alarm;
-pub(crate) use entry::fill;
 use entry::{Entry, Stamp};
 use fifo::Fifo;
 use timers::{LANES, Timers};
@@ -64,8 +63,6 @@ pub(crate) struct Queue<E, T, A> {
     /// No alarm is earlier than this.
     quiet_until: Stamp,
     lane_has_alarm: [bool; LANES],
-    /// The latest to have come due.
-    appointment: Option<A>,
 }
 
 /// What is large is lent, so that the caller's taking it is the only copy.
@@ -75,7 +72,7 @@ pub(crate) enum Due<'a, E, A> {
     Arrival,
     /// The caller takes it by cancelling it.
     Timer(Token),
-    Appointment(&'a mut A),
+    Appointment(A),
 }
 
 enum Source {
@@ -111,7 +108,6 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
             alarms: PriorityQueue::with_default_hasher(),
             quiet_until: Stamp::NEVER,
             lane_has_alarm: [false; LANES],
-            appointment: None,
         }
     }
 

@@ -38,7 +38,7 @@ fn pop(queue: &mut Queue<u64, u64, u64>, arrival: Option<u64>) -> Option<Item> {
         Due::Event(name) => Item::Event(*name),
         Due::Arrival => Item::Event(arrival.unwrap()),
         Due::Timer(token) => Item::Timer(queue.cancel_timer(token).unwrap()),
-        Due::Appointment(name) => Item::Appointment(*name),
+        Due::Appointment(name) => Item::Appointment(name),
     })
 }
 

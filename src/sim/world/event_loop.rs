@@ -44,7 +44,7 @@ impl<P: Overlay> Advance for World<P> {
                 },
                 Due::Arrival => self.start_random_lookup(),
                 Due::Timer(token) => self.fire_now(token),
-                Due::Appointment(&mut plan) => return Some(plan),
+                Due::Appointment(plan) => return Some(plan),
             }
         }
         None

@@ -8,7 +8,8 @@ use crate::protocol::{
     Address, Context, LookupEvent, Peer, Protocol, Report, Token, Traffic, Wire,
 };
 use crate::sim::network::Links;
-use crate::sim::queue::{Queue, fill};
+use crate::sim::queue::Queue;
+use crate::sim::slab::fill;
 use crate::sim::{Digest, Oracle, Plan};
 use crate::time::Time;
 

@@ -11,8 +11,8 @@ use super::{Checker, CheckerContext, Overlay, World};
 use crate::id::PlainId;
 use crate::protocol::{Address, Input, Node, Peer, Report, TaskId, Traffic};
 use crate::sim::control::ChangeMembership;
-use crate::sim::queue::fill;
 use crate::sim::random::{self, Generator, RunSeed, Stream};
+use crate::sim::slab::fill;
 use crate::sim::{Maintenance, Observe, Plan, Setup};
 use crate::time::Time;
 

@@ -217,9 +217,6 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
             Decision::Answer(owner) if self.rules.routing.reroutes() => {
                 self.confirm(Confirming { lookup, hops, referrer, offered: [owner].into() });
             }
-            Decision::Answer(owner) if let Purpose::User(ticket) = lookup.purpose => {
-                self.context.report_lookup(ticket, LookupEvent::Ended { hops, answer: Ok(owner) });
-            }
             Decision::Answer(owner) => self.end_lookup(lookup, hops, Ok((referrer, owner))),
             Decision::Offer(ref offered) => {
                 self.confirm(Confirming { lookup, hops, referrer, offered: offered.clone() });
