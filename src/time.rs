@@ -51,6 +51,10 @@ impl Time {
         self.0
     }
 
+    pub fn times(self, factor: u32) -> Self {
+        Self(self.0.saturating_mul(factor.into())).min(Self::LIMIT)
+    }
+
     pub fn secs(self) -> f64 {
         self.0 as f64 / MICROS_PER_SECOND as f64
     }

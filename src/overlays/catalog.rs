@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use super::chord::metrics as chord;
-use super::rings_network;
+use super::{rings_network, store};
 use crate::sim::measure::{Metric, Statistic, catalog as engine};
 
 /// In the order of a result's columns, which is a promise.
@@ -24,7 +24,7 @@ pub(crate) static METRICS: LazyLock<Vec<Metric>> = LazyLock::new(|| {
         engine::FINDINGS,
         chord::INVARIANTS,
     ];
-    [&of_chord, rings_network::METRICS].concat().concat()
+    [&of_chord, rings_network::METRICS, &[engine::BYTES, store::METRICS]].concat().concat()
 });
 
 /// One number of a result, such as `hops.mean`.
@@ -44,7 +44,7 @@ pub(crate) static COLUMNS: LazyLock<Vec<Column>> = LazyLock::new(|| {
 });
 
 /// The metrics that a timeline follows, in the order of its columns.
-pub(crate) const TIMELINE_METRICS: [&str; 12] = [
+pub(crate) const TIMELINE_METRICS: [&str; 14] = [
     "population.mean",
     "lookups.total",
     "failure_rate",
@@ -57,6 +57,8 @@ pub(crate) const TIMELINE_METRICS: [&str; 12] = [
     "elapsed_ms.mean",
     "elapsed_ms.p99",
     "timeouts.mean",
+    "bytes.per_node_s",
+    "maintenance.bytes_per_node_s",
 ];
 
 impl Metric {

@@ -2,14 +2,17 @@
 
 pub(crate) mod catalog;
 pub(crate) mod chord;
+mod layered;
 pub(crate) mod rings_network;
 mod search;
+mod setup;
+pub(crate) mod store;
 pub mod workbench;
 
-pub(crate) use rings_network::Setup;
 pub(crate) use search::SearchSubject;
+pub(crate) use setup::Setup;
 
-use crate::error::{Error, Invalid, suggest};
+use crate::error::{Error, Invalid, require, suggest};
 use crate::sim::random::RunSeed;
 use crate::sim::{Action, Control, Outputs, Run, Watcher};
 use crate::time::Time;
@@ -22,16 +25,23 @@ pub(crate) fn validate(setup: &Setup<'_>, repeats: u64) -> Result<(), Invalid> {
     setup.validate_sections()?;
     setup.validate_layers()?;
     validate_message_names(setup)?;
+    require!(
+        setup.store.is_none() || !setup.has_layers(),
+        "store",
+        "`store` cannot go with the Rings layers, whose own store is `rings.topics`"
+    );
     let Some(search) = setup.search else {
-        return setup.validate_runs(repeats, setup.rings.named_nodes().collect());
+        setup.validate_runs(repeats, setup.rings.named_nodes().collect())?;
+        return setup.store.map_or(Ok(()), |store| store.validate(setup, repeats));
     };
+    require!(setup.store.is_none(), "store", "a search judges the ring, and takes no `store`");
     setup.validate_search(search)?;
     SearchSubject::new(*setup, search).validate()
 }
 
 pub(crate) fn forecast(setup: &Setup<'_>) -> Forecast {
     let mut forecast = setup.in_force().forecast();
-    forecast.memory += setup.memory() as u64;
+    forecast.memory += (setup.memory() + setup.store.map_or(0.0, |it| it.memory(setup))) as u64;
     forecast
 }
 
@@ -58,6 +68,7 @@ pub(crate) fn probe(setup: &Setup<'_>) -> Probe {
         warmup: Time::ZERO,
         maintenance: None,
         churn: None,
+        has_workload: false,
         script: &[],
         ..setup.in_force()
     };
@@ -72,7 +83,9 @@ fn start<W: Control + ?Sized>(
     upcast: fn(Box<dyn ChordWorld>) -> Box<W>,
 ) -> Run<W> {
     let (engine, seed) = (setup.in_force().engine(), RunSeed { seed: setup.seed, repeat });
-    let world = if setup.has_layers() {
+    let world = if let Some(store) = setup.store {
+        store::world(setup, store, seed, is_tracing)
+    } else if setup.has_layers() {
         rings_network::world(setup, seed, is_tracing)
     } else {
         chord::world(setup, seed, is_tracing)
@@ -81,7 +94,9 @@ fn start<W: Control + ?Sized>(
 }
 
 fn validate_message_names(setup: &Setup<'_>) -> Result<(), Invalid> {
-    let known = [&[chord::MESSAGE_NAMES], rings_network::MESSAGE_NAMES].concat().concat();
+    let known = [&[chord::MESSAGE_NAMES, store::MESSAGE_NAMES], rings_network::MESSAGE_NAMES]
+        .concat()
+        .concat();
     for (position, step) in setup.script.iter().enumerate() {
         if let Action::Deliver { message, .. } | Action::TimeOut { message, .. } = &step.action
             && !known.contains(&&*message.0)

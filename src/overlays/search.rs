@@ -38,11 +38,9 @@ impl<'a> SearchSubject<'a> {
     pub fn validate(&self) -> Result<(), Invalid> {
         let ring = self.settings.ring(&self.setup.engine().starting_ids());
         let chord = self.settings.setup(&self.setup, &ring, self.setup.seed);
+        let duration = Some(Time::from_secs(3_600));
         super::validate(
-            &Setup {
-                chord: chord::Setup { duration: Some(Time::from_secs(3_600)), ..chord },
-                ..self.setup
-            },
+            &self.setup.with(chord::Setup { duration, same_address: false, ..chord }),
             1,
         )?;
         if self.setup.has_layers() { Ok(()) } else { self.searcher().require_a_step() }
@@ -61,7 +59,7 @@ impl<'a> SearchSubject<'a> {
         upcast: fn(Box<dyn ChordWorld>) -> Box<W>,
     ) -> Run<W> {
         let ring = self.settings.ring(members);
-        let setup = Setup { chord: self.settings.setup(&self.setup, &ring, seed), ..self.setup };
+        let setup = self.setup.with(self.settings.setup(&self.setup, &ring, seed));
         start(&setup, 0, false, upcast)
     }
 }

@@ -54,5 +54,5 @@ pub fn choose_hops(bits: u32, fingers: u32, count: u64) -> u64 {
 }
 
 fn new_queue(is_constant: bool) -> Queue<u64, u64, ()> {
-    Queue::new(is_constant.then_some(DELAY), &[], [TIMEOUT, Time::LIMIT])
+    Queue::new(is_constant.then_some(DELAY), &[], [TIMEOUT, Time::LIMIT, TIMEOUT])
 }

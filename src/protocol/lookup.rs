@@ -3,7 +3,7 @@
 use super::Peer;
 use crate::id::Id;
 
-pub(crate) enum LookupEvent<'a, I> {
+pub(crate) enum LookupEvent<'a, I: Copy> {
     /// The node has routed the key.
     Routed,
     /// Only while tracing: what it made of the key, `hops` from the origin.
@@ -19,8 +19,9 @@ pub(crate) enum LookupEvent<'a, I> {
 }
 
 /// What one node makes of one key.
+#[derive(Clone)]
 #[repr(u64)] // A narrower tag stalls the word-by-word copy that follows its writing.
-pub(crate) enum Decision<I> {
+pub(crate) enum Decision<I: Copy> {
     /// This node is nearer to the key.
     Forward(Peer<I>),
     /// All of these are, and the origin is to pick the one that is nearest to it in the network.
@@ -32,6 +33,15 @@ pub(crate) enum Decision<I> {
 }
 
 impl<I: Id> Decision<I> {
+    /// How many nodes it names.
+    #[inline]
+    pub fn nodes(&self) -> usize {
+        match self {
+            Self::Forward(_) | Self::Answer(_) => 1,
+            Self::Shortlist(nodes) | Self::Offer(nodes) => nodes.len(),
+        }
+    }
+
     /// The first node that this names as the owner.
     pub fn first_owner(&self) -> Option<Peer<I>> {
         match self {

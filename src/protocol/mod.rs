@@ -5,11 +5,13 @@
 
 mod lookup;
 mod peer;
+mod request;
 mod traffic;
 
 pub(crate) use lookup::{Cause, Decision, LookupEvent};
 pub(crate) use peer::{Address, Peer, Token, distinct};
-pub(crate) use traffic::{TaskId, Traffic};
+pub(crate) use request::{Patience, Repeat};
+pub(crate) use traffic::{Size, TaskId, Traffic};
 
 use crate::id::Id;
 use crate::time::Time;
@@ -56,8 +58,15 @@ pub(crate) trait Wire {
     /// What a script calls it.
     fn name(&self) -> &'static str;
 
+    fn size(&self) -> Size;
+
     /// The timers that wait on it, whether it is their request or the reply.
     fn tokens(&self) -> [Option<Token>; 2];
+
+    /// Whether it comes unasked, so that only a member should get it.
+    fn is_request(&self) -> bool {
+        false
+    }
 
     /// The timer that its arrival is likely to cancel, which is worth prefetching.
     fn cancels(&self) -> Option<Token> {
@@ -121,9 +130,15 @@ pub(crate) trait Context<P: Protocol> {
     /// Hands the timer back, unless it has already fired or been cancelled.
     fn cancel_timer(&mut self, token: Token) -> Option<P::Timer>;
 
+    /// False once the timer has fired or been cancelled.
+    fn is_timer_set(&self, token: Token) -> bool;
+
+    /// The machine that an address is on, which any real address shows.
+    fn machine_of(&self, node: Address) -> u32;
+
     /// The delay that comes with every entry that a node learns, where the network fixes one. It
     /// is worked out when it is read, so that no table has to store it, and says nothing of liveness.
-    fn round_trip(&self, peer: Peer<P::Id>) -> Option<Time>;
+    fn round_trip(&self, peer: Address) -> Option<Time>;
 
     /// Whether `peer` can be sent to at once. Only a wrapper with a transport of its own says no.
     fn is_connected(&self, _peer: Address) -> bool {

@@ -1,4 +1,7 @@
-//! Why a message was sent.
+//! Why a message was sent, and how large it is.
+
+use std::iter::Sum;
+use std::ops::Add;
 
 /// A class of messages that are counted together. Whatever a step sends or waits for inherits the
 /// class of the step's input.
@@ -28,4 +31,34 @@ pub(crate) struct TaskId {
     /// Means something to the protocol alone.
     pub number: u8,
     pub traffic: Traffic,
+}
+
+/// What a message carries besides its header, which has the sender's address, tokens and counters.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Size {
+    /// The keys and the nodes that it names.
+    pub ids: u64,
+    /// The bytes of the values in it.
+    pub payload: u64,
+}
+
+impl Size {
+    #[inline]
+    pub fn of_ids(ids: usize) -> Self {
+        Self { ids: ids as u64, payload: 0 }
+    }
+}
+
+impl Add for Size {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { ids: self.ids + other.ids, payload: self.payload + other.payload }
+    }
+}
+
+impl Sum for Size {
+    fn sum<I: Iterator<Item = Self>>(sizes: I) -> Self {
+        sizes.fold(Self::default(), Add::add)
+    }
 }

@@ -15,6 +15,8 @@ const MOST_DOUBTS: usize = 4;
 /// leaves out lookups that got no answer, and monitoring stops at a broken assumption.
 const CAVEATS: [(&str, &str); 2] =
     [("lookups.unknown", "elapsed_ms.p99"), ("assumptions_broken", "assumptions_broken")];
+/// The first of these that a result has is always shown.
+const COSTS: [&str; 2] = ["maintenance.bytes_per_node_s", "bytes.per_node_s"];
 const LIVING_HEADLINES: [&str; 6] = [
     "failure_rate",
     "hops.mean",
@@ -76,6 +78,7 @@ fn headline_metrics(results: &Results) -> Vec<String> {
     let mut shown: Vec<_> = present.take(MOST_METRICS).collect();
     let occurs = |name| results.points.iter().any(|point| point.metric(name) > Some(0.0));
     shown.extend(CAVEATS.into_iter().filter(|it| occurs(it.0)).map(|it| it.1));
+    shown.extend(COSTS.into_iter().find(|name| occurs(name)));
     if shown.is_empty() {
         return vec!["table_entries.mean".to_owned()];
     }

@@ -4,6 +4,7 @@ use super::{Document, syntax};
 use crate::overlays::chord::SearchSettings;
 use crate::overlays::chord::inspect::Story;
 use crate::overlays::chord::settings::Maintenance;
+use crate::sim::Action;
 use crate::sim::search::{Property, Schedule};
 use crate::value::Count;
 
@@ -27,6 +28,10 @@ impl Document {
             routing: *routing,
             lookups: lookups.clone(),
             maintenance: Some(maintenance.clone()),
+            churn: self
+                .churn
+                .clone()
+                .filter(|_| schedule.steps.iter().any(|it| matches!(it, Action::Join { .. }))),
             search: None,
             warmup: Default::default(),
             duration: Some(story.end),

@@ -6,7 +6,8 @@ use super::syntax::Raw;
 use super::{Expectation, Plot};
 use crate::overlays::chord::settings::{Faults, Maintenance, Ring, Routing};
 use crate::overlays::rings_network::Rings;
-use crate::overlays::{Setup, chord};
+use crate::overlays::store::Store;
+use crate::overlays::{Setup, chord, rings_network};
 use crate::sim::search::Search;
 use crate::sim::{Churn, Keys, Lookups, Network, ScriptStep};
 use crate::time::Time;
@@ -37,6 +38,8 @@ pub(crate) struct Document {
     pub maintenance: Option<Maintenance>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub churn: Option<Churn>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub store: Option<Store>,
     #[serde(skip_serializing_if = "is_default")]
     pub rings: Rings,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -71,6 +74,7 @@ impl Default for Document {
             faults: Faults::default(),
             maintenance: None,
             churn: None,
+            store: None,
             rings: Rings::default(),
             script: Vec::new(),
             search: None,
@@ -94,14 +98,16 @@ impl Document {
             lookups: &self.lookups,
             faults: &self.faults,
             maintenance: self.maintenance.as_ref(),
-            churn: self.churn.as_ref(),
-
+            churn: self.churn.as_ref().filter(|churn| churn.has_process()),
+            same_address: self.churn.as_ref().is_some_and(|it| it.same_address == Some(true)),
+            has_workload: self.store.is_some(),
             script: &self.script,
             search: self.search.as_ref(),
             warmup: self.warmup,
             duration: self.duration,
         };
-        Setup { chord, rings: &self.rings }
+        let layers = rings_network::Setup { chord, rings: &self.rings };
+        Setup { layers, store: self.store.as_ref() }
     }
 
     /// Only the fields that a run reads.

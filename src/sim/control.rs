@@ -93,6 +93,8 @@ pub(crate) trait Observe {
     fn member(&self, id: PlainId) -> Option<Address>;
     /// The same, or else the joiner that has it.
     fn address_of(&self, id: PlainId) -> Option<Address>;
+    /// Whether a request would reach a node at `node`.
+    fn hears_requests(&self, node: Address) -> bool;
     /// Whether `id` is a joiner whose last attempt has failed.
     fn is_waiting_to_retry(&self, id: PlainId) -> bool;
     /// How many members and joiners there are.
@@ -138,7 +140,7 @@ pub(crate) trait Advance {
     fn sample(&mut self) -> Time;
 
     /// Stops the maintenance, and takes the last look at a living ring. Lookups go on.
-    fn end(&mut self, metrics: &mut Metrics);
+    fn end(&mut self, yet_to_return: Vec<PlainId>, metrics: &mut Metrics);
     /// The part of that which the checkers do.
     fn end_checks(&mut self, metrics: &mut Metrics);
     /// Closes the lookups that no node has, and adds what every run measures.

@@ -10,7 +10,7 @@ use crate::time::Time;
 
 const STEPS: usize = 1024;
 
-pub(super) struct Residual {
+pub(crate) struct Residual {
     /// Times in microseconds, spaced geometrically, each with the integral up to it.
     integral: Vec<(f64, f64)>,
 }

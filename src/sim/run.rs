@@ -81,13 +81,12 @@ impl<W: Control + ?Sized> Run<W> {
                     let (from, key) = self.exact_lookups[position];
                     self.world.start_lookup(from, key);
                 }
-                (_, None) => {}
                 (Plan::End, driver) => {
-                    driver
-                        .take()
-                        .into_iter()
-                        .for_each(|it| it.end(self.world.erased(), &mut self.metrics));
+                    let ended =
+                        driver.take().map(|it| it.end(self.world.erased(), &mut self.metrics));
+                    self.world.end(ended.unwrap_or_default(), &mut self.metrics);
                 }
+                (_, None) => {}
                 (plan, Some(driver)) => driver.carry_out(self.world.erased(), plan),
             }
         }

@@ -6,8 +6,8 @@ use super::start::{Failures, Ids, Layout};
 use super::*;
 use crate::id::Id;
 use crate::protocol::{
-    self, Address, Context, Input, LookupEvent, Peer, Protocol, Report, TaskId, Token, Traffic,
-    Wire,
+    self, Address, Context, Input, LookupEvent, Peer, Protocol, Report, Size, TaskId, Token,
+    Traffic, Wire,
 };
 use crate::time::Time;
 use crate::value::{Count, Finite, Fraction};
@@ -49,6 +49,10 @@ impl protocol::Node for Node {
 impl Wire for Message {
     fn name(&self) -> &'static str {
         if let Self::Hello(_) = self { "Hello" } else { "Other" }
+    }
+
+    fn size(&self) -> Size {
+        Size::of_ids(if let Self::Welcome(known) = self { known.len() } else { 0 })
     }
 
     fn tokens(&self) -> [Option<Token>; 2] {
@@ -112,7 +116,9 @@ impl Protocol for RollCall {
 }
 
 impl Overlay for RollCall {
-    const MAINTENANCE_TRAFFIC: &[(Traffic, &str)] = &[(GREET.traffic, "greet")];
+    fn maintenance_traffic() -> Vec<(Traffic, &'static str)> {
+        vec![(GREET.traffic, "greet")]
+    }
 
     /// Takes each bit of the key that some member shares, from the top down.
     fn owner(members: &impl Members<u64>, key: u64) -> Peer<u64> {
@@ -176,7 +182,10 @@ fn run(Extras { is_mute, crashed, churn, script }: Extras<'_>) -> Metrics {
         network: &Network::default(),
         lookups: &Lookups { count: Some(Count(200)), ..Lookups::default() },
         timeout: TIMEOUT,
+        retries: 0,
         deadline: TIMEOUT,
+        same_address: false,
+        has_workload: false,
         maintenance: (timers || !script.is_empty()).then_some(maintenance),
         churn,
         script,

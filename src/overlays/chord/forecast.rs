@@ -27,7 +27,8 @@ pub(crate) struct Forecast {
 impl Setup<'_> {
     pub fn forecast(&self) -> Forecast {
         let round_trips = self.network.sample_round_trips(self.ids().machines());
-        let warnings = [self.false_suspicion(&round_trips), self.lone_successor()];
+        let warnings =
+            [self.false_suspicion(&round_trips), self.unrepeated_loss(), self.lone_successor()];
         let warnings = warnings.into_iter().flatten().collect();
         Forecast { memory: self.memory(&round_trips), warnings }
     }
@@ -75,6 +76,20 @@ impl Setup<'_> {
              raise `ring.successors` to about log2 of the ring's size"
                 .to_owned()
         })
+    }
+
+    fn unrepeated_loss(&self) -> Option<String> {
+        let (loss, has_list) = (self.network.loss.0, self.ring.list_length() > 1);
+        let passes_over = self.maintenance.is_some() || self.routing.reroutes() && has_list;
+        (passes_over && loss > 0.0 && self.routing.retries() == 0 && self.ids().size() > 1).then(
+            || {
+                format!(
+                    "about {:.2}% of round trips are lost, and one is enough for a live node to be \
+                 taken for dead, which gives wrong answers; set `routing.retries` to 2 or more",
+                    100.0 * loss * (2.0 - loss)
+                )
+            },
+        )
     }
 
     /// A reply that outlasts the timeout makes a live node look dead.

@@ -46,13 +46,15 @@ pub(super) fn world(setup: &Setup<'_>, seed: RunSeed, is_tracing: bool) -> Box<d
 }
 
 impl<I: Id> Overlay for Chord<I> {
-    const MAINTENANCE_TRAFFIC: &[(Traffic, &str)] = &[
-        (traffic::STABILIZE, "stabilize"),
-        (traffic::FINGERS, "fingers"),
-        (traffic::PREDECESSOR, "predecessor"),
-        (traffic::EVICT, "evict"),
-        (traffic::REMEDIES, "remedies"),
-    ];
+    fn maintenance_traffic() -> Vec<(Traffic, &'static str)> {
+        vec![
+            (traffic::STABILIZE, "stabilize"),
+            (traffic::FINGERS, "fingers"),
+            (traffic::PREDECESSOR, "predecessor"),
+            (traffic::EVICT, "evict"),
+            (traffic::REMEDIES, "remedies"),
+        ]
+    }
 
     /// Stoica et al. 2003, Section IV-B: a key belongs to its successor.
     fn owner(members: &impl Members<I>, key: I) -> Peer<I> {

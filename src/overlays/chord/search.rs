@@ -14,6 +14,7 @@ use crate::sim::{Action, Digest, Keys, Lookups, Members, Network, Observe, World
 use crate::time::Time;
 use crate::value::Count;
 
+const TIMEOUTS_IN_A_ROW: u32 = 20;
 const JOINS_INTO_ONE_GAP: &str = "joins_into_one_gap";
 const DEAD_SUCCESSOR: &str = "dead_head";
 const CASES: &[Case] = &[
@@ -53,7 +54,13 @@ impl SearchSettings {
             (Routing::default(), Maintenance::default().stabilize);
         Self {
             network: Network::default(),
-            routing: Routing { timeout, deadline, ..setup.routing },
+            routing: Routing {
+                timeout,
+                deadline,
+                timeout_round_trips: None,
+                restart_after: None,
+                ..setup.routing
+            },
             lookups: Lookups { count: Some(Count(0)), ..Lookups::default() },
             maintenance: Maintenance {
                 stabilize: period,
@@ -101,6 +108,7 @@ impl SearchSettings {
     pub fn profile(&self, setup: &Setup<'_>) -> Profile {
         let (members, tasks) = (setup.engine().starting_ids(), self.maintenance.periods());
         let is_recursive = self.routing.style == Style::Recursive;
+        let retries = self.routing.timeout.times(TIMEOUTS_IN_A_ROW * self.routing.retries());
         Profile {
             seed: setup.seed,
             stable_base: setup.engine().stable_slots().map(|slot| members[slot]).collect(),
@@ -109,7 +117,7 @@ impl SearchSettings {
             has_moves: false,
             cases: CASES,
             abandons_requests: self.maintenance.protocol == Protocol::Zave2017,
-            longest_wait: if is_recursive { self.routing.deadline } else { Time::ZERO },
+            longest_wait: if is_recursive { self.routing.deadline } else { retries },
             slowdown: 1,
         }
     }
@@ -145,7 +153,7 @@ impl<P: OnChord> Searchable for World<P> {
 
     fn may_abandon(&self, node: Address, timer: Token) -> bool {
         let (ring, checker) = (&RingView::of(self), self.checker::<RingChecker<P::Id>>());
-        ring.nodes.get(node).is_some_and(|node| node.was_told_to_wait(timer))
+        ring.nodes.get(node).is_some_and(|node| node.will_ask_again(timer))
             && checker.is_none_or(|checker| checker.monitor.may_give_up(ring, node))
     }
 

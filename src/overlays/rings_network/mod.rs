@@ -59,23 +59,15 @@ pub(super) fn world(setup: &Setup<'_>, seed: RunSeed, is_tracing: bool) -> Box<d
 }
 
 impl Overlay for RingsNetwork {
-    const MAINTENANCE_TRAFFIC: &[(Traffic, &str)] = &{
-        let &[stabilize, fingers, predecessor, evict, remedies] = Chord::<Key>::MAINTENANCE_TRAFFIC
-        else {
-            panic!("every class of Chord's is listed here")
-        };
-        [
-            stabilize,
-            fingers,
-            predecessor,
-            evict,
-            remedies,
+    fn maintenance_traffic() -> Vec<(Traffic, &'static str)> {
+        let own = [
             (traffic::TOPIC_REPAIR, "topic_repair"),
             (traffic::INBOX_REPAIR, "inbox_repair"),
             (traffic::INBOX_VIEWS, "inbox_views"),
             (traffic::INBOX_PROBES, "inbox_probes"),
-        ]
-    };
+        ];
+        [&Chord::<Key>::maintenance_traffic(), &own[..]].concat()
+    }
 
     fn owner(members: &impl Members<Key>, key: Key) -> Peer {
         Chord::owner(members, key)

@@ -107,6 +107,21 @@ impl<'a> Setup<'a> {
             + self.rings.inbox.as_ref().map_or(0.0, |inbox| inbox.memory(self))
     }
 
+    /// Links are a transport with a model of its own.
+    fn validate_transport(&self) -> Result<(), Invalid> {
+        require!(
+            self.routing.timeout_round_trips.is_none(),
+            "routing.timeout_round_trips",
+            "over links, a request waits for `rings.links.liveness`"
+        );
+        require!(
+            self.network.obstacle().is_none(),
+            self.network.obstacle().unwrap_or_default(),
+            "over links, `handshake_failure` and `leaves` say which machines cannot talk"
+        );
+        Ok(())
+    }
+
     /// Chord's sections have been checked, each by itself.
     pub fn validate_layers(&self) -> Result<(), Invalid> {
         require!(
@@ -115,6 +130,14 @@ impl<'a> Setup<'a> {
             if self.maintenance.is_some() { "maintenance.protocol" } else { "rings" },
             "the Rings layers need a `maintenance` section with `protocol: Zave2017`"
         );
+        require!(
+            !(self.has_layers() && self.same_address),
+            "churn.same_address",
+            "the Rings layers know a node's lives apart by their addresses"
+        );
+        if self.rings.links.is_some() {
+            self.validate_transport()?;
+        }
         self.rings.links.iter().try_for_each(|links| links.validate(self))?;
         self.rings.delivery.iter().try_for_each(|delivery| delivery.validate(self))?;
         self.ranges().iter().try_for_each(|ranges| ranges.validate(self))?;

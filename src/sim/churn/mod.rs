@@ -36,6 +36,9 @@ pub(crate) struct Churn {
     pub events: Option<Arc<ChurnTrace>>,
     /// The share of departures that are leaves and not crashes.
     pub graceful: Fraction,
+    /// Whether the old pointers to a machine reach it once it has joined again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub same_address: Option<bool>,
 }
 
 impl Churn {
@@ -50,6 +53,12 @@ impl Churn {
             None => Some(ChurnTrace::read(sheet, columns, unit.as_ref())?.into()),
         };
         Ok(alike.is_none())
+    }
+
+    /// False for a section that only says how the nodes of a script or of a search return.
+    pub fn has_process(&self) -> bool {
+        self.same_address.is_none()
+            || *self != Self { same_address: self.same_address, ..Self::default() }
     }
 
     pub fn rate(&self) -> Option<f64> {

@@ -103,6 +103,11 @@ impl ChurnProcess {
         }
     }
 
+    pub fn yet_to_return(&self) -> impl Iterator<Item = &Machine> {
+        let traced = self.replay.iter().flat_map(Replay::yet_to_return);
+        self.away.iter().filter_map(|(_, machine)| machine.as_ref()).chain(traced)
+    }
+
     pub fn start_session(&mut self, world: &mut dyn Control, node: Address) {
         if let Some(session) = self.settings.session {
             plan(world, session.sample(&mut self.rng), ChurnEvent::SessionEnd(node));

@@ -11,6 +11,7 @@ pub(super) use holding::{Held, HeldTimer, Holding};
 use super::measure::Metrics;
 use super::random::RunSeed;
 use super::{Action, Control, Plan, Setup};
+use crate::id::PlainId;
 use crate::time::Time;
 use churn::ChurnProcess;
 use population::Population;
@@ -79,9 +80,11 @@ impl Driver {
         &self.script.holding
     }
 
-    pub fn end(self, world: &mut dyn Control, metrics: &mut Metrics) {
+    /// Returns the ids of the machines that the churn would have brought back.
+    pub fn end(self, world: &mut dyn Control, metrics: &mut Metrics) -> Vec<PlainId> {
         self.script.holding.discard(world);
         self.population.add_to(metrics);
-        world.end(metrics);
+        let machines = self.churn.iter().flat_map(ChurnProcess::yet_to_return);
+        machines.flat_map(|machine| &machine.nodes).map(|&(_, id)| id).collect()
     }
 }

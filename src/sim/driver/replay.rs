@@ -65,6 +65,12 @@ impl Replay {
         self.trace.entries.get(self.played).map(|entry| entry.at)
     }
 
+    /// A machine comes once for each event that it has left.
+    pub fn yet_to_return(&self) -> impl Iterator<Item = &Machine> {
+        let coming = &self.trace.entries[self.played..];
+        coming.iter().filter_map(|entry| self.nodes[entry.node].away.as_ref())
+    }
+
     pub fn play_next(
         &mut self,
         world: &mut dyn Control,

@@ -133,6 +133,13 @@ pub(crate) const FINDINGS: &[Metric] = &[
     metric("violations.total", Count, "Runs that broke an invariant"),
 ];
 
+/// What was sent, whether or not it arrived.
+pub(crate) const BYTES: &[Metric] = &[
+    metric("bytes.total", Count, "Bytes sent"),
+    metric("bytes.per_node_s", Ratio, "Traffic (bytes per node per second)"),
+    metric("maintenance.bytes_per_node_s", Ratio, "Maintenance (bytes per node per second)"),
+];
+
 impl Metric {
     /// How many of its units make a second, if it is a time.
     pub fn per_second(&self) -> Option<f64> {

@@ -40,7 +40,7 @@ impl Metrics {
         use Measurement::{Count, Histogram, Ratio};
         for (name, addition) in &other.0 {
             match (self.0.get_mut(name), addition) {
-                (Some(Count(count)), Count(more)) => *count += more,
+                (Some(Count(count)), Count(more)) => *count = count.saturating_add(*more),
                 (Some(Histogram(histogram)), Histogram(more)) => histogram.merge(more),
                 (Some(Ratio { part, whole }), Ratio { part: more_part, whole: more_whole }) => {
                     *part += more_part;

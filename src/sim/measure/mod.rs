@@ -13,4 +13,4 @@ pub(crate) use histogram::Ranks;
 pub(super) use lookups::{Judged, LookupStats};
 pub(crate) use metrics::{Measurement, Metrics};
 pub(crate) use timeline::Timeline;
-pub(crate) use traffic::Delivered;
+pub(crate) use traffic::ByTraffic;

@@ -28,6 +28,8 @@ pub(crate) struct Row {
     /// Each of the checkers' gauges, by its metric's name, integrated over the interval's seconds.
     pub gauges: BTreeMap<String, f64>,
     pub maintenance_messages: u64,
+    pub bytes: f64,
+    pub maintenance_bytes: f64,
     /// A lookup belongs to the row in which it started.
     pub lookups: u64,
     pub failed: u64,
@@ -108,6 +110,8 @@ impl Row {
             "maintenance.messages_per_node_s" => {
                 (self.maintenance_messages as f64, self.node_seconds)
             }
+            "bytes.per_node_s" => (self.bytes, self.node_seconds),
+            "maintenance.bytes_per_node_s" => (self.maintenance_bytes, self.node_seconds),
             gauge => (*self.gauges.get(gauge)?, self.seconds),
         };
         (whole > 0.0).then(|| part / whole)
@@ -134,6 +138,8 @@ impl Row {
         self.node_seconds += other.node_seconds;
         other.gauges.iter().for_each(|(name, &integral)| self.add_to_gauge(name, integral));
         self.maintenance_messages += other.maintenance_messages;
+        self.bytes += other.bytes;
+        self.maintenance_bytes += other.maintenance_bytes;
         self.lookups += other.lookups;
         self.failed += other.failed;
         self.answered += other.answered;

@@ -5,6 +5,7 @@ mod euclidean;
 mod latency;
 mod matrix;
 mod measured;
+mod obstacles;
 mod settings;
 mod topology;
 mod transit_stub;
@@ -16,7 +17,9 @@ pub(crate) use settings::Network;
 
 use super::Distribution;
 use super::random::{self, Generator, RunSeed, Stream};
+use crate::protocol::Size;
 use crate::time::Time;
+use obstacles::Obstacles;
 use topology::PairDelays;
 
 /// The links of one run.
@@ -24,6 +27,9 @@ pub(super) struct Links {
     loss: f64,
     certain_delay: Option<Time>,
     delays: Delays,
+    obstacles: Option<Box<Obstacles>>,
+    header_bytes: u64,
+    id_bytes: u64,
     rng: Generator,
 }
 
@@ -41,9 +47,23 @@ impl Links {
                 PairDelays::new(topology, machines, seed.generator(Stream::LINKS)).into(),
             ),
         };
-        let (loss, rng) = (settings.loss.0, seed.generator(Stream::NETWORK));
-        let links = Self { loss, certain_delay: None, delays, rng };
-        Self { certain_delay: links.common_delay().filter(|_| loss == 0.0), ..links }
+        let mut links = Self {
+            loss: settings.loss.0,
+            certain_delay: None,
+            delays,
+            obstacles: Obstacles::new(settings, machines, seed),
+            header_bytes: settings.header_bytes.0,
+            id_bytes: settings.id_bytes.0,
+            rng: seed.generator(Stream::NETWORK),
+        };
+        let loses_none = links.loss == 0.0 && links.obstacles.is_none();
+        links.certain_delay = links.common_delay().filter(|_| loses_none);
+        links
+    }
+
+    #[inline]
+    pub fn bytes_of(&self, size: Size) -> u64 {
+        self.header_bytes + self.id_bytes * size.ids + size.payload
     }
 
     /// The delay of every message, if they all have one and none is lost.
@@ -55,11 +75,13 @@ impl Links {
     /// How long a message takes, unless it is lost. `ends` gives the sending and the receiving
     /// machine, which cost a memory access to find.
     #[inline]
-    pub fn transit(&mut self, ends: impl FnOnce() -> (u32, u32)) -> Option<Time> {
-        if self.loss > 0.0 && self.rng.random_bool(self.loss) {
-            return None;
-        }
-        Some(self.delay(ends))
+    pub fn transit(&mut self, now: Time, ends: impl Fn() -> (u32, u32)) -> Option<Time> {
+        let is_lost = self.loss > 0.0 && self.rng.random_bool(self.loss);
+        let delay = (!is_lost).then(|| self.delay(&ends));
+        let Some(obstacles) = &mut self.obstacles else { return delay };
+        let (from, to) = ends();
+        obstacles.on_sent(from, to, now);
+        delay.filter(|&delay| obstacles.lets_through(from, to, now + delay))
     }
 
     /// The delay of every message, if they all have one.

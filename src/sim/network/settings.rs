@@ -10,9 +10,11 @@ use crate::delimited::{ColumnName, three};
 use crate::error::{Invalid, require};
 use crate::sim::Distribution;
 use crate::time::Time;
-use crate::value::{Count, Fraction};
+use crate::value::{Count, Fraction, is_default};
 
 const MAX_SITES: u64 = 1_000_000;
+const MAX_FIELD_BYTES: u64 = 1_000_000;
+const NAT_TIMEOUT: Time = Time::from_secs(120);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -21,6 +23,18 @@ pub(crate) struct Network {
     pub latency: Latency,
     /// The chance that a message is dropped.
     pub loss: Fraction,
+    pub header_bytes: Count,
+    /// For each key or node that a message names.
+    pub id_bytes: Count,
+    /// The chance that two machines cannot talk at all.
+    #[serde(skip_serializing_if = "is_default")]
+    pub cut_pairs: Fraction,
+    /// The share of machines that are behind a NAT.
+    #[serde(skip_serializing_if = "is_default")]
+    pub undialable: Fraction,
+    /// For how long such a machine receives from one to which it has sent.
+    #[serde(skip_serializing_if = "is_usual_nat_timeout")]
+    pub nat_timeout: Time,
 }
 
 /// A delay that is fixed for each pair of machines.
@@ -90,15 +104,57 @@ fn yes() -> bool {
     true
 }
 
+fn is_usual_nat_timeout(timeout: &Time) -> bool {
+    *timeout == NAT_TIMEOUT
+}
+
 impl Default for Network {
     fn default() -> Self {
         let latency = Latency::PerMessage(Distribution::Constant(Time::from_millis(50)));
-        Self { latency, loss: Fraction(0.0) }
+        let (loss, cut_pairs, undialable) = Default::default();
+        // The sizes are those of Li et al., INFOCOM 2005.
+        let (header_bytes, id_bytes) = (Count(20), Count(4));
+        Self {
+            latency,
+            loss,
+            header_bytes,
+            id_bytes,
+            cut_pairs,
+            undialable,
+            nat_timeout: NAT_TIMEOUT,
+        }
     }
 }
 
 impl Network {
+    /// The field that keeps some machines from talking, if one does.
+    pub fn obstacle(&self) -> Option<&'static str> {
+        let shares =
+            [("network.cut_pairs", self.cut_pairs), ("network.undialable", self.undialable)];
+        shares.into_iter().find(|(_, share)| share.0 > 0.0).map(|(field, _)| field)
+    }
+
+    /// For a `field` that needs to know how near a node is.
+    pub fn require_pair_delays(&self, field: &str) -> Result<(), Invalid> {
+        require!(
+            matches!(self.latency, Latency::PerPair(_)),
+            field,
+            "no node is nearer than another unless `network.latency` is `PerLink`, `Euclidean`, \
+             `TransitStub`, `Matrix` or `Coordinates`"
+        );
+        Ok(())
+    }
+
     pub fn validate(&self) -> Result<(), Invalid> {
+        for (field, Count(bytes)) in
+            [("header_bytes", self.header_bytes), ("id_bytes", self.id_bytes)]
+        {
+            require!(
+                bytes <= MAX_FIELD_BYTES,
+                format!("network.{field}"),
+                "{bytes} bytes are over the limit of {MAX_FIELD_BYTES}"
+            );
+        }
         match &self.latency {
             Latency::PerMessage(distribution) => distribution.validate("network.latency"),
             Latency::PerPair(topology) => topology.validate(),

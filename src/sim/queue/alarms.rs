@@ -42,6 +42,15 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
         self.release_timer(token)?.take()
     }
 
+    pub fn timer(&self, token: Token) -> Option<&T> {
+        Some(self.timers.get(token)?.0)
+    }
+
+    /// The sequence number of a timer that is set.
+    pub fn sequence_of(&self, token: Token) -> Option<u64> {
+        Some(self.timers.get(token)?.1.sequence())
+    }
+
     /// The timers that are set, in an order that is the same in every run.
     pub fn timers(&self) -> impl Iterator<Item = (Token, &T)> {
         self.timers.iter()
@@ -95,7 +104,7 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
 
     #[inline(never)]
     pub(super) fn pop_alarm(&mut self) -> Option<Due<'_, E, A>> {
-        self.now = self.quiet_until.time();
+        (self.now, self.last_popped) = (self.quiet_until.time(), self.quiet_until.sequence());
         // A lane's alarm is left standing, and moves on when it is next looked at.
         if let (&Alarm::Lane(lane), _) = self.alarms.peek()? {
             return Some(Due::Timer(self.timers.first(lane)?.0));

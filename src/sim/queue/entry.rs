@@ -42,6 +42,11 @@ impl Stamp {
         self.time
     }
 
+    #[inline]
+    pub fn sequence(self) -> u64 {
+        self.sequence
+    }
+
     /// As one number, stamps are compared without a branch.
     #[inline]
     fn number(self) -> u128 {

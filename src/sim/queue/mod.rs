@@ -43,6 +43,7 @@ const MOST_TO_SHIFT: usize = 32;
 pub(crate) struct Queue<E, T, A> {
     now: Time,
     sequence: u64,
+    last_popped: u64,
     fifos: [Fifo<E>; FIFOS],
     /// Events that all wait equally long are posted in the order in which they are due.
     delays: [Time; FIFOS],
@@ -95,6 +96,7 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
         Self {
             now: Time::ZERO,
             sequence: 0,
+            last_popped: 0,
             fifos: [(); FIFOS].map(|()| Fifo::new()),
             delays,
             sorted,
@@ -113,6 +115,16 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
 
     pub fn now(&self) -> Time {
         self.now
+    }
+
+    /// The sequence number of the latest thing to be put in.
+    pub fn last_made(&self) -> u64 {
+        self.sequence
+    }
+
+    /// That of the latest event, timer or appointment to come out.
+    pub fn last_popped(&self) -> u64 {
+        self.last_popped
     }
 
     /// How many are waiting.
@@ -201,7 +213,7 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
         };
         prefetch(fifo.coming(), &self.timers);
         let (stamp, event) = fifo.pop();
-        self.now = stamp.time();
+        (self.now, self.last_popped) = (stamp.time(), stamp.sequence());
         Some(Due::Event(event))
     }
 

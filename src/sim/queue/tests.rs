@@ -13,7 +13,7 @@ enum Item {
 }
 
 const COMMON_DELAY: Time = Time::from_millis(2);
-const LANE_LENGTHS: [Time; 2] = [Time::from_millis(500), Time::from_secs(300)];
+const LANE_LENGTHS: [Time; 3] = [Time::from_millis(500), Time::from_secs(300), Time::from_secs(2)];
 
 /// Ties, the edges of buckets and turns, the lanes' lengths, and every scale up to years.
 fn delay(rng: &mut Pcg64Mcg, now: Time, largest_scale: u32) -> Time {

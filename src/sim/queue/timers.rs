@@ -11,7 +11,7 @@ use crate::protocol::Token;
 use crate::sim::slab::Slab;
 use crate::time::Time;
 
-pub(super) const LANES: usize = 2;
+pub(super) const LANES: usize = 3;
 
 pub(crate) struct Timers<T> {
     lengths: [Time; LANES],
@@ -81,6 +81,12 @@ impl<T> Timers<T> {
         self.unlink(token);
         let own = token.index + LANES as u32;
         Some(mem::replace(&mut self.links[own as usize], Link { due, ..Link::alone(own) }).due)
+    }
+
+    /// A timer that is set, and when it is due.
+    pub(super) fn get(&self, token: Token) -> Option<(&T, Stamp)> {
+        let (_, timer) = self.slab.at(token.index).filter(|(present, _)| *present == token)?;
+        Some((timer, self.links[token.index as usize + LANES].due))
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (Token, &T)> {

@@ -95,6 +95,11 @@ impl Search {
             let help = "start with 3 or 4 `ring.members`, and as many `search.joiners`";
             return Err(Invalid::new("search", message).help(help.to_owned()));
         }
+        require!(
+            !setup.same_address || self.allows(Fault::Rejoin),
+            "churn.same_address",
+            "no node returns in this search: add `Rejoin` to `search.faults`"
+        );
         validate_surroundings(setup)?;
         self.validate_ids(setup, &setup.starting_ids())
     }
@@ -147,6 +152,7 @@ fn validate_surroundings(setup: &Setup<'_>) -> Result<(), Invalid> {
         (setup.churn.is_some(), "churn"),
         (!setup.script.is_empty(), "script"),
         (setup.network.loss.0 > 0.0, "network.loss"),
+        (setup.network.obstacle().is_some(), setup.network.obstacle().unwrap_or_default()),
     ] {
         Search::refuse(is_set, field)?;
     }

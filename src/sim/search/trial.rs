@@ -137,8 +137,9 @@ impl Trial<'_> {
 
     /// A request times out only if no reply can come, or if giving it up suspects nobody.
     pub(super) fn may_fire(&self, timer: &HeldTimer) -> bool {
-        let is_in_vain =
-            |asked: Address| !self.world().is_running(asked) && !self.holding().is_in_flight(timer);
+        let is_in_vain = |asked: Address| {
+            !self.world().hears_requests(asked) && !self.holding().is_in_flight(timer)
+        };
         timer.asked.is_none_or(is_in_vain)
             || self.world().may_abandon(timer.owner, timer.token)
             || self.searcher.search.allows(Fault::FalseSuspicion)

@@ -118,6 +118,13 @@ impl Setup<'_> {
             "churn",
             "about {joins:.1e} joins are over the limit of {MAX_JOINS:e} a run"
         );
+        // An id that never returns keeps its slot all the same.
+        require!(
+            !self.same_address || churn.offline.is_some() || joins <= MAX_NODES as f64 / 4.0,
+            "churn.same_address",
+            "about {joins:.1e} ids would each keep an address, which is over the limit of {}",
+            MAX_NODES / 4
+        );
         let away = churn.machines_away(machines);
         require!(
             away <= MAX_NODES as f64,

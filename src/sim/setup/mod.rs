@@ -23,11 +23,17 @@ pub(crate) struct Setup<'a> {
     pub lookups: &'a Lookups,
     /// How long a node waits for one reply.
     pub timeout: Time,
+    /// How many times it then asks again.
+    pub retries: u32,
     /// How long it waits for a whole lookup.
     pub deadline: Time,
     /// `None` leaves the nodes' tables frozen, and lets nobody join.
     pub maintenance: Option<Maintenance>,
     pub churn: Option<&'a Churn>,
+    /// Whether a node that returns has its old address.
+    pub same_address: bool,
+    /// Whether a checker has timers of its own, which keep even a frozen ring living.
+    pub has_workload: bool,
     pub script: &'a [ScriptStep],
     pub warmup: Time,
     pub duration: Option<Time>,
@@ -53,7 +59,19 @@ impl Setup<'_> {
 
     /// Whether anything but lookups happens to the ring.
     pub fn is_living(&self) -> bool {
-        self.maintenance.is_some() || self.churn.is_some() || !self.script.is_empty()
+        let is_changing = self.maintenance.is_some() || self.churn.is_some();
+        is_changing || !self.script.is_empty() || self.has_workload
+    }
+
+    /// For a `field` that is about the machines that return.
+    pub fn require_returns(&self, field: &str) -> Result<(), Invalid> {
+        let by_churn = self.churn.is_some_and(|it| it.offline.is_some() || it.trace.is_some());
+        if by_churn || !named_joiners(self.script).is_empty() {
+            return Ok(());
+        }
+        let help =
+            "machines return by `churn.offline`, a `churn.trace`, or a script's `Join(id: ...)`";
+        Err(Invalid::new(field, "no machine returns in this scenario").help(help.to_owned()))
     }
 
     /// Whether the maintenance timers run from the start.
@@ -111,6 +129,9 @@ impl Setup<'_> {
     ) -> Result<(), Invalid> {
         self.validate_script()?;
         self.validate_length()?;
+        if self.same_address {
+            self.require_returns("churn.same_address")?;
+        }
         let machines = self.ids.machines();
         require!(
             self.failures.crashed.of(machines) < machines,

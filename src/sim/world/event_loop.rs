@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::host::{Delivery, Event, Host, NodeContext, NodeTimer};
-use super::{CheckerContext, Overlay, World};
+use super::{Checker, CheckerContext, Overlay, World};
 use crate::cache::prefetch;
 use crate::error::{Error, Result};
 use crate::id::{Id, PlainId};
@@ -77,6 +77,9 @@ impl<P: Overlay> Advance for World<P> {
     }
 
     fn tell_checker(&mut self, event: CheckerEvent) {
+        if self.host.is_event_outdated(event.node) {
+            return;
+        }
         self.tell_checkers(|checker, context| {
             if context.checker == event.checker {
                 checker.on_planned(context, event.tag, event.node);
@@ -99,7 +102,8 @@ impl<P: Overlay> Advance for World<P> {
         row.max(shortest).min(self.host.warmup - self.now())
     }
 
-    fn end(&mut self, metrics: &mut Metrics) {
+    fn end(&mut self, yet_to_return: Vec<PlainId>, metrics: &mut Metrics) {
+        (self.ended_at, self.membership.yet_to_return) = (Some(self.now()), yet_to_return);
         self.fill_timeline();
         self.measure_life(metrics);
         self.end_checks(metrics);
@@ -107,14 +111,20 @@ impl<P: Overlay> Advance for World<P> {
 
     fn end_checks(&mut self, metrics: &mut Metrics) {
         self.check();
-        for (position, checker) in (0..).zip(mem::take(&mut self.checkers)) {
-            checker.finish(&mut CheckerContext { world: self, checker: position }, metrics);
-        }
+        let (lasting, others) =
+            mem::take(&mut self.checkers).into_iter().partition(|it| it.outlasts_the_end());
+        self.finish_checkers(others, metrics);
+        self.checkers = lasting;
         self.findings.add_to(metrics);
         self.membership.is_open = false;
     }
 
     fn finish(&mut self, metrics: &mut Metrics) -> Option<Timeline> {
+        let lasting = mem::take(&mut self.checkers);
+        self.finish_checkers(lasting, metrics);
+        let bytes = self.host.sent.total();
+        metrics.count("bytes.total", bytes);
+        metrics.ratio("bytes.per_node_s", bytes as f64, self.node_seconds());
         let Host { lookups, queue, oracle, .. } = &mut self.host;
         for ticket in lookups.open_tickets() {
             lookups.close(ticket, queue.now(), 0, Err(Cause::Deadline), None, oracle);
@@ -148,7 +158,9 @@ impl<P: Overlay> World<P> {
         &mut self,
         Delivery { from, to, traffic, message }: Delivery<P::Message>,
     ) {
-        if self.is_cut(from, to) {
+        if self.is_cut(from, to)
+            || self.host.lives.is_some() && self.is_missed(to, message.is_request())
+        {
             return;
         }
         let is_counted = from != to && self.is_measuring();
@@ -159,8 +171,13 @@ impl<P: Overlay> World<P> {
         }
     }
 
-    pub(super) fn fire(&mut self, NodeTimer { owner, traffic, timer }: NodeTimer<P::Timer>) {
-        if self.nodes.get(owner).is_some() {
+    pub(super) fn fire(&mut self, token: Token) {
+        let is_outdated = |it: &NodeTimer<_>| self.host.is_timer_outdated(it.owner, token);
+        let is_outdated = self.host.queue.timer(token).is_some_and(is_outdated);
+        let Some(NodeTimer { owner, traffic, timer }) = self.host.queue.cancel_timer(token) else {
+            return;
+        };
+        if self.nodes.get(owner).is_some() && !is_outdated {
             self.apply(owner, traffic, Input::Timer(timer));
         } else if let Some(ticket) = P::lookup_behind(&timer) {
             self.abandon_lookup(ticket);
@@ -184,6 +201,12 @@ impl<P: Overlay> World<P> {
     pub(super) fn abandon_lookup(&mut self, ticket: Token) {
         let Host { lookups, queue, oracle, .. } = &mut self.host;
         lookups.close(ticket, queue.now(), 0, Err(Cause::OriginLeft), None, oracle);
+    }
+
+    fn finish_checkers(&mut self, checkers: Vec<Box<dyn Checker<P>>>, metrics: &mut Metrics) {
+        for (position, checker) in (0..).zip(checkers) {
+            checker.finish(&mut CheckerContext { world: self, checker: position }, metrics);
+        }
     }
 
     /// What a step of the node at `address` takes, if one is running there.

@@ -1,12 +1,14 @@
 //! Carries out what a node asks for in a step.
 
 use super::Overlay;
+use super::lives::Lives;
 use super::routing_load::RoutingLoad;
 use super::tracker::LookupTracker;
 use crate::id::Space;
 use crate::protocol::{
     Address, Context, LookupEvent, Peer, Protocol, Report, Token, Traffic, Wire,
 };
+use crate::sim::measure::ByTraffic;
 use crate::sim::network::Links;
 use crate::sim::queue::Queue;
 use crate::sim::slab::fill;
@@ -52,6 +54,10 @@ pub(super) struct Host<P: Overlay> {
     pub links: Links,
     /// The latest message that the network lost. With a place for it, no message is built twice.
     pub lost: Event<P::Message>,
+    /// In bytes.
+    pub sent: ByTraffic,
+    /// `None` unless a node that returns has its old address.
+    pub lives: Option<Box<Lives<P::Id>>>,
     /// Nothing before this is measured.
     pub warmup: Time,
     /// The machine that runs the node in each slot.
@@ -83,7 +89,8 @@ impl<P: Overlay> Host<P> {
     fn draw_place(&mut self, from: Address, to: Address) -> &mut Event<P::Message> {
         let ends = || (self.machines[from.slot()], self.machines[to.slot()]);
         // What a node says to itself does not cross the network.
-        match if from == to { Some(Time::ZERO) } else { self.links.transit(ends) } {
+        match if from == to { Some(Time::ZERO) } else { self.links.transit(self.queue.now(), ends) }
+        {
             Some(delay) => self.queue.place_for(delay),
             None => {
                 self.lost = Event::default();
@@ -112,6 +119,8 @@ impl<P: Overlay> Context<P> for NodeContext<'_, P> {
     #[inline(always)]
     fn send(&mut self, to: Address, message: P::Message) {
         let (from, traffic) = (self.address, message.traffic().unwrap_or(self.traffic));
+        let bytes = self.host.links.bytes_of(message.size());
+        self.host.sent.add(traffic, if from != to && self.host.is_measuring() { bytes } else { 0 });
         let delivery = Delivery { from, to, traffic, message };
         fill(self.host.place_for_message(from, to), Event::Delivery(delivery));
     }
@@ -125,15 +134,26 @@ impl<P: Overlay> Context<P> for NodeContext<'_, P> {
 
     #[inline(always)]
     fn cancel_timer(&mut self, token: Token) -> Option<P::Timer> {
+        if self.host.is_timer_outdated(self.address, token) {
+            return None;
+        }
         let NodeTimer { owner, timer, .. } = self.host.queue.release_timer(token)?.take()?;
         debug_assert_eq!(owner, self.address, "a token only comes back to its owner");
         Some(timer)
     }
 
+    fn is_timer_set(&self, token: Token) -> bool {
+        self.host.queue.sequence_of(token).is_some()
+    }
+
     #[inline]
-    fn round_trip(&self, peer: Peer<P::Id>) -> Option<Time> {
-        let machine_of = |node: Address| self.host.machines[node.slot()];
-        self.host.links.round_trip(|| (machine_of(self.address), machine_of(peer.address())))
+    fn machine_of(&self, node: Address) -> u32 {
+        self.host.machines[node.slot()]
+    }
+
+    #[inline]
+    fn round_trip(&self, peer: Address) -> Option<Time> {
+        self.host.links.round_trip(|| (self.machine_of(self.address), self.machine_of(peer)))
     }
 
     fn traffic(&mut self) -> &mut Traffic {
@@ -158,7 +178,7 @@ impl<P: Overlay> Context<P> for NodeContext<'_, P> {
             LookupEvent::HopSilent(peer) => lookups.note_silent_hop(ticket, peer),
             LookupEvent::OwnerSilent(peer) => lookups.note_silent_owner(ticket, peer),
             LookupEvent::Ended { hops, answer } => {
-                let direct = answer.ok().and_then(|owner| self.round_trip(owner));
+                let direct = answer.ok().and_then(|owner| self.round_trip(owner.address()));
                 let Host { space, queue, oracle, lookups, digest, .. } = &mut *self.host;
                 digest.add(answer.as_ref().map_or(0, |answer| space.fold(answer.id())));
                 lookups.close(ticket, queue.now(), hops, answer, direct, oracle);

@@ -50,7 +50,7 @@ impl<P: Overlay> Intercept for World<P> {
 
     #[inline(never)]
     fn fire_now(&mut self, timer: Token) {
-        self.host.queue.cancel_timer(timer).into_iter().for_each(|timer| self.fire(timer));
+        self.fire(timer);
     }
 
     fn move_timer(&mut self, timer: Token, after: Time) -> Option<Time> {

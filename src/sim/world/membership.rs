@@ -17,13 +17,14 @@ use crate::sim::{Maintenance, Observe, Plan, Setup};
 use crate::time::Time;
 
 pub(super) struct Membership<I> {
-    /// False on a frozen ring, and after the end. Nodes' reports are then ignored.
+    /// False on a frozen ring, and after the end. Nobody is then admitted.
     pub is_open: bool,
     pub maintenance: Option<Maintenance>,
     /// The nodes that run but are not members yet.
     pub joiners: FxHashMap<I, Joiner>,
     /// The ids that are about to be brought back.
     pub recalled: Vec<PlainId>,
+    pub yet_to_return: Vec<PlainId>,
     /// Where each slot's node is in the world's list of running members.
     places: Vec<u32>,
     /// `None` while the timers are off.
@@ -48,6 +49,7 @@ impl<I> Membership<I> {
             maintenance: setup.maintenance.clone(),
             joiners: FxHashMap::default(),
             recalled: Vec::new(),
+            yet_to_return: Vec::new(),
             places: Vec::new(),
             timers: None,
             retry_pause: setup.timeout,
@@ -61,7 +63,9 @@ impl<P: Overlay> ChangeMembership for World<P> {
     fn join(&mut self, id: PlainId, machine: u32, via: Option<PlainId>) -> Address {
         let (id, now) = (self.space.place(id), self.now());
         let known = (0..self.protocol.acquaintances()).map(|_| self.random_member()).collect();
-        let address = self.nodes.add(|address| self.protocol.joiner(Peer::new(id, address), known));
+        let old = self.host.lives.as_mut().and_then(|it| it.begin(id, self.host.queue.last_made()));
+        let address = old.unwrap_or_else(|| self.nodes.unused_address());
+        self.nodes.insert(self.protocol.joiner(Peer::new(id, address), known));
         self.host.machines.resize(self.slots().max(address.slot() + 1), 0);
         self.host.machines[address.slot()] = machine;
         self.membership.joiners.insert(id, Joiner { address, since: now, is_idle: true });
@@ -85,11 +89,15 @@ impl<P: Overlay> ChangeMembership for World<P> {
 
     fn depart(&mut self, address: Address, is_graceful: bool) {
         let Some(node) = self.nodes.get(address).map(Node::peer) else { return };
-        if is_graceful && self.membership.maintenance.is_some() {
+        if is_graceful {
             self.apply(address, Traffic::LEAVE, Input::Leave);
         }
         self.tell_checkers(|checker, context| checker.before_departure(context, node));
         self.nodes.remove(address);
+        match &mut self.host.lives {
+            Some(lives) => lives.end(node),
+            None => self.nodes.reuse_slot_of(address),
+        }
         self.partitions.on_departure(address, self.machine_of(address));
         if self.is_measuring() {
             self.host.routing_load.close(self.machine_of(address), self.nodes.routed(address));
@@ -131,6 +139,7 @@ impl<P: Overlay> ChangeMembership for World<P> {
     fn tick(&mut self, node: Address, timer: u8) {
         if let Some(timers) = &mut self.membership.timers
             && self.nodes.get(node).is_some()
+            && !self.host.is_event_outdated(node)
         {
             let (task, period, random) = timers.tick(timer);
             let next = self.host.queue.place_for_periodic(period);
@@ -197,13 +206,11 @@ impl<P: Overlay> World<P> {
 
     #[inline(never)]
     fn act_on_reports(&mut self) {
-        if !self.membership.is_open {
-            return self.host.reports.clear();
-        }
         let (mut reports, mut admitted) = (mem::take(&mut self.host.reports), Vec::new());
         // A new member is admitted first, so that the checkers never see it half there.
         for (node, report) in &reports {
             match report {
+                _ if !self.membership.is_open => {}
                 Report::Joined => admitted.extend(self.admit(*node)),
                 Report::JoinFailed => self.on_join_failed(*node),
                 Report::Overlay(_) => {}

@@ -5,6 +5,7 @@ mod census;
 mod event_loop;
 mod host;
 mod intercept;
+mod lives;
 mod membership;
 mod nodes;
 mod observer;
@@ -19,11 +20,11 @@ use std::any::Any;
 pub(crate) use nodes::NodeStore;
 pub(crate) use overlay::{Checker, CheckerContext, Overlay};
 
-use super::measure::{Delivered, Timeline};
+use super::measure::{ByTraffic, Timeline};
 use super::network::Links;
 use super::queue::Queue;
 use super::random::{Generator, RunSeed, Stream};
-use super::start::Start;
+use super::start::{Start, Status};
 use super::workload::Judge;
 use super::{Action, Control, Digest, Findings, Observe, Oracle, Setup};
 use crate::id::{PlainId, Space};
@@ -31,6 +32,7 @@ use crate::protocol::{Address, Node};
 use crate::time::Time;
 use arrivals::Arrivals;
 use host::Host;
+use lives::Lives;
 use membership::Membership;
 use observer::Observer;
 use partitions::Partitions;
@@ -44,13 +46,15 @@ pub(crate) struct World<P: Overlay> {
     /// The running members, in no order.
     pub members: Vec<Address>,
     pub findings: Findings,
-    pub delivered: Delivered,
+    /// The messages that have reached another node since the warm-up.
+    pub delivered: ByTraffic,
     host: Host<P>,
     arrivals: Arrivals<P::Id>,
     membership: Membership<P::Id>,
-    /// None on a frozen ring, and none after the end, while the last lookups finish.
+    /// None on a frozen ring. Few outlast the end, while the last lookups finish.
     checkers: Vec<Box<dyn Checker<P>>>,
     observer: Observer,
+    ended_at: Option<Time>,
     partitions: Partitions,
     /// How many keys are placed on the ring, and what draws them.
     keys: (u64, Generator),
@@ -78,13 +82,17 @@ impl<P: Overlay> World<P> {
 
         let observer = Observer::new(start.members().count(), setup.warmup);
         let links = Links::new(setup.network, setup.ids.machines(), seed);
+        let crashed = start.slots().filter(|&slot| start.status(slot) == Status::Crashed);
+        let crashed = crashed.map(|slot| start.placement.peer(slot));
+        let lives = setup.same_address.then(|| Box::new(Lives::new(crashed)));
         let mut world = Box::new(Self {
             space,
             protocol,
             members: nodes.iter().map(|node| node.peer().address()).collect(),
             nodes,
             findings: Findings::default(),
-            delivered: Delivered::default(),
+            delivered: ByTraffic::default(),
+            ended_at: None,
             arrivals: Arrivals::new(setup, seed),
             membership: Membership::new(setup, seed),
             checkers: Vec::new(),
@@ -97,10 +105,12 @@ impl<P: Overlay> World<P> {
                 queue: Queue::new(
                     links.common_delay(),
                     &setup.constant_periods(),
-                    [setup.timeout, setup.deadline],
+                    [setup.timeout, setup.deadline, setup.timeout.times(setup.retries + 1)],
                 ),
                 links,
                 lost: Default::default(),
+                sent: ByTraffic::default(),
+                lives,
                 warmup: setup.warmup,
                 routing_load: RoutingLoad::new(),
                 machines: start.placement.machines,
@@ -141,6 +151,11 @@ impl<P: Overlay> World<P> {
     /// Whether every member's routing state is the true one, and nobody is still trying to join.
     pub fn is_ideal(&self) -> bool {
         self.membership.joiners.is_empty() && self.observer.is_flawless
+    }
+
+    /// After the end: the ids of the machines that are away, and would have come back.
+    pub fn yet_to_return(&self) -> impl Iterator<Item = P::Id> {
+        self.membership.yet_to_return.iter().map(|&id| self.space.place(id))
     }
 
     /// Whether a partition lies between two nodes.
@@ -198,6 +213,10 @@ impl<P: Overlay> Observe for World<P> {
     fn address_of(&self, id: PlainId) -> Option<Address> {
         let id = self.space.place(id);
         self.oracle().member(id).or_else(|| Some(self.membership.joiners.get(&id)?.address))
+    }
+
+    fn hears_requests(&self, node: Address) -> bool {
+        self.is_running(node) && !self.is_rejoining(node)
     }
 
     fn is_waiting_to_retry(&self, id: PlainId) -> bool {

@@ -56,18 +56,24 @@ impl<N: Node> NodeStore<N> {
         self.slots[address.slot()].routed
     }
 
-    /// Gives a new node an address that no node has had.
-    pub(super) fn add(&mut self, new_node: impl FnOnce(Address) -> N) -> Address {
-        let address = self.vacant.pop().unwrap_or_else(|| {
+    /// One that no node has had.
+    pub(super) fn unused_address(&mut self) -> Address {
+        self.vacant.pop().unwrap_or_else(|| {
             self.slots.push(Slot { routed: 0, node: None });
             Address::first(self.slots.len() - 1)
-        });
-        self.slots[address.slot()] = Slot { routed: 0, node: Some(new_node(address)) };
-        address
+        })
+    }
+
+    pub(super) fn insert(&mut self, node: N) {
+        let slot = node.peer().address().slot();
+        self.slots[slot] = Slot { routed: 0, node: Some(node) };
     }
 
     pub(super) fn remove(&mut self, address: Address) {
         self.slots[address.slot()].node = None;
+    }
+
+    pub(super) fn reuse_slot_of(&mut self, address: Address) {
         self.vacant.extend(address.next_occupant());
     }
 }

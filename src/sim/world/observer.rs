@@ -4,7 +4,7 @@ use std::mem;
 
 use super::{Overlay, World};
 use crate::protocol::Traffic;
-use crate::sim::measure::{Histogram, Metrics};
+use crate::sim::measure::{ByTraffic, Histogram, Metrics};
 use crate::time::Time;
 
 pub(super) struct Observer {
@@ -19,8 +19,8 @@ pub(super) struct Observer {
     /// When the last join began, or the last node went, or the last partition healed.
     pub last_fault: Option<Time>,
     pub join_latency: Histogram,
-    /// The time and the count of maintenance messages at the last sample.
-    sampled: (Time, u64),
+    /// The time of the last sample, with the maintenance's messages, its bytes and all bytes by then.
+    sampled: (Time, [u64; 3]),
 }
 
 impl Observer {
@@ -34,7 +34,7 @@ impl Observer {
             last_flawed: Time::ZERO,
             last_fault: None,
             join_latency: Histogram::with_resolution(1_000),
-            sampled: (warmup, 0),
+            sampled: (warmup, [0; 3]),
         }
     }
 
@@ -62,20 +62,23 @@ impl<P: Overlay> World<P> {
     /// the warm-up only starts the counting afresh.
     pub(super) fn fill_timeline(&mut self) {
         let now = self.now();
-        let messages = Self::maintenance_traffic().map(|(it, _)| self.delivered.of(it)).sum();
+        let (classes, sent) = (|| Self::maintenance_traffic().map(|it| it.0), &self.host.sent);
+        let counts = [self.delivered.of_each(classes()), sent.of_each(classes()), sent.total()];
         self.observer.integrate(now);
         let node_seconds = mem::take(&mut self.observer.node_seconds);
-        let (since, messages_before) = self.observer.sampled;
+        let (since, before) = self.observer.sampled;
         let (seconds, mut gauges) = ((now - since).secs(), Vec::new());
         self.tell_checkers(|checker, context| gauges.extend(checker.sample(context, seconds)));
         let Some(timeline) = self.host.lookups.timeline.as_mut().filter(|_| seconds > 0.0) else {
             return;
         };
-        self.observer.sampled = (now, messages);
+        self.observer.sampled = (now, counts);
         let row = timeline.row_at(since);
         row.seconds += seconds;
         row.node_seconds += node_seconds;
-        row.maintenance_messages += messages - messages_before;
+        row.maintenance_messages += counts[0] - before[0];
+        row.maintenance_bytes += (counts[1] - before[1]) as f64;
+        row.bytes += (counts[2] - before[2]) as f64;
         gauges.into_iter().for_each(|(name, integral)| row.add_to_gauge(name, integral));
     }
 
@@ -87,6 +90,7 @@ impl<P: Overlay> World<P> {
         metrics.ratio("population.end", members as f64, 1.0);
         metrics.ratio("population.change", members as f64 - members_at_start as f64, 1.0);
         all.gauges.iter().for_each(|(name, &integral)| metrics.ratio(name, integral, all.seconds));
+        metrics.ratio("maintenance.bytes_per_node_s", all.maintenance_bytes, all.node_seconds);
         if self.membership.maintenance.is_none() {
             return;
         }
@@ -112,10 +116,26 @@ impl<P: Overlay> World<P> {
         metrics.histogram("join.latency_ms", joins);
     }
 
+    /// When the run ended, or else now.
+    pub fn end_time(&self) -> Time {
+        self.ended_at.unwrap_or(self.now())
+    }
+
+    /// The measured time for which members were up, once the run has ended.
+    pub fn node_seconds(&self) -> f64 {
+        let measured = self.end_time() - self.host.warmup;
+        let frozen = || self.observer.members as f64 * measured.secs();
+        self.host.lookups.timeline.as_ref().map_or_else(frozen, |it| it.total().node_seconds)
+    }
+
+    /// The bytes that have left a node for another since the warm-up.
+    pub fn sent(&self) -> &ByTraffic {
+        &self.host.sent
+    }
+
     fn maintenance_traffic() -> impl Iterator<Item = (Traffic, &'static str)> {
-        P::MAINTENANCE_TRAFFIC
-            .iter()
-            .copied()
+        P::maintenance_traffic()
+            .into_iter()
             .chain([(Traffic::JOIN, "join"), (Traffic::LEAVE, "leave")])
     }
 }

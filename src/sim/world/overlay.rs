@@ -14,7 +14,7 @@ use crate::time::Time;
 pub(crate) trait Overlay: Protocol {
     /// The classes of messages that count as maintenance, besides joining and leaving. Each has
     /// the metric `maintenance.messages.NAME`.
-    const MAINTENANCE_TRAFFIC: &[(Traffic, &str)];
+    fn maintenance_traffic() -> Vec<(Traffic, &'static str)>;
 
     /// The node that a lookup of `key` has to find.
     fn owner(members: &impl Members<Self::Id>, key: Self::Id) -> Peer<Self::Id>;
@@ -100,6 +100,11 @@ pub(crate) trait Checker<P: Overlay>: Any {
     /// Whether all that it promises of a quiet ring has been judged. A search waits for that.
     fn is_settled(&self) -> bool {
         true
+    }
+
+    /// Whether it goes on hearing reports after the end, and finishes only once no message is left.
+    fn outlasts_the_end(&self) -> bool {
+        false
     }
 
     fn finish(self: Box<Self>, context: &mut CheckerContext<'_, P>, metrics: &mut Metrics) {}

@@ -56,7 +56,7 @@ impl<I: Id> Monitor<I> {
             broken: Vec::new(),
             list_length: rules.map_or(0, |rules| rules.list_length),
             judges_false_suspicion: setup.maintenance.is_some_and(|it| it.judge_false_suspicion),
-            loses_messages: setup.network.loss.0 > 0.0,
+            loses_messages: setup.network.loss.0 > 0.0 && setup.routing.retries() == 0,
             lists: rules.map(|_| Lists::new(ring)),
             principals_at_least: Cell::new(0),
             has_changed: true,
@@ -69,6 +69,10 @@ impl<I: Id> Monitor<I> {
                 format!("the starting ring breaks {}: {}", monitor.broken[0].name(), first.what);
             monitor.stop_judging(Finding { invariant: None, what, ..first });
         }
+        if let Some(field) = setup.network.obstacle() {
+            let what = format!("some machines cannot talk, by `{field}`");
+            monitor.stop_judging(Finding::new(None, ring.now, what));
+        }
         monitor
     }
 
@@ -79,12 +83,12 @@ impl<I: Id> Monitor<I> {
             Report::QueryFailed => return self.take_back_promise(ring, node),
             Report::Answered { asker, token } if lists.promise(ring, node, asker, token) => asker,
             Report::Suspected(suspect)
-                if ring.is_running(suspect) && !self.judges_false_suspicion =>
+                if lists.is_live(ring, suspect) && !self.judges_false_suspicion =>
             {
                 let (node, suspect) = (ring.name_of(node), ring.name_of(suspect));
                 let mut what = format!("{node} took {suspect}, which lives, for dead");
                 if self.loses_messages {
-                    what += " (under `network.loss`, one lost message is enough for that)";
+                    what += " (under `network.loss` without `routing.retries`, one lost message is enough for that)";
                 }
                 return self.break_assumption(ring, what);
             }

@@ -2,7 +2,7 @@
 
 use super::{lookup, maintenance};
 use crate::id::Id;
-use crate::protocol::{Address, Decision, Peer, Token, Traffic, Wire};
+use crate::protocol::{Address, Decision, Peer, Repeat, Size, Token, Traffic, Wire};
 
 /// Chord's own classes of messages.
 pub(crate) mod traffic {
@@ -15,7 +15,8 @@ pub(crate) mod traffic {
     pub const REMEDIES: Traffic = EVICT.next();
 }
 
-pub(crate) enum Message<I> {
+#[derive(Clone)]
+pub(crate) enum Message<I: Copy> {
     Lookup(lookup::Message<I>),
     Maintenance(maintenance::Message<I>),
     /// Asks for a [`Message::Ack`], as a sign of life.
@@ -23,9 +24,16 @@ pub(crate) enum Message<I> {
     Ack(Token),
 }
 
-pub(crate) enum Timer<I> {
+pub(crate) enum Timer<I: Copy> {
     Lookup(lookup::Timer<I>),
     Maintenance(maintenance::Timer<I>),
+    Repeat(Box<Repeat<Message<I>>>),
+}
+
+impl<I: Id> From<Repeat<Message<I>>> for Timer<I> {
+    fn from(repeat: Repeat<Message<I>>) -> Self {
+        Self::Repeat(repeat.into())
+    }
 }
 
 pub(crate) enum Report<I: Copy> {
@@ -69,13 +77,33 @@ impl<I: Id> Wire for Message<I> {
         }
     }
 
+    #[inline]
+    fn size(&self) -> Size {
+        match self {
+            Self::Lookup(message) => message.size(),
+            Self::Maintenance(message) => message.size(),
+            Self::Ping(_) | Self::Ack(_) => Size::default(),
+        }
+    }
+
+    fn is_request(&self) -> bool {
+        use {lookup::Message::*, maintenance::Message::*};
+        !matches!(
+            self,
+            Self::Lookup(Decided { .. })
+                | Self::Ack(_)
+                | Self::Maintenance(Neighbors(..) | Pending(_))
+        )
+    }
+
     fn tokens(&self) -> [Option<Token>; 2] {
         use {lookup::Message::*, maintenance::Message::*};
         match *self {
             Self::Lookup(Route { token, ref retry, .. }) => {
                 [Some(token), retry.as_ref().map(|it| it.ack)]
             }
-            Self::Lookup(Ask { token, .. } | Decided { token, .. })
+            Self::Lookup(Decided { token, ack, .. }) => [Some(token), ack],
+            Self::Lookup(Ask { token, .. })
             | Self::Ping(token)
             | Self::Ack(token)
             | Self::Maintenance(GetNeighbors(token) | Neighbors(token, _) | Pending(token)) => {

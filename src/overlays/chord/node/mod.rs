@@ -16,7 +16,7 @@ pub(crate) use message::{Message, Report, Timer, traffic};
 pub(crate) use table::{Entry, Table};
 
 use crate::id::Id;
-use crate::protocol::{self, Address, Context, Input, Peer, Protocol, Token};
+use crate::protocol::{self, Address, Context, Input, Patience, Peer, Protocol, Token};
 use crate::time::Time;
 use lookup::Routing;
 use maintenance::{Neighbors, Task};
@@ -36,7 +36,14 @@ pub(crate) struct Rules {
 
 pub(crate) struct Node<I> {
     pub table: Table<I>,
-    maintenance: Option<Box<maintenance::State<I>>>,
+    /// Most nodes of a frozen ring never need any.
+    memory: Option<Box<Memory<I>>>,
+}
+
+/// What a node keeps besides its table.
+struct Memory<I> {
+    maintenance: maintenance::State<I>,
+    lookups: Option<Box<lookup::Memory<I>>>,
 }
 
 /// One step in progress: a node, and what it can do. An overlay that wraps Chord makes these too.
@@ -68,6 +75,7 @@ impl<I: Id> Protocol for Chord<I> {
             Input::Message { from, ref mut message } => step.on_message(from, message),
             Input::Timer(Timer::Lookup(timer)) => step.on_lookup_timeout(timer),
             Input::Timer(Timer::Maintenance(timer)) => step.on_maintenance_timeout(timer),
+            Input::Timer(Timer::Repeat(repeat)) => repeat.fire(step.context),
             Input::Lookup { key, ticket } => step.look_up_for_user(key, ticket),
             Input::Join { bootstrap } => step.join(bootstrap),
             Input::Leave => step.leave(),
@@ -82,7 +90,8 @@ impl<I: Id> Protocol for Chord<I> {
 
 impl<I: Id> Node<I> {
     pub fn new(table: Table<I>, maintenance: Option<maintenance::State<I>>) -> Self {
-        Self { table, maintenance: maintenance.map(Box::new) }
+        let memory = maintenance.map(|maintenance| Box::new(Memory { maintenance, lookups: None }));
+        Self { table, memory }
     }
 
     pub fn peer(&self) -> Peer<I> {
@@ -90,11 +99,22 @@ impl<I: Id> Node<I> {
     }
 
     pub fn predecessor(&self) -> Option<Peer<I>> {
-        self.maintenance.as_ref()?.predecessor
+        self.memory.as_ref()?.maintenance.predecessor
     }
 
     pub fn neighbors(&self) -> Neighbors<I> {
         Neighbors::new(self.peer(), self.predecessor(), self.table.successors())
+    }
+
+    /// A joiner has no list until it is a member.
+    pub fn has_joined(&self) -> bool {
+        !self.table.successors().is_empty()
+    }
+
+    fn memory(&mut self) -> &mut Memory<I> {
+        let maintenance = || maintenance::State::new(None, Vec::new());
+        self.memory
+            .get_or_insert_with(|| Box::new(Memory { maintenance: maintenance(), lookups: None }))
     }
 }
 
@@ -129,6 +149,27 @@ impl<'a, I: Id, C: Context<Chord<I>>> Step<'a, I, C> {
             Message::Ping(token) => self.acknowledge(from, token),
             Message::Ack(token) => self.on_ack(token),
         }
+    }
+
+    /// Sends the `message` that names `timer`, which fires once that and its `retries` have gone
+    /// unanswered, or at the `limit`.
+    #[inline(always)]
+    fn request(
+        &mut self,
+        to: Address,
+        retries: u32,
+        limit: Time,
+        timer: Timer<I>,
+        message: impl FnOnce(Token) -> Message<I>,
+    ) -> Token {
+        let routing = &self.rules.routing;
+        if !routing.has_plain_timeouts() {
+            let usual = routing.patience(|| self.context.round_trip(to));
+            return Patience { retries, limit, ..usual }.request(self.context, to, timer, message);
+        }
+        let token = self.context.set_timer(routing.timeout.min(limit), timer);
+        self.context.send(to, message(token));
+        token
     }
 
     fn acknowledge(&mut self, sender: Address, token: Token) {

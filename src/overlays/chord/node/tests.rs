@@ -51,7 +51,15 @@ impl Context<Rule> for Log {
         self.timers[token.index as usize].take()
     }
 
-    fn round_trip(&self, _: Peer<u64>) -> Option<Time> {
+    fn is_timer_set(&self, token: Token) -> bool {
+        self.timers[token.index as usize].is_some()
+    }
+
+    fn machine_of(&self, node: Address) -> u32 {
+        node.slot() as u32
+    }
+
+    fn round_trip(&self, _: Address) -> Option<Time> {
         None
     }
 
@@ -130,7 +138,7 @@ impl Transcript {
 
     fn decided(&mut self, from: u64, decision: Decision<u64>) -> String {
         self.receive(from, |token| {
-            Message::Lookup(lookup::Message::Decided { token, hops: 1, decision })
+            Message::Lookup(lookup::Message::Decided { token, hops: 1, decision, ack: None })
         })
     }
 

@@ -17,7 +17,7 @@ use crate::error::{Invalid, require};
 use crate::id::PlainId;
 use crate::sim::search::Search;
 use crate::sim::start::Ids;
-use crate::sim::{self, Churn, Keys, Latency, Lookups, Network, ScriptStep};
+use crate::sim::{self, Churn, Keys, Lookups, Network, ScriptStep};
 use crate::time::Time;
 use crate::value::is_default;
 
@@ -32,6 +32,9 @@ pub(crate) struct Setup<'a> {
     pub faults: &'a Faults,
     pub maintenance: Option<&'a Maintenance>,
     pub churn: Option<&'a Churn>,
+    pub same_address: bool,
+    /// Whether a wrapper has timers of its own.
+    pub has_workload: bool,
     pub script: &'a [ScriptStep],
     pub search: Option<&'a Search>,
     pub warmup: Time,
@@ -50,7 +53,10 @@ impl<'a> Setup<'a> {
             network,
             lookups,
             timeout: self.routing.timeout,
+            retries: self.routing.retries(),
             deadline: self.routing.deadline,
+            same_address: self.same_address,
+            has_workload: self.has_workload,
             maintenance: self.maintenance.map(|maintenance| maintenance.timing(self.ring)),
             churn,
             script,
@@ -73,6 +79,9 @@ impl<'a> Setup<'a> {
         self.routing.validate()?;
         self.maintenance.map_or(Ok(()), |maintenance| maintenance.validate(self.ring))?;
         self.engine().validate_sections()?;
+        if self.routing.timeout_round_trips.is_some() {
+            self.network.require_pair_delays("routing.timeout_round_trips")?;
+        }
         self.validate_proximity()
     }
 
@@ -92,18 +101,15 @@ impl<'a> Setup<'a> {
     }
 
     fn validate_proximity(&self) -> Result<(), Invalid> {
+        if !self.routing.proximity {
+            return Ok(());
+        }
         require!(
-            !self.routing.proximity || self.maintenance.is_none(),
+            self.maintenance.is_none(),
             "routing.proximity",
             "this needs a frozen ring: `maintenance` does not keep the nodes that follow a finger"
         );
-        require!(
-            !self.routing.proximity || matches!(self.network.latency, Latency::PerPair(_)),
-            "routing.proximity",
-            "no node is nearer than another unless `network.latency` is `PerLink`, `Euclidean`, \
-             `TransitStub` or `Matrix`"
-        );
-        Ok(())
+        self.network.require_pair_delays("routing.proximity")
     }
 
     pub fn validate_search(&self, search: &Search) -> Result<(), Invalid> {

@@ -53,7 +53,15 @@ impl Context<Chord> for Interposer<'_> {
         if let Timer::Chord(timer) = self.world.cancel_timer(token)? { Some(timer) } else { None }
     }
 
-    fn round_trip(&self, peer: Peer) -> Option<Time> {
+    fn is_timer_set(&self, token: Token) -> bool {
+        self.world.is_timer_set(token)
+    }
+
+    fn machine_of(&self, node: Address) -> u32 {
+        self.world.machine_of(node)
+    }
+
+    fn round_trip(&self, peer: Address) -> Option<Time> {
         self.world.round_trip(peer)
     }
 

@@ -3,7 +3,7 @@
 use super::{inbox, links, ranges, topics};
 use crate::overlays::chord::node as chord;
 use crate::overlays::rings_network::Key;
-use crate::protocol::{Token, Traffic, Wire};
+use crate::protocol::{Size, Token, Traffic, Wire};
 use crate::time::Time;
 
 /// The layers' classes of messages. Those that no user asks for count as maintenance.
@@ -78,6 +78,15 @@ impl Wire for Message {
             Self::Links(message) => message.name(),
             Self::Topics(message) => message.name(),
             Self::Inbox(_) => INBOX_MESSAGE,
+        }
+    }
+
+    fn size(&self) -> Size {
+        match self {
+            Self::Chord(message) => message.size(),
+            Self::Links(message) => message.size(),
+            Self::Topics(message) => message.size(),
+            Self::Inbox(message) => message.size(),
         }
     }
 

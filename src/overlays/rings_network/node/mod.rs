@@ -5,6 +5,7 @@ mod interposer;
 pub(crate) mod links;
 mod message;
 pub(crate) mod ranges;
+mod size;
 mod step;
 mod storer;
 mod suspension;

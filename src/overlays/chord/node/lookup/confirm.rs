@@ -2,7 +2,7 @@
 
 use super::{Lookup, Style, Timer};
 use crate::id::Id;
-use crate::overlays::chord::node::{Chord, Message, Step};
+use crate::overlays::chord::node::{self, Chord, Message, Step};
 use crate::protocol::{Address, Cause, Context, LookupEvent, Peer};
 
 /// The origin waits for the first of the nodes that `referrer` has `offered`.
@@ -19,8 +19,9 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         let Some(&first) = confirming.offered.first() else {
             return self.end_lookup(lookup, hops, Err(Cause::DeadEnd));
         };
-        let token = self.await_reply(lookup.expires, Timer::Confirming(confirming));
-        self.context.send(first.address(), Message::Ping(token));
+        let (timer, limit) =
+            (node::Timer::Lookup(Timer::Confirming(confirming)), lookup.expires - self.now);
+        self.request(first.address(), self.rules.routing.retries(), limit, timer, Message::Ping);
     }
 
     pub(super) fn on_owner_confirmed(&mut self, confirming: Confirming<I>) {

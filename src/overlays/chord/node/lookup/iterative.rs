@@ -20,14 +20,17 @@ struct Path<I> {
     /// The nodes between the origin and the one being asked.
     passed: Vec<Peer<I>>,
     silent: Vec<Address>,
+    /// Whether it has found no way round the silent nodes, and so gives each hop its retries.
+    insists: bool,
 }
 
 /// The nodes that a lookup has found silent. Few lookups meet any, so a message boxes them.
+#[derive(Clone)]
 pub(crate) struct Silent(pub Vec<Address>);
 
 impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     pub(super) fn start_iterative(&mut self, lookup: Lookup<I>, via: Option<Peer<I>>) {
-        let new_path = || Box::new(Path { passed: Vec::new(), silent: Vec::new() });
+        let new_path = || Box::new(Path { passed: Vec::new(), silent: Vec::new(), insists: false });
         let path = self.rules.routing.reroutes().then(new_path);
         let (asked, hops) = via.map_or((self.me(), 0), |via| (via, 1));
         self.ask(Asking { lookup, asked, referrer: self.me().address(), hops, path });
@@ -44,16 +47,26 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         let Query { key, hops, .. } = query;
         let ruling = self.route(query, silent);
         let decision = self.decision(key, hops, ruling, silent);
-        self.send_lookup(origin, Message::Decided { token, hops, decision });
+        self.send_lookup(origin, Message::Decided { token, hops, decision, ack: None });
     }
 
     #[inline(always)]
     pub(super) fn on_decision(&mut self, asking: Asking<I>, decision: &Decision<I>) {
-        let Asking { lookup, asked, hops, mut path, .. } = asking;
+        let Asking { lookup, asked, referrer, hops, mut path } = asking;
         let next = match *decision {
             Decision::Forward(next) => Some(next),
             Decision::Shortlist(ref shortlist) => {
                 Some(self.pick(lookup.ticket(), asked, shortlist))
+            }
+            Decision::Offer(ref offered)
+                if offered.is_empty()
+                    && self.rules.routing.retries() > 0
+                    && let Some(way) = &mut path
+                    && !way.insists
+                    && !way.silent.is_empty() =>
+            {
+                (way.insists, way.silent) = (true, Vec::new());
+                return self.ask(Asking { lookup, asked, referrer, hops, path });
             }
             Decision::Answer(_) | Decision::Offer(_) => None,
         };
@@ -69,12 +82,13 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
 
     /// Gives up, or goes back to ask the node before for its next-best choice.
     pub(super) fn on_asked_silent(&mut self, asking: Asking<I>) {
+        let has_had_retries = !asking.may_go_round();
         let Asking { lookup, asked, referrer, hops, mut path } = asking;
         let hops = hops - 1;
         if self.now >= lookup.expires {
             return self.end_lookup(lookup, hops, Err(Cause::Deadline));
         }
-        self.on_hop_silent(lookup.ticket(), asked, Some(referrer));
+        self.on_hop_silent(lookup.ticket(), asked, Some(referrer), has_had_retries);
         let Some((before, mut path)) = path.as_mut().and_then(|path| path.passed.pop()).zip(path)
         else {
             return self.end_lookup(lookup, hops, Err(Cause::Unreachable));
@@ -98,12 +112,18 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         let (asked, query) = (asking.asked.address(), asking.lookup.query(asking.hops));
         let silent = asking.silent();
         let silent = (!silent.is_empty()).then(|| Box::new(Silent(silent.to_vec())));
-        let token = self.await_reply(asking.lookup.expires, Timer::Asking(asking));
-        self.send_lookup(asked, Message::Ask { token, query, silent });
+        let retries = if asking.may_go_round() { 0 } else { self.rules.routing.retries() };
+        let ask = |token| Message::Ask { token, query, silent };
+        self.request_lookup(asked, (retries, asking.lookup.expires), Timer::Asking(asking), ask);
     }
 }
 
 impl<I> Asking<I> {
+    /// Whether the lookup takes another way at the first timeout.
+    fn may_go_round(&self) -> bool {
+        self.path.as_ref().is_some_and(|path| !path.insists && !path.passed.is_empty())
+    }
+
     fn silent(&self) -> &[Address] {
         self.path.as_ref().map_or(&[], |path| &path.silent)
     }

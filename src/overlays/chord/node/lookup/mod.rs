@@ -4,26 +4,31 @@ mod confirm;
 mod iterative;
 mod proximity;
 mod recursive;
+mod restart;
 mod rule;
 mod settings;
 
 pub(crate) use rule::{Ruling, find_successor};
 pub(crate) use settings::{Routing, Style};
 
+use rustc_hash::FxHashMap;
+
 use super::maintenance::Refresh;
 use super::{Chord, Report, Step};
 use crate::id::Id;
-use crate::protocol::{Address, Cause, Context, Decision, LookupEvent, Peer, Token};
+use crate::protocol::{Address, Cause, Context, Decision, LookupEvent, Peer, Size, Token};
 use crate::time::Time;
 use confirm::Confirming;
 
-pub(crate) enum Message<I> {
+#[derive(Clone)]
+pub(crate) enum Message<I: Copy> {
     /// Iterative: the origin asks a node what to do with a key.
     Ask { token: Token, query: Query<I>, silent: Option<Box<iterative::Silent>> },
     /// Recursive: the lookup itself moves on. `token` names the origin's deadline.
     Route { token: Token, query: Query<I>, origin: Address, retry: Option<Box<recursive::Retry>> },
-    /// A node's decision, for the origin. A recursive lookup sends only its last.
-    Decided { token: Token, hops: u32, decision: Decision<I> },
+    /// A node's decision, for the origin. A recursive lookup sends only its last, and with retries
+    /// wants an `ack` for that.
+    Decided { token: Token, hops: u32, decision: Decision<I>, ack: Option<Token> },
 }
 
 pub(crate) enum Timer<I> {
@@ -31,11 +36,21 @@ pub(crate) enum Timer<I> {
     /// The origin of a recursive lookup waits for its end.
     Deadline(Lookup<I>),
     Forwarding(Box<recursive::Forwarding<I>>),
+    /// The last node of a recursive lookup waits for the origin to acknowledge the answer.
+    Answering,
     Confirming(Confirming<I>),
+    /// The origin starts again, through this node if there is one.
+    Restart(Lookup<I>, Option<Peer<I>>),
+}
+
+/// What a node keeps of lookups outside their timers. Only retries and restarts need any.
+pub(super) struct Memory<I> {
+    legs: recursive::RecentLegs,
+    unanswered: FxHashMap<Lookup<I>, restart::Unanswered>,
 }
 
 /// Who wants the answer.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Purpose {
     User(Token),
     Finger(Refresh),
@@ -50,7 +65,7 @@ pub(crate) enum Purpose {
 }
 
 /// What the origin remembers of a lookup.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Lookup<I> {
     key: I,
     purpose: Purpose,
@@ -67,14 +82,25 @@ pub(crate) struct Query<I> {
     ticket: Option<Token>,
 }
 
+impl<I: Id> Message<I> {
+    #[inline]
+    pub fn size(&self) -> Size {
+        Size::of_ids(match self {
+            Self::Ask { silent, .. } => 1 + silent.as_ref().map_or(0, |silent| silent.0.len()),
+            Self::Route { retry, .. } => 2 + retry.as_ref().map_or(0, |retry| retry.silent.len()),
+            Self::Decided { decision, .. } => decision.nodes(),
+        })
+    }
+}
+
 impl<I: Id> Timer<I> {
     /// The user's lookup that cannot end without this timer's owner.
     pub fn ticket(&self) -> Option<Token> {
         match self {
             Self::Asking(asking) => asking.lookup.ticket(),
-            Self::Deadline(lookup) => lookup.ticket(),
+            Self::Deadline(lookup) | Self::Restart(lookup, _) => lookup.ticket(),
             Self::Confirming(confirming) => confirming.lookup.ticket(),
-            Self::Forwarding(_) => None,
+            Self::Forwarding(_) | Self::Answering => None,
         }
     }
 }
@@ -95,16 +121,24 @@ impl<I: Id> Lookup<I> {
 impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     /// A node that cannot trust its own table starts the lookup `via` another.
     pub fn start_lookup(&mut self, key: I, purpose: Purpose, via: Option<Peer<I>>) {
-        self.start(key, purpose, via);
+        self.attempt(Lookup { key, purpose, expires: self.now + self.rules.routing.deadline }, via);
     }
 
     pub(super) fn look_up_for_user(&mut self, key: I, ticket: Token) {
-        self.start(key, Purpose::User(ticket), None);
+        if self.rules.routing.restart_after.is_some() {
+            return self.start_lookup(key, Purpose::User(ticket), None);
+        }
+        let expires = self.now + self.rules.routing.deadline;
+        self.start(Lookup { key, purpose: Purpose::User(ticket), expires }, None);
+    }
+
+    fn attempt(&mut self, lookup: Lookup<I>, via: Option<Peer<I>>) {
+        self.plan_restart(lookup, via);
+        self.start(lookup, via);
     }
 
     #[inline(always)]
-    fn start(&mut self, key: I, purpose: Purpose, via: Option<Peer<I>>) {
-        let lookup = Lookup { key, purpose, expires: self.now + self.rules.routing.deadline };
+    fn start(&mut self, lookup: Lookup<I>, via: Option<Peer<I>>) {
         match self.rules.routing.style {
             Style::Iterative => self.start_iterative(lookup, via),
             Style::Recursive => self.start_recursive(lookup, via),
@@ -120,7 +154,10 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
             Message::Route { token, query, origin, ref mut retry } => {
                 self.on_route(from, recursive::RoutedLookup { token, query, origin }, retry.take());
             }
-            Message::Decided { token, hops, ref decision } => {
+            Message::Decided { token, hops, ref decision, ack } => {
+                if let Some(ack) = ack {
+                    self.acknowledge(from, ack);
+                }
                 match self.context.cancel_timer(token) {
                     Some(super::Timer::Lookup(Timer::Asking(asking))) => {
                         self.on_decision(asking, decision);
@@ -145,7 +182,9 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
             Timer::Asking(asking) => self.on_asked_silent(asking),
             Timer::Deadline(lookup) => self.end_lookup(lookup, 0, Err(Cause::Deadline)),
             Timer::Forwarding(forwarding) => self.on_next_silent(*forwarding),
+            Timer::Answering => {}
             Timer::Confirming(confirming) => self.on_owner_silent(confirming),
+            Timer::Restart(lookup, via) => self.restart(lookup, via),
         }
     }
 
@@ -231,6 +270,11 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         hops: u32,
         found: Result<(Address, Peer<I>), Cause>,
     ) {
+        if self.rules.routing.restart_after.is_some()
+            && !self.is_last_attempt(lookup, found.is_ok())
+        {
+            return;
+        }
         let answer = found.map(|(_, owner)| owner);
         match lookup.purpose {
             Purpose::User(ticket) => {
@@ -243,22 +287,44 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         }
     }
 
-    /// Waits for one reply, but not past the lookup's deadline.
-    #[inline(always)]
-    fn await_reply(&mut self, expires: Time, timer: Timer<I>) -> Token {
-        let wait = self.rules.routing.timeout.min(expires - self.now);
-        self.context.set_timer(wait, super::Timer::Lookup(timer))
+    /// A hop is silent. Unless it `has_had_retries`, it is yet to get them before it is evicted.
+    fn on_hop_silent(
+        &mut self,
+        ticket: Option<Token>,
+        peer: Peer<I>,
+        referrer: Option<Address>,
+        has_had_retries: bool,
+    ) {
+        self.report_lookup(ticket, LookupEvent::HopSilent(peer));
+        if has_had_retries || self.rules.routing.retries() == 0 {
+            self.give_up_on(peer, referrer);
+        } else {
+            self.suspect(peer, referrer);
+        }
     }
 
-    fn on_hop_silent(&mut self, ticket: Option<Token>, peer: Peer<I>, referrer: Option<Address>) {
-        self.report_lookup(ticket, LookupEvent::HopSilent(peer));
-        self.give_up_on(peer, referrer);
+    fn lookup_memory(&mut self) -> &mut Memory<I> {
+        let new = || Memory { legs: Default::default(), unanswered: FxHashMap::default() };
+        self.node.memory().lookups.get_or_insert_with(|| Box::new(new()))
     }
 
     fn report_lookup(&mut self, ticket: Option<Token>, event: LookupEvent<'_, I>) {
         if let Some(ticket) = ticket {
             self.context.report_lookup(ticket, event);
         }
+    }
+
+    /// Sends the `message` that names `timer`. It waits no longer than until the lookup `expires`.
+    #[inline(always)]
+    fn request_lookup(
+        &mut self,
+        to: Address,
+        (retries, expires): (u32, Time),
+        timer: Timer<I>,
+        message: impl FnOnce(Token) -> Message<I>,
+    ) {
+        let (timer, limit) = (super::Timer::Lookup(timer), expires - self.now);
+        self.request(to, retries, limit, timer, |token| super::Message::Lookup(message(token)));
     }
 
     #[inline(always)]

@@ -10,7 +10,7 @@ use crate::protocol::{Address, Context, LookupEvent, Peer, Token};
 impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     /// The choice of a node that will send the lookup on itself.
     pub(super) fn nearest_hop(&self, farthest: Entry, silent: &[Address]) -> Entry {
-        self.nearest(self.shortlist(farthest, silent), |entry| self.node.table.peer_of(entry))
+        self.nearest(self.shortlist(farthest, silent), Entry::address)
     }
 
     /// The origin's choice from the shortlist that `asked` has sent.
@@ -20,7 +20,7 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         asked: Peer<I>,
         shortlist: &[Peer<I>],
     ) -> Peer<I> {
-        let next = self.nearest(shortlist.iter().copied(), |peer| peer);
+        let next = self.nearest(shortlist.iter().copied(), Peer::address);
         self.report_lookup(ticket, LookupEvent::Picked { asked, next });
         next
     }
@@ -45,9 +45,9 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     fn nearest<T: Copy>(
         &self,
         shortlist: impl DoubleEndedIterator<Item = T>,
-        peer: impl Fn(T) -> Peer<I>,
+        address: impl Fn(T) -> Address,
     ) -> T {
-        let round_trip = |&candidate: &T| self.context.round_trip(peer(candidate));
+        let round_trip = |&candidate: &T| self.context.round_trip(address(candidate));
         shortlist.rev().min_by_key(round_trip).expect("it is never empty")
     }
 }

@@ -3,8 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Invalid, require};
+use crate::protocol::Patience;
 use crate::time::Time;
-use crate::value::Count;
+use crate::value::{Count, Positive, is_default};
+
+const MAX_RETRIES: u64 = 100;
+const MAX_RESTARTS: u64 = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -12,7 +16,16 @@ pub(crate) struct Routing {
     pub style: Style,
     /// For one request.
     pub timeout: Time,
+    /// Shortens the timeout to this many round trips to the request's target.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timeout_round_trips: Option<Positive>,
+    /// How many more tries must go unanswered before anything final follows from silence.
+    #[serde(skip_serializing_if = "is_default")]
+    pub retries: Count,
     pub on_timeout: OnTimeout,
+    /// When an origin that has no answer starts again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub restart_after: Option<Time>,
     /// For a whole lookup.
     pub deadline: Time,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -40,7 +53,10 @@ impl Default for Routing {
         Self {
             style: Style::Iterative,
             timeout: Time::from_millis(500),
+            timeout_round_trips: None,
+            retries: Count(0),
             on_timeout: OnTimeout::GiveUp,
+            restart_after: None,
             deadline: Time::from_secs(300),
             max_hops: None,
             via_successors: true,
@@ -53,7 +69,50 @@ impl Routing {
     pub fn validate(&self) -> Result<(), Invalid> {
         require!(self.timeout > Time::ZERO, "routing.timeout", "the timeout must be above zero");
         require!(self.deadline > Time::ZERO, "routing.deadline", "the deadline must be above zero");
+        require!(
+            self.retries.0 <= MAX_RETRIES,
+            "routing.retries",
+            "{} retries are over the limit of {MAX_RETRIES}",
+            self.retries.0
+        );
+        require!(
+            self.timeout_round_trips.is_none_or(|trips| trips.0 >= 1.0),
+            "routing.timeout_round_trips",
+            "no reply comes in less than one round trip"
+        );
+        let Some(after) = self.restart_after else { return Ok(()) };
+        require!(
+            after < self.deadline,
+            "routing.restart_after",
+            "no lookup would start again: it is over at the {} deadline",
+            self.deadline
+        );
+        require!(
+            after.micros().saturating_mul(MAX_RESTARTS) >= self.deadline.micros(),
+            "routing.restart_after",
+            "a lookup could start more than the limit of {MAX_RESTARTS} times before its deadline"
+        );
         Ok(())
+    }
+
+    pub fn retries(&self) -> u32 {
+        self.retries.0 as u32
+    }
+
+    /// Whether every request is one try that waits for `timeout`.
+    pub fn has_plain_timeouts(&self) -> bool {
+        self.retries.0 == 0 && self.timeout_round_trips.is_none()
+    }
+
+    /// For a request with all its retries, to a node that is a `round_trip` away.
+    pub fn patience(&self, round_trip: impl FnOnce() -> Option<Time>) -> Patience {
+        let in_round_trips = self.timeout_round_trips.and_then(|Positive(trips)| {
+            let trip = round_trip()?;
+            // A timer that is due with the reply would fire first.
+            Some(Time::rounded(trips * trip.micros() as f64).max(trip + Time::from_micros(1)))
+        });
+        let wait = in_round_trips.map_or(self.timeout, |wait| wait.min(self.timeout));
+        Patience { wait, retries: self.retries(), limit: Time::LIMIT }
     }
 
     pub fn reroutes(&self) -> bool {

@@ -1,14 +1,29 @@
 //! Forgetting a node that did not reply.
 
-use super::{Maintainer, Message, with_protocol};
+use std::mem;
+
+use super::{Maintainer, Message, Timer, with_protocol};
 use crate::id::Id;
-use crate::overlays::chord::node::{Chord, Report, Step};
+use crate::overlays::chord::node::{Chord, Report, Step, traffic};
 use crate::protocol::{Address, Context, Peer};
 
 impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
+    /// A lookup went round `silent` at its first timeout. It is given its retries as pings.
+    pub fn suspect(&mut self, silent: Peer<I>, referrer: Option<Address>) {
+        if self.evicts() {
+            let cause = mem::replace(self.context.traffic(), traffic::EVICT);
+            self.ping_with(
+                self.rules.routing.retries() - 1,
+                silent,
+                Timer::Suspect(silent, referrer),
+            );
+            *self.context.traffic() = cause;
+        }
+    }
+
     /// This node waited in vain for `silent`, of which it had heard from `referrer`.
     pub fn give_up_on(&mut self, silent: Peer<I>, referrer: Option<Address>) {
-        if !self.rules.maintenance.as_ref().is_some_and(|rules| rules.evict) {
+        if !self.evicts() {
             return;
         }
         self.remember(silent);
@@ -30,5 +45,9 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     pub(super) fn evict(&mut self, silent: Address) {
         self.node.table.remove_finger(silent);
         with_protocol!(self, protocol => protocol.evict(silent));
+    }
+
+    fn evicts(&self) -> bool {
+        self.rules.maintenance.as_ref().is_some_and(|rules| rules.evict)
     }
 }

@@ -9,7 +9,7 @@ use crate::overlays::chord::node::{Chord, Step};
 use crate::protocol::{Context, Peer};
 
 /// A lookup of the start of one finger slot.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Refresh {
     slot: u8,
     /// Whether the next distinct finger follows at once.

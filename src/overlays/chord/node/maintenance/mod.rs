@@ -19,11 +19,12 @@ pub(crate) use zave2017::{Query, Zave2017};
 use super::lookup::Purpose;
 use super::{Chord, Report, Step};
 use crate::id::Id;
-use crate::protocol::{self, Address, Context, Peer, Token};
+use crate::protocol::{self, Address, Context, Peer, Size, Token};
+use crate::time::Time;
 use chord2001::Chord2001;
 use chord2003::Chord2003;
 
-/// What a node of a living ring keeps besides its table.
+/// What a node keeps for its maintenance.
 pub(crate) struct State<I> {
     pub(super) predecessor: Option<Peer<I>>,
     /// The finger slot whose turn is next.
@@ -32,7 +33,8 @@ pub(crate) struct State<I> {
     remedies: remedies::Memory<I>,
 }
 
-pub(crate) enum Message<I> {
+#[derive(Clone)]
+pub(crate) enum Message<I: Copy> {
     GetNeighbors(Token),
     Neighbors(Token, Neighbors<I>),
     /// The sender takes the receiver for its successor.
@@ -55,6 +57,22 @@ pub(crate) enum Timer<I> {
     Zave2017(zave2017::Wait<I>),
     Predecessor(Peer<I>),
     SecondSuccessor(Peer<I>),
+    /// A lookup went round this node, which the second named.
+    Suspect(Peer<I>, Option<Address>),
+}
+
+impl<I: Id> Message<I> {
+    pub fn size(&self) -> Size {
+        Size::of_ids(match self {
+            // A notifier names only itself, as every header does.
+            Self::GetNeighbors(_) | Self::Pending(_) | Self::Notify(_) => 0,
+            Self::Neighbors(_, it) => {
+                usize::from(it.predecessor().is_some()) + it.successors().len()
+            }
+            Self::Evict(_) | Self::Newcomer(_) | Self::TakeLastEntry(_) => 1,
+            Self::TakePredecessor(predecessor) => predecessor.is_some().into(),
+        })
+    }
 }
 
 /// What sets one maintenance protocol apart. Each is a step of a node, seen as that protocol.
@@ -142,7 +160,9 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     }
 
     pub(super) fn leave(&mut self) {
-        with_protocol!(self, protocol => protocol.leave());
+        if self.rules.maintenance.is_some() {
+            with_protocol!(self, protocol => protocol.leave());
+        }
     }
 
     pub(super) fn run_task(&mut self, task: Task, random: u64) {
@@ -186,7 +206,7 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
             Timer::Chord2003(wait) => Chord2003 { step: self }.on_reply(wait, neighbors),
             Timer::Zave2017(_) => Zave2017 { step: self }.on_reply(neighbors),
             Timer::SecondSuccessor(_) => self.on_neighbors_of_second(neighbors),
-            Timer::Predecessor(_) => {}
+            Timer::Predecessor(_) | Timer::Suspect(..) => {}
         }
     }
 
@@ -197,6 +217,7 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
             Timer::Zave2017(wait) => Zave2017 { step: self }.on_timeout(wait),
             Timer::Predecessor(silent) => self.replace_dead_predecessor(silent, None),
             Timer::SecondSuccessor(silent) => self.on_second_silent(silent),
+            Timer::Suspect(silent, referrer) => self.give_up_on(silent, referrer),
         }
     }
 }
@@ -243,10 +264,13 @@ impl<'a, I: Id, C: Context<Chord<I>>> Step<'a, I, C> {
         }
     }
 
-    fn get_neighbors(&mut self, asked: Address, timer: Timer<I>) -> Token {
-        let token = self.wait(timer);
-        self.send(asked, Message::GetNeighbors(token));
-        token
+    fn get_neighbors(&mut self, asked: Address, timer: Timer<I>) {
+        self.get_neighbors_with(self.rules.routing.retries(), asked, timer);
+    }
+
+    fn get_neighbors_with(&mut self, retries: u32, asked: Address, timer: Timer<I>) -> Token {
+        let message = |token| super::Message::Maintenance(Message::GetNeighbors(token));
+        self.request(asked, retries, Time::LIMIT, super::Timer::Maintenance(timer), message)
     }
 
     fn send_neighbors(&mut self, asker: Address, token: Token) {
@@ -255,12 +279,12 @@ impl<'a, I: Id, C: Context<Chord<I>>> Step<'a, I, C> {
 
     /// Nothing follows from an acknowledgement, but that `timer` does not fire.
     fn ping(&mut self, peer: Peer<I>, timer: Timer<I>) {
-        let token = self.wait(timer);
-        self.context.send(peer.address(), super::Message::Ping(token));
+        self.ping_with(self.rules.routing.retries(), peer, timer);
     }
 
-    fn wait(&mut self, timer: Timer<I>) -> Token {
-        self.context.set_timer(self.rules.routing.timeout, super::Timer::Maintenance(timer))
+    fn ping_with(&mut self, retries: u32, peer: Peer<I>, timer: Timer<I>) {
+        let timer = super::Timer::Maintenance(timer);
+        self.request(peer.address(), retries, Time::LIMIT, timer, super::Message::Ping);
     }
 
     fn send(&mut self, to: Address, message: Message<I>) {
@@ -276,7 +300,7 @@ impl<'a, I: Id, C: Context<Chord<I>>> Step<'a, I, C> {
     }
 
     fn state(&mut self) -> &mut State<I> {
-        self.node.maintenance.as_mut().expect("a frozen ring has no maintenance to set off")
+        &mut self.node.memory().maintenance
     }
 
     fn maintenance_rules(&self) -> &'a Rules {

@@ -4,7 +4,8 @@ use crate::id::Id;
 use crate::protocol::{Address, Peer};
 
 /// A node, its predecessor and its successor list, in one allocation.
-pub(crate) struct Neighbors<I>(Box<[Peer<I>]>);
+#[derive(Clone)]
+pub(crate) struct Neighbors<I: Copy>(Box<[Peer<I>]>);
 
 impl<I: Id> Neighbors<I> {
     pub fn new(owner: Peer<I>, predecessor: Option<Peer<I>>, successors: &[Peer<I>]) -> Self {

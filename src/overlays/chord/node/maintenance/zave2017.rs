@@ -2,6 +2,7 @@
 //!
 //! Its proof takes each step as atomic, at the moment when the queried node answers. So a node has
 //! one query out at a time, and shows nobody its state until that is over (Zave 2017, Section III-B).
+//! For the same reason a retry is a new query, and a late reply to the one before is ignored.
 
 mod postponed;
 
@@ -24,7 +25,7 @@ pub(crate) struct Query<I: Copy> {
     /// A joiner knows the node that it asks only by its address.
     asked: Option<Peer<I>>,
     kind: QueryKind,
-    /// A random word, for the jitter of a retry.
+    /// A random word, for the pause before it asks a busy node again.
     random: u64,
 }
 
@@ -49,6 +50,8 @@ struct OpenQuery {
     kind: QueryKind,
     /// The queried node has said that it lives, but is busy.
     is_pending: bool,
+    retries_left: u32,
+    address: Address,
     random: u64,
 }
 
@@ -150,7 +153,11 @@ impl<I: Id, C: Context<Chord<I>>> Zave2017<'_, '_, I, C> {
     }
 
     fn query_timeout(&mut self, asked: Option<Peer<I>>) {
-        let OpenQuery { kind, is_pending, random, .. } = self.end_query();
+        let OpenQuery { kind, is_pending, retries_left, address, random, .. } = self.end_query();
+        if !is_pending && retries_left > 0 {
+            self.step.report(Report::QueryFailed);
+            return self.send_query(Query { address, asked, kind, random }, retries_left - 1);
+        }
         let dead_successor = asked.filter(|_| kind == QueryKind::FromSuccessor && !is_pending);
         // A false suspicion has to be heard of before the list that it leads to is judged.
         dead_successor.into_iter().for_each(|dead| self.step.take_for_dead(dead));
@@ -186,14 +193,17 @@ impl<I: Id, C: Context<Chord<I>>> Zave2017<'_, '_, I, C> {
     }
 
     fn query(&mut self, query: Query<I>) {
-        let Query { address, asked, kind, random } = query;
-        if !self.step.context.is_connected(address) {
+        if !self.step.context.is_connected(query.address) {
             self.step.report(Report::Postponed(query));
         } else if !self.step.node.is_querying() {
-            let token = self.step.get_neighbors(address, Timer::Zave2017(Wait::Answer(asked)));
-            self.step.state().queries.own =
-                Some(OpenQuery { token, kind, is_pending: false, random });
+            self.send_query(query, self.step.rules.routing.retries());
         }
+    }
+
+    fn send_query(&mut self, Query { address, asked, kind, random }: Query<I>, retries_left: u32) {
+        let token = self.step.get_neighbors_with(0, address, Timer::Zave2017(Wait::Answer(asked)));
+        self.step.state().queries.own =
+            Some(OpenQuery { token, kind, is_pending: false, retries_left, address, random });
     }
 
     fn end_query(&mut self) -> OpenQuery {
@@ -242,9 +252,10 @@ impl<I: Id> Node<I> {
         self.open_query().is_some_and(|query| query.token == token)
     }
 
-    /// Whether that query has been answered with "pending", so that its timeout suspects nobody.
-    pub fn was_told_to_wait(&self, token: Token) -> bool {
-        self.open_query().is_some_and(|query| query.token == token && query.is_pending)
+    /// Whether that query's timeout suspects nobody: it was answered with "pending", or has retries.
+    pub fn will_ask_again(&self, token: Token) -> bool {
+        let is_not_final = |query: OpenQuery| query.is_pending || query.retries_left > 0;
+        self.awaits(token) && self.open_query().is_some_and(is_not_final)
     }
 
     /// The list that this node will have once `neighbors` has answered its query, if it takes one.
@@ -253,6 +264,6 @@ impl<I: Id> Node<I> {
     }
 
     fn open_query(&self) -> Option<OpenQuery> {
-        self.maintenance.as_ref()?.queries.own
+        self.memory.as_ref()?.maintenance.queries.own
     }
 }

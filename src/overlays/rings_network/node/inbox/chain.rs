@@ -10,9 +10,9 @@ use crate::protocol::Address;
 /// A hold on its way down a chain.
 pub(crate) struct ChainedHold {
     key: Key,
-    hold: Hold,
+    pub hold: Hold,
     /// The writer, and then each member that has the hold.
-    path: Vec<Address>,
+    pub path: Vec<Address>,
 }
 
 impl Step<'_> {

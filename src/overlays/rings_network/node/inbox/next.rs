@@ -21,6 +21,12 @@ pub(crate) struct HolderQuery {
     carrier: Option<Key>,
 }
 
+impl HolderQuery {
+    pub fn keys_named(&self) -> usize {
+        1 + usize::from(self.carrier.is_some())
+    }
+}
+
 pub(crate) enum Answer {
     Holder(Peer),
     /// No node up to this one holds mail.

@@ -60,6 +60,11 @@ impl Carrier {
         self.entries.values().copied()
     }
 
+    /// The removed holds count too.
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
     pub(super) fn digest(&self) -> u64 {
         self.digest
     }

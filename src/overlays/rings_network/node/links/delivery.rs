@@ -4,7 +4,7 @@ use super::signalling::Signal;
 use super::{LinkRule, Message, Report};
 use crate::overlays::rings_network::Peer;
 use crate::overlays::rings_network::node::{self, Step};
-use crate::protocol::{Address, Wire};
+use crate::protocol::{Address, Size, Wire};
 
 /// A message on its way to a node that its sender has no link to.
 pub(crate) struct Parcel {
@@ -60,6 +60,16 @@ pub(crate) enum Failure {
 impl Parcel {
     pub fn message(&self) -> Option<&node::Message> {
         if let Payload::Message(message) = &self.payload { Some(message) } else { None }
+    }
+
+    /// Its label names its two ends.
+    pub fn size(&self) -> Size {
+        match &self.payload {
+            Payload::Probe => Size::of_ids(2),
+            Payload::Message(carried) => Size::of_ids(2) + carried.size(),
+            Payload::Reflected { answer, .. } => Size::of_ids(3) + answer.size(),
+            Payload::Signal { path, .. } => Size::of_ids(2 + path.len()),
+        }
     }
 
     pub(super) fn name(&self) -> &'static str {

@@ -52,6 +52,12 @@ pub(crate) struct Retrace {
     behind: Vec<Address>,
 }
 
+impl Retrace {
+    pub fn nodes_named(&self) -> usize {
+        1 + self.ahead.len() + self.behind.len()
+    }
+}
+
 impl Signal {
     pub fn name(self) -> &'static str {
         match self.kind {
