@@ -13,7 +13,9 @@ use crate::time::Time;
 use crate::value::{Count, Finite};
 
 const MAX_VALUES: u64 = 1_000_000_000;
-const MAX_VALUE_BYTES: u64 = 1_000_000_000;
+/// Of all the values together, so that the count of bytes sent cannot overflow.
+const MAX_BYTES: f64 = 1e14;
+const MAX_BYTES_READ: f64 = 1e18;
 /// Of reads, and of rounds of repair.
 const MAX_EVENTS: f64 = 1e12;
 /// Lists grow by doubling, and a node holds a little more than it must.
@@ -84,9 +86,9 @@ impl Store {
             "a store has from 1 to {MAX_VALUES} values, not {values}"
         );
         require!(
-            bytes <= MAX_VALUE_BYTES,
+            values as f64 * bytes as f64 <= MAX_BYTES,
             "store.value_bytes",
-            "{bytes} bytes are over the limit of {MAX_VALUE_BYTES}"
+            "{values} values of {bytes} bytes are over the limit of {MAX_BYTES:e} bytes in all"
         );
         self.validate_rates(setup)?;
         if self.keep_on_return {
@@ -103,6 +105,12 @@ impl Store {
             "store.reads_per_second",
             "about {:.1e} reads are over the limit of {MAX_EVENTS:e} a run",
             rate * seconds
+        );
+        let read_bytes = rate * seconds * self.value_bytes.0 as f64;
+        require!(
+            read_bytes <= MAX_BYTES_READ,
+            "store.reads_per_second",
+            "about {read_bytes:.1e} bytes would be read, over the limit of {MAX_BYTES_READ:e} a run"
         );
         let Some(period) = self.repair else { return Ok(()) };
         period.validate_period("store.repair")?;

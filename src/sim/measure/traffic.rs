@@ -9,7 +9,7 @@ impl ByTraffic {
     #[inline]
     pub fn add(&mut self, traffic: Traffic, count: u64) {
         let sum = &mut self.0[traffic.index() % Traffic::MOST_CLASSES];
-        *sum = sum.saturating_add(count);
+        *sum = sum.wrapping_add(count);
     }
 
     pub fn of(&self, traffic: Traffic) -> u64 {

@@ -39,7 +39,7 @@ impl<T> Timers<T> {
     }
 
     /// Names the place of a new timer, which the caller fills.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reserve(&mut self, lane: Option<u8>, due: Stamp) -> Token {
         let token = self.slab.reserve();
         let own = token.index + LANES as u32;

@@ -77,7 +77,7 @@ impl<I: Id> Wire for Message<I> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn size(&self) -> Size {
         match self {
             Self::Lookup(message) => message.size(),

@@ -153,7 +153,7 @@ impl<'a, I: Id, C: Context<Chord<I>>> Step<'a, I, C> {
 
     /// Sends the `message` that names `timer`, which fires once that and its `retries` have gone
     /// unanswered, or at the `limit`.
-    #[inline(always)]
+    #[inline]
     fn request(
         &mut self,
         to: Address,

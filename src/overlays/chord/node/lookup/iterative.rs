@@ -2,7 +2,7 @@
 
 use super::{Lookup, Message, Query, Timer};
 use crate::id::Id;
-use crate::overlays::chord::node::{Chord, Step};
+use crate::overlays::chord::node::{self, Chord, Step};
 use crate::protocol::{Address, Cause, Context, Decision, Peer, Token};
 
 /// The origin waits for `asked`, which is `hops` along the path and was named by `referrer`.
@@ -109,6 +109,19 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
 
     #[inline(always)]
     fn ask_another(&mut self, asking: Asking<I>) {
+        let routing = &self.rules.routing;
+        if asking.path.is_some() || !routing.has_plain_timeouts() {
+            return self.ask_persistently(Asking { ..asking });
+        }
+        let (asked, query) = (asking.asked.address(), asking.lookup.query(asking.hops));
+        let wait = routing.timeout.min(asking.lookup.expires - self.now);
+        let token = self.context.set_timer(wait, node::Timer::Lookup(Timer::Asking(asking)));
+        self.send_lookup(asked, Message::Ask { token, query, silent: None });
+    }
+
+    /// For a lookup that may go round a silent node, or ask it again.
+    #[inline(never)]
+    fn ask_persistently(&mut self, asking: Asking<I>) {
         let (asked, query) = (asking.asked.address(), asking.lookup.query(asking.hops));
         let silent = asking.silent();
         let silent = (!silent.is_empty()).then(|| Box::new(Silent(silent.to_vec())));

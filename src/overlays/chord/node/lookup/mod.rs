@@ -1,5 +1,6 @@
 //! Finding the owner of a key: the rule, two ways to travel, and confirming the answer.
 
+mod acknowledged;
 mod confirm;
 mod iterative;
 mod proximity;
@@ -19,13 +20,19 @@ use crate::id::Id;
 use crate::protocol::{Address, Cause, Context, Decision, LookupEvent, Peer, Size, Token};
 use crate::time::Time;
 use confirm::Confirming;
+use recursive::RoutedLookup;
 
 #[derive(Clone)]
 pub(crate) enum Message<I: Copy> {
     /// Iterative: the origin asks a node what to do with a key.
     Ask { token: Token, query: Query<I>, silent: Option<Box<iterative::Silent>> },
     /// Recursive: the lookup itself moves on. `token` names the origin's deadline.
-    Route { token: Token, query: Query<I>, origin: Address, retry: Option<Box<recursive::Retry>> },
+    Route {
+        token: Token,
+        query: Query<I>,
+        origin: Address,
+        retry: Option<Box<acknowledged::Retry>>,
+    },
     /// A node's decision, for the origin. A recursive lookup sends only its last, and with retries
     /// wants an `ack` for that.
     Decided { token: Token, hops: u32, decision: Decision<I>, ack: Option<Token> },
@@ -35,7 +42,7 @@ pub(crate) enum Timer<I> {
     Asking(iterative::Asking<I>),
     /// The origin of a recursive lookup waits for its end.
     Deadline(Lookup<I>),
-    Forwarding(Box<recursive::Forwarding<I>>),
+    Forwarding(Box<acknowledged::Forwarding<I>>),
     /// The last node of a recursive lookup waits for the origin to acknowledge the answer.
     Answering,
     Confirming(Confirming<I>),
@@ -45,7 +52,7 @@ pub(crate) enum Timer<I> {
 
 /// What a node keeps of lookups outside their timers. Only retries and restarts need any.
 pub(super) struct Memory<I> {
-    legs: recursive::RecentLegs,
+    legs: acknowledged::RecentLegs,
     unanswered: FxHashMap<Lookup<I>, restart::Unanswered>,
 }
 
@@ -83,7 +90,7 @@ pub(crate) struct Query<I> {
 }
 
 impl<I: Id> Message<I> {
-    #[inline]
+    #[inline(always)]
     pub fn size(&self) -> Size {
         Size::of_ids(match self {
             Self::Ask { silent, .. } => 1 + silent.as_ref().map_or(0, |silent| silent.0.len()),
@@ -151,9 +158,10 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
             Message::Ask { token, query, ref silent } => {
                 self.on_ask(from, token, query, silent.as_deref().map_or(&[], |it| &it.0));
             }
-            Message::Route { token, query, origin, ref mut retry } => {
-                self.on_route(from, recursive::RoutedLookup { token, query, origin }, retry.take());
-            }
+            Message::Route { token, query, origin, ref mut retry } => match retry.take() {
+                None => self.pass_on(RoutedLookup { token, query, origin }),
+                Some(retry) => self.on_leg(from, RoutedLookup { token, query, origin }, retry),
+            },
             Message::Decided { token, hops, ref decision, ack } => {
                 if let Some(ack) = ack {
                     self.acknowledge(from, ack);
@@ -315,7 +323,6 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     }
 
     /// Sends the `message` that names `timer`. It waits no longer than until the lookup `expires`.
-    #[inline(always)]
     fn request_lookup(
         &mut self,
         to: Address,

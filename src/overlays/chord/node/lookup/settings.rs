@@ -119,6 +119,11 @@ impl Routing {
         self.on_timeout == OnTimeout::Reroute
     }
 
+    /// Whether the legs of a recursive lookup are acknowledged.
+    pub fn acknowledges_legs(&self) -> bool {
+        self.reroutes() || self.retries.0 > 0
+    }
+
     /// Whether a lookup that has made `hops` may make another.
     pub fn allows_hop_after(&self, hops: u32) -> bool {
         self.max_hops.is_none_or(|budget| u64::from(hops) < budget.0)

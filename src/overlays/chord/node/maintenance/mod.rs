@@ -62,6 +62,7 @@ pub(crate) enum Timer<I> {
 }
 
 impl<I: Id> Message<I> {
+    #[inline]
     pub fn size(&self) -> Size {
         Size::of_ids(match self {
             // A notifier names only itself, as every header does.
