@@ -19,6 +19,7 @@ mod select;
 mod shards;
 mod shelf;
 mod terminal;
+mod tune;
 
 use std::process::ExitCode;
 
@@ -31,8 +32,8 @@ use crate::error::Result;
 ///
 /// Results go to standard output; progress, timing and warnings go to standard error.
 ///
-/// The exit status is 0 when all is done; 1 when an expectation failed, an invariant broke, or a
-/// comparison found a difference; and 2 for bad input or an I/O error.
+/// The exit status is 0 when all is done; 1 when an expectation failed, an invariant broke, a
+/// comparison found a difference, or no candidate was feasible; and 2 for bad input or an I/O error.
 #[derive(Parser)]
 #[command(name = "chordsim", version)]
 struct Cli {
@@ -51,6 +52,7 @@ enum Command {
     Explore(explore::Explore),
     Bound(bound::Bound),
     Search(search::Search),
+    Tune(tune::Tune),
     Compare(compare::Compare),
     Merge(merge::Merge),
     Completions(manual::Completions),
@@ -90,6 +92,7 @@ impl Command {
             Self::Explore(command) => command.execute(),
             Self::Bound(command) => command.execute(),
             Self::Search(command) => command.execute(),
+            Self::Tune(command) => command.execute(),
             Self::Compare(command) => command.execute(),
             Self::Merge(command) => command.execute(),
             Self::Completions(command) => command.execute(),

@@ -31,6 +31,11 @@ impl Progress {
         self.0.inc((runs * STEPS_PER_RUN) as u64);
     }
 
+    /// There turn out to be more `runs`.
+    pub fn extend(&self, runs: u64) {
+        self.0.inc_length((runs as f64 * STEPS_PER_RUN) as u64);
+    }
+
     pub fn finish(self) -> Duration {
         self.0.elapsed()
     }

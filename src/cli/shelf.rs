@@ -7,10 +7,10 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::{folder, terminal};
 use crate::error::{Error, Result};
-use crate::experiment::{SavedOutcome, SavedSearch};
+use crate::experiment::{SavedOutcome, read_summary};
 use crate::report::index::{self, Entry};
 use crate::report::search::SUMMARY;
-use crate::report::{INDEX, REPORT, RESULT, page};
+use crate::report::{INDEX, REPORT, RESULT, page, tune};
 
 /// A result is at most two folders down, and a folder of such folders adds one or two.
 const DEEPEST_FILE: usize = 5;
@@ -49,7 +49,7 @@ pub(super) fn write_index(out: &Path) -> Result<()> {
         ));
         return Ok(());
     }
-    let found = find(out, |name| name == RESULT || name == SUMMARY)?;
+    let found = find(out, |name| [RESULT, SUMMARY, tune::SUMMARY].contains(&name))?;
     let entries: Vec<_> = found.into_iter().filter_map(entry).collect();
     folder::replace_file(&path, index::page(&entries).as_bytes())
 }
@@ -58,9 +58,12 @@ pub(super) fn write_index(out: &Path) -> Result<()> {
 fn entry(Found { place, path }: Found) -> Option<Entry> {
     let link = |file| if place.is_empty() { String::from(file) } else { format!("{place}/{file}") };
     if path.ends_with(SUMMARY) {
-        return Some(Entry::of_search(place.clone(), link(SUMMARY), &SavedSearch::read(&path)?));
+        return Some(Entry::of_search(place.clone(), link(SUMMARY), &read_summary(&path)?));
     }
-    let result = SavedOutcome::read(&path)?;
+    if path.ends_with(tune::SUMMARY) {
+        return Some(Entry::of_tuning(place.clone(), link(REPORT), read_summary(&path)?));
+    }
+    let result: SavedOutcome = read_summary(&path)?;
     let link = link(if path.with_file_name(REPORT).exists() { REPORT } else { RESULT });
     Some(Entry::of_run(if place.is_empty() { result.name.clone() } else { place }, link, result))
 }

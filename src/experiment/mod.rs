@@ -12,12 +12,15 @@ mod saved;
 pub(crate) mod search;
 mod shard;
 mod statistics;
+pub(crate) mod tune;
 mod verdict;
 
 pub(crate) use point::History;
 pub use point::Point;
 pub(crate) use runner::{Archive, RunId, Runner};
-pub(crate) use saved::{RESULT_FORMAT, Saved, SavedOutcome, SavedSearch};
+pub(crate) use saved::{
+    RESULT_FORMAT, Saved, SavedOutcome, SavedSearch, SavedTuning, read_summary,
+};
 pub(crate) use shard::Shard;
 pub(crate) use verdict::Verdict;
 

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::pool::Pool;
-use super::{Results, Shard, parallel, verdict};
+use super::{Point, Results, Shard, parallel, verdict};
 use crate::error::Result;
 use crate::overlays;
 use crate::scenario::Plan;
@@ -44,7 +44,7 @@ pub(crate) struct Runner<'a> {
 impl Runner<'_> {
     pub fn run(self, plan: Plan) -> Result<Results> {
         let (mut points, mut pool) = (Vec::with_capacity(plan.points.len()), Pool::default());
-        self.each_run(&plan, Shard::WHOLE, |id, outputs| {
+        self.each_run(&plan, &runs_of(&plan, Shard::WHOLE), |id, outputs| {
             let point = &plan.points[id.point];
             pool.add(outputs);
             if pool.repeats() == point.settings.repeats.0 {
@@ -57,23 +57,28 @@ impl Runner<'_> {
 
     /// Only fills the archive.
     pub fn run_shard(self, plan: &Plan, shard: Shard) -> Result<()> {
-        self.each_run(plan, shard, |_, _| {})
+        self.each_run(plan, &runs_of(plan, shard), |_, _| {})
     }
 
-    /// Hands `take` the outputs of the shard's runs in order, from the archive or afresh.
+    /// As many repeats of one `point` again, after its own. The archive must hold nothing.
+    pub fn run_fresh_repeats(self, plan: &Plan, point: usize) -> Result<Point> {
+        let (variant, mut pool) = (&plan.points[point], Pool::default());
+        let own = variant.settings.repeats.0;
+        let runs = Vec::from_iter((own..2 * own).map(|repeat| RunId { point, repeat }).enumerate());
+        self.each_run(plan, &runs, |_, outputs| pool.add(outputs))?;
+        Ok(pool.finish(variant.params.clone()))
+    }
+
+    /// Hands `take` the outputs of `runs` in order, from the archive or afresh.
     fn each_run(
         self,
         plan: &Plan,
-        shard: Shard,
+        runs: &[(usize, RunId)],
         mut take: impl FnMut(RunId, Outputs),
     ) -> Result<()> {
         let Self { jobs, progress, tracer, archive } = self;
-        let repeats = |(point, repeats)| (0..repeats).map(move |repeat| RunId { point, repeat });
-        let counts = plan.points.iter().map(|point| point.settings.repeats.0);
-        let ids: Vec<RunId> = counts.enumerate().flat_map(repeats).collect();
-        let runs: Vec<usize> = shard.runs(plan.runs()).collect();
-        let obtain = |run: usize, tracer: Option<Tracer<'_>>| {
-            let (id, tracer) = (ids[run], tracer.map(|tracer| tracer as _));
+        let obtain = |(run, id): (usize, RunId), tracer: Option<Tracer<'_>>| {
+            let tracer = tracer.map(|tracer| tracer as _);
             let mut watcher = RunWatcher { id, done: 0.0, progress, tracer };
             let outputs = match archive.recall(run)? {
                 Some(outputs) => outputs,
@@ -87,7 +92,7 @@ impl Runner<'_> {
             watcher.progressed(1.0);
             Ok(outputs)
         };
-        let mut take = |nth: usize, outputs: Result<_>| outputs.map(|it| take(ids[runs[nth]], it));
+        let mut take = |nth: usize, outputs: Result<_>| outputs.map(|it| take(runs[nth].1, it));
         match tracer {
             Some(tracer) => {
                 (0..runs.len()).try_for_each(|nth| take(nth, obtain(runs[nth], Some(tracer))))
@@ -95,6 +100,14 @@ impl Runner<'_> {
             None => parallel::in_order(runs.len(), jobs, |nth| obtain(runs[nth], None), take),
         }
     }
+}
+
+/// Each with its position among all of the plan's.
+fn runs_of(plan: &Plan, shard: Shard) -> Vec<(usize, RunId)> {
+    let repeats = |(point, repeats)| (0..repeats).map(move |repeat| RunId { point, repeat });
+    let counts = plan.points.iter().map(|point| point.settings.repeats.0);
+    let ids: Vec<RunId> = counts.enumerate().flat_map(repeats).collect();
+    shard.runs(plan.runs()).map(|run| (run, ids[run])).collect()
 }
 
 struct RunWatcher<'a> {

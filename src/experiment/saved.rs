@@ -1,10 +1,10 @@
-//! What `run` and `search` wrote, read back.
+//! What `run`, `search` and `tune` wrote, read back.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Map, Value};
 
 use super::estimate::Noise;
@@ -63,22 +63,20 @@ impl Saved {
     }
 }
 
-impl SavedOutcome {
-    /// `None` unless the file is the result of a run.
-    pub fn read(path: &Path) -> Option<Self> {
-        serde_json::from_str(&text::read(path, MAX_FILE_MIB).ok()?).ok()
-    }
-}
-
 #[derive(Deserialize)]
 pub(crate) struct SavedSearch {
     pub schedules: u64,
     pub violations: Vec<IgnoredAny>,
 }
 
-impl SavedSearch {
-    /// `None` unless the file is the summary of a search.
-    pub fn read(path: &Path) -> Option<Self> {
-        serde_json::from_str(&text::read(path, MAX_FILE_MIB).ok()?).ok()
-    }
+#[derive(Deserialize)]
+pub(crate) struct SavedTuning {
+    pub about: String,
+    pub points: u64,
+    pub feasible: u64,
+}
+
+/// `None` unless the file is JSON of this shape.
+pub(crate) fn read_summary<T: DeserializeOwned>(path: &Path) -> Option<T> {
+    serde_json::from_str(&text::read(path, MAX_FILE_MIB).ok()?).ok()
 }

@@ -83,7 +83,7 @@ fn judge(expectation: &Picked<Expectation>, points: &[Point]) -> Vec<Verdict> {
         let at = points[point].params.clone();
         let verdict =
             Verdict { point: Some(point), at, value: value_at(point), trend, ..skipped.clone() };
-        match (verdict.decide(), verdict.doubt(&points[point])) {
+        match (verdict.decide(), doubt(&item.metric, &points[point])) {
             (Some(true), not_judged @ Some(_)) => Verdict { not_judged, ..verdict },
             (held, _) => Verdict { held, ..verdict },
         }
@@ -120,16 +120,16 @@ impl Results {
     }
 }
 
-impl Verdict {
-    /// Why finding no violation at `point` would prove nothing.
-    fn doubt(&self, point: &Point) -> Option<String> {
-        let share = point.metric("monitored_share").filter(|&it| it < LEAST_MONITORED_SHARE)?;
-        let (_, stop) = point.findings.iter().find(|(_, finding)| finding.invariant.is_none())?;
-        let is_about_none = self.metric.starts_with("violations.") && self.value == Some(0.0);
-        let percent = (1e3 * share).floor() / 10.0;
-        is_about_none.then(|| format!("{percent}% of the run was monitored, because {}", stop.what))
-    }
+/// Why a `metric` that counts no violation at `point` would prove nothing.
+pub(super) fn doubt(metric: &str, point: &Point) -> Option<String> {
+    let share = point.metric("monitored_share").filter(|&it| it < LEAST_MONITORED_SHARE)?;
+    let (_, stop) = point.findings.iter().find(|(_, finding)| finding.invariant.is_none())?;
+    let is_about_none = metric.starts_with("violations.") && point.metric(metric) == Some(0.0);
+    let percent = (1e3 * share).floor() / 10.0;
+    is_about_none.then(|| format!("{percent}% of the run was monitored, because {}", stop.what))
+}
 
+impl Verdict {
     fn decide(&self) -> Option<bool> {
         let Some(value) = self.value else { return Some(false) };
         let conditions = [

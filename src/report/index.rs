@@ -5,7 +5,7 @@ use super::number::counted;
 use super::page::{Page, class, href};
 use super::summary::Score;
 use super::table::{Cell, Tone};
-use crate::experiment::{SavedOutcome, SavedSearch};
+use crate::experiment::{SavedOutcome, SavedSearch, SavedTuning};
 
 pub(crate) struct Entry {
     pub name: String,
@@ -23,6 +23,13 @@ impl Entry {
             score.count(verdict.held, verdict.skipped, verdict.not_judged.is_some());
         }
         Self { name, link, about: result.about, outcome: score.cell() }
+    }
+
+    pub fn of_tuning(name: String, link: String, tuning: SavedTuning) -> Self {
+        let tone = if tuning.feasible > 0 { Tone::Good } else { Tone::Bad };
+        let outcome =
+            format!("{} of {} feasible", tuning.feasible, counted(tuning.points, "candidate"));
+        Self { name, link, about: tuning.about, outcome: tone.cell(outcome) }
     }
 
     pub fn of_search(name: String, link: String, search: &SavedSearch) -> Self {

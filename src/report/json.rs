@@ -91,7 +91,7 @@ pub(crate) fn trace_line(run: RunId, trace: &Trace) -> String {
     serde_json::to_string(&line).expect("a trace is plain data") + "\n"
 }
 
-fn point(point: &Point) -> Value {
+pub(super) fn point(point: &Point) -> Value {
     let metrics = point.metrics().map(|(name, value)| (name, number(value)));
     let intervals = point.estimates().map(|(name, it)| (name.into(), it.ci95.map(number).into()));
     let noise = point.estimates().map(|(name, it)| {
@@ -144,7 +144,7 @@ fn verdict(verdict: &Verdict) -> Value {
     fields
 }
 
-fn params(params: &[Param]) -> Map<String, Value> {
+pub(super) fn params(params: &[Param]) -> Map<String, Value> {
     params.iter().map(|param| (param.path.clone(), param.value.clone())).collect()
 }
 

@@ -21,6 +21,7 @@ pub(crate) mod search;
 mod story;
 pub(crate) mod summary;
 pub(crate) mod table;
+pub(crate) mod tune;
 
 use crate::experiment::Results;
 use crate::scenario::Plan;

@@ -5,7 +5,7 @@ use super::number::{brief, counted, decimals, margin, significant};
 use super::table::{Cell, Table, Tone};
 use crate::experiment::{Point, Results, Verdict};
 use crate::overlays::catalog::COLUMNS;
-use crate::scenario::{Param, Trend};
+use crate::scenario::{Param, Plan, Trend};
 use crate::sim::measure::{Metric, Statistic};
 
 /// More would not fit a terminal. `points.csv` has them all.
@@ -37,10 +37,7 @@ const HEADLINES: [&str; 7] = [
 
 /// What `run` prints for one scenario. With no `metrics`, it picks some.
 pub(crate) fn text(results: &Results, metrics: &[String]) -> String {
-    let mut text = Tone::Strong.paint(&results.plan.name) + "\n";
-    if !results.plan.about.is_empty() {
-        text += &(Tone::Plain.paint(&results.plan.about) + "\n");
-    }
+    let mut text = title(&results.plan);
     text += &format!("\n{}", points(results, metrics).aligned());
     text += &findings::text(results);
     if !results.verdicts.is_empty() {
@@ -50,6 +47,12 @@ pub(crate) fn text(results: &Results, metrics: &[String]) -> String {
         );
     }
     text
+}
+
+/// A line for the scenario's name, and one for its question.
+pub(super) fn title(plan: &Plan) -> String {
+    let lines = [Tone::Strong.paint(&plan.name), Tone::Plain.paint(&plan.about)];
+    lines.into_iter().filter(|line| !line.is_empty()).map(|line| line + "\n").collect()
 }
 
 /// The score, and then what qualifies it.
@@ -107,7 +110,7 @@ pub(super) fn points(results: &Results, metrics: &[String]) -> Table {
 }
 
 /// One metric at every point, all to the same decimal so that they line up.
-fn column(points: &[Point], name: &str) -> Vec<String> {
+pub(super) fn column(points: &[Point], name: &str) -> Vec<String> {
     let values: Vec<_> = points.iter().map(|point| point.metric(name)).collect();
     let fractional = || values.iter().flatten().filter(|value| value.fract() != 0.0);
     // Four digits of the largest, and at least two of the smallest.
@@ -125,7 +128,7 @@ fn column(points: &[Point], name: &str) -> Vec<String> {
     points.iter().zip(&values).map(cell).collect()
 }
 
-fn param_column(table: &mut Table, results: &Results, path: &str) {
+pub(super) fn param_column(table: &mut Table, results: &Results, path: &str) {
     let params = results.points.iter().flat_map(|point| &point.params);
     match params.filter(|param| param.path == path).all(|param| param.number().is_some()) {
         true => table.number_column(path),
@@ -184,13 +187,17 @@ fn as_written(figure: f64) -> String {
     significant(figure, 7)
 }
 
-fn tolerance(verdict: &Verdict) -> String {
-    let bounds = match (verdict.min.map(as_written), verdict.max.map(as_written)) {
+pub(super) fn limits(min: Option<f64>, max: Option<f64>) -> Option<String> {
+    match (min.map(as_written), max.map(as_written)) {
         (Some(min), Some(max)) if min == max => Some(format!("exactly {min}")),
         (Some(min), Some(max)) => Some(format!("{min} to {max}")),
         (Some(min), None) => Some(format!("at least {min}")),
         (None, max) => max.map(|max| format!("at most {max}")),
-    };
+    }
+}
+
+fn tolerance(verdict: &Verdict) -> String {
+    let bounds = limits(verdict.min, verdict.max);
     let trend = verdict.trend.map(|(trend, before)| {
         let way = if trend == Trend::Rising { "rising" } else { "falling" };
         before.map_or(way.to_owned(), |before| format!("{way} from {}", brief(before)))

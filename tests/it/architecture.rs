@@ -46,14 +46,17 @@ fn the_engine_knows_no_protocol() {
 #[test]
 fn chord_knows_no_layer() {
     assert_eq!(
-        mentions("overlays/chord", &["rings_network", "rings network", "topic", "inbox"]),
+        mentions(
+            "overlays/chord",
+            &["rings_network", "rings network", "topic", "inbox", "overlays::store", "replica"]
+        ),
         [""; 0]
     );
 }
 
 #[test]
 fn no_node_imports_the_engine() {
-    for overlay in ["chord", "rings_network"] {
+    for overlay in ["chord", "layered", "rings_network", "store"] {
         assert_eq!(mentions(&format!("overlays/{overlay}/node"), &["crate::sim"]), [""; 0]);
     }
 }

@@ -21,7 +21,7 @@ fn a_file_wins_over_a_bundled_name() {
 #[test]
 fn every_bundled_scenario_asks_a_question_and_expects_an_answer() {
     let groups = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios")).unwrap();
-    let files = groups.flat_map(|group| fs::read_dir(group.unwrap().path()).unwrap());
+    let files = groups.flat_map(|group| fs::read_dir(group.unwrap().path())).flatten();
     let paths = files.map(|file| file.unwrap().path());
     for path in paths.filter(|path| path.extension().is_some_and(|ending| ending == "ron")) {
         let text = fs::read_to_string(&path).unwrap();

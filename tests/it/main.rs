@@ -11,6 +11,7 @@ mod inbox;
 mod input;
 mod living;
 mod networks;
+mod operations;
 mod output;
 mod pages;
 mod properties;

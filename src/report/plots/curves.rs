@@ -10,7 +10,12 @@ use crate::report::summary::distinct;
 use crate::scenario::{Param, Plot};
 use crate::sim::measure::{Metric, Statistic};
 
-const FIELD_LABELS: [(&str, &str); 11] = [
+const FIELD_LABELS: [(&str, &str); 16] = [
+    ("network.cut_pairs", "Cut pairs of machines (fraction)"),
+    ("network.undialable", "Machines behind a NAT (fraction)"),
+    ("routing.retries", "Retries"),
+    ("store.replicas", "Replicas"),
+    ("store.repair", "Period of repair"),
     ("ring.nodes", "Nodes, N"),
     ("ring.bits", "Bits in an id, m"),
     ("ring.successors", "Length of the successor list, r"),

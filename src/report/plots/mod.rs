@@ -45,6 +45,10 @@ pub(crate) fn figures(results: &Results) -> Vec<Figure> {
     planned(&results.plan).into_iter().filter_map(figure).collect()
 }
 
+pub(super) fn metric_label(name: &str) -> String {
+    curves::y_label(&[name.to_owned()])
+}
+
 fn is_dull(metric: &str, chart: &Chart) -> bool {
     TROUBLE.contains(&metric) && chart.marks().all(|mark| mark.y == 0.0)
 }

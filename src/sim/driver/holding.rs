@@ -30,6 +30,8 @@ pub(in crate::sim) struct HeldTimer {
     traffic: Traffic,
     /// The node whose reply it waits for, if it waits for one.
     pub asked: Option<Address>,
+    /// Whether its request has come to nothing, because no member was there to get it.
+    pub is_in_vain: bool,
     name: TimerName<'static>,
     left: Time,
 }
@@ -114,6 +116,11 @@ impl Holding {
             self.messages.extend(world.take_messages(&self.departed));
             self.collect_timers(world);
             self.messages.retain(|message| world.is_running(message.to.0));
+            for at in 0..self.timers.len() {
+                let timer = &self.timers[at];
+                let is_missed = |asked| !world.hears_requests(asked) && !self.is_in_flight(timer);
+                self.timers[at].is_in_vain |= timer.asked.is_some_and(is_missed);
+            }
         }
     }
 
@@ -146,7 +153,15 @@ impl Holding {
             let name = request.map(|request| TimerName::Request(label(request))).or_else(own);
             let asked = request.map(|request| request.to.0);
             if let Some((name, left)) = name.zip(world.move_timer(token, Time::LIMIT)) {
-                self.timers.push(HeldTimer { token, owner, traffic, asked, name, left });
+                self.timers.push(HeldTimer {
+                    token,
+                    owner,
+                    traffic,
+                    asked,
+                    is_in_vain: false,
+                    name,
+                    left,
+                });
             }
         }
     }

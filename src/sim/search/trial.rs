@@ -2,7 +2,6 @@
 
 use super::{Case, Fault, Property, Schedule, Searchable, Searcher, Test};
 use crate::id::PlainId;
-use crate::protocol::Address;
 use crate::sim::driver::{Held, HeldTimer, Holding};
 use crate::sim::measure::Metrics;
 use crate::sim::{Action, Control, Outputs, Run};
@@ -137,10 +136,8 @@ impl Trial<'_> {
 
     /// A request times out only if no reply can come, or if giving it up suspects nobody.
     pub(super) fn may_fire(&self, timer: &HeldTimer) -> bool {
-        let is_in_vain = |asked: Address| {
-            !self.world().hears_requests(asked) && !self.holding().is_in_flight(timer)
-        };
-        timer.asked.is_none_or(is_in_vain)
+        timer.asked.is_none()
+            || timer.is_in_vain && !self.holding().is_in_flight(timer)
             || self.world().may_abandon(timer.owner, timer.token)
             || self.searcher.search.allows(Fault::FalseSuspicion)
     }

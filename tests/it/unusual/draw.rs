@@ -46,6 +46,9 @@ impl Draw {
         }
         if has_layers {
             sections.push(format!("rings: ({})", self.layers(WORKLOADS)));
+        } else if self.chance(0.3) {
+            sections
+                .push(format!("store: ({})", self.store(sections.concat().contains("offline"))));
         }
         if !sections[2].contains("1ms") {
             sections.push(format!("script: [{}]", self.script(&shape)));
@@ -67,6 +70,7 @@ impl Draw {
             format!("routing: ({})", self.routing()),
             format!("maintenance: ({})", self.maintenance(protocol, has_layers)),
             format!("rings: ({layers})"),
+            format!("churn: (same_address: {})", search.contains("Rejoin") && !has_layers),
             format!("search: (joiners: {FREE:?}, steps: 20, schedules: 4, {search})"),
         ])
     }
@@ -95,7 +99,13 @@ impl Draw {
         format!(
             "{}, {}",
             self.field("latency", LATENCIES),
-            self.fields(&[("loss", &["0.01", "0.3", "1"])])
+            self.fields(&[
+                ("loss", &["0.01", "0.3", "1"]),
+                ("id_bytes", &["0", "26"]),
+                ("cut_pairs", &["0", "0", "0.2"]),
+                ("undialable", &["0", "0", "0.3", "1"]),
+                ("nat_timeout", &["\"0s\"", "\"5s\""]),
+            ])
         )
     }
 
@@ -108,7 +118,11 @@ impl Draw {
             ("deadline", &["\"150ms\"", "\"3s\""]),
             ("max_hops", &["0", "1", "3"]),
             ("via_successors", &["false"]),
+            ("retries", &["1", "3"]),
+            ("restart_after", &["\"90ms\"", "\"2s\""]),
         ]);
+        let rest =
+            if self.chance(0.05) { format!("timeout_round_trips: 1.5, {rest}") } else { rest };
         format!("{style}, {on_timeout}, proximity: {proximity}, {rest}")
     }
 
@@ -168,7 +182,10 @@ impl Draw {
             1 => format!(
                 "{}, {}",
                 self.field("session", SESSIONS),
-                self.fields(&[("offline", SESSIONS)])
+                match self.fields(&[("offline", SESSIONS)]) {
+                    offline if offline.is_empty() => offline,
+                    offline => format!("{offline}, same_address: {}", self.chance(0.5)),
+                }
             ),
             _ => return String::new(),
         };
@@ -176,6 +193,17 @@ impl Draw {
             "churn: ({})",
             [kind.trim_end_matches(", "), &self.field("graceful", &["0", "0.5", "1"])].join(", ")
         )
+    }
+
+    fn store(&mut self, has_returns: bool) -> String {
+        let sizes = [self.field("values", &["1", "300"]), self.field("replicas", &["1", "2", "3"])];
+        let rest = self.fields(&[
+            ("repair", &[PERIODS, &["None"]].concat()),
+            ("reads_per_second", &["0", "5"]),
+            ("keep_on_return", &[if has_returns { "true" } else { "false" }]),
+            ("without", &["[AcknowledgedHandOver]"]),
+        ]);
+        format!("{}, {rest}", sizes.join(", "))
     }
 
     /// `workloads` has the choices of delivery, of topics and of the inbox.

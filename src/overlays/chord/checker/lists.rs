@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::invariants::Graph;
 use crate::id::Id;
+use crate::overlays::chord::node::Node;
 use crate::overlays::chord::ring::RingView;
 use crate::protocol::{Address, Peer, Token};
 
@@ -89,11 +90,6 @@ impl<I: Id> Lists<I> {
         self.dependents.range(all).map(|&(_, member)| member)
     }
 
-    /// Old pointers may name a node that has returned, but it is not back until it has a list.
-    pub fn is_live(&self, ring: &RingView<'_, I>, node: Address) -> bool {
-        ring.nodes.get(node).is_some_and(|it| it.has_joined() || self.promised.contains_key(&node))
-    }
-
     /// A member that `node`'s failure would leave without a live entry.
     pub fn stranded_without(&self, ring: &RingView<'_, I>, node: Address) -> Option<Address> {
         self.dependents_of(node)
@@ -138,6 +134,8 @@ impl<I: Id> Lists<I> {
         except: Address,
     ) -> Option<Address> {
         let mut entries = self.of(ring, node).iter().map(|entry| entry.address());
-        entries.find(|&entry| entry != except && self.is_live(ring, entry))
+        // Old pointers may name a node that has returned, but it is not back until it has a list.
+        entries
+            .find(|&entry| entry != except && ring.nodes.get(entry).is_some_and(Node::has_joined))
     }
 }

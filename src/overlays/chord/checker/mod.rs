@@ -6,6 +6,7 @@ mod invariants;
 mod keys;
 mod lists;
 mod monitor;
+mod returns;
 
 use super::node::Report;
 use super::ring::{OnChord, RingView};
@@ -78,6 +79,10 @@ impl<I: Id, P: OnChord<Id = I>> Checker<P> for RingChecker<I> {
     fn on_admitted(&mut self, context: &mut CheckerContext<'_, P>, node: Peer<I>) {
         if !self.health.is_member(node.address()) {
             self.changes += 1;
+            self.monitor
+                .returns
+                .iter_mut()
+                .for_each(|it| it.on_admitted(node.address(), context.world.now()));
             self.health(context, |health, ring| health.on_admitted(ring, node));
             self.keys.count(&RingView::of(context.world), node);
         }
@@ -112,6 +117,7 @@ impl<I: Id, P: OnChord<Id = I>> Checker<P> for RingChecker<I> {
     }
 
     fn on_action(&mut self, context: &mut CheckerContext<'_, P>, action: &Action) {
+        self.monitor.returns.iter_mut().for_each(|it| it.on_action(action, context.world.now()));
         if let Action::Partition { .. } = action {
             let what = "the network was partitioned".to_owned();
             self.monitor(context, |monitor, ring| monitor.break_assumption(ring, what));

@@ -5,9 +5,10 @@ use std::cell::Cell;
 use super::finding;
 use super::invariants::Invariant;
 use super::lists::Lists;
+use super::returns::Returns;
 use crate::id::Id;
-use crate::overlays::chord::node::Report;
 use crate::overlays::chord::node::maintenance::{Protocol, Safeguard};
+use crate::overlays::chord::node::{Node, Report};
 use crate::overlays::chord::ring::RingView;
 use crate::overlays::chord::settings::Setup;
 use crate::protocol::{Address, Peer};
@@ -22,6 +23,8 @@ pub(in crate::overlays::chord) struct Monitor<I> {
     list_length: usize,
     judges_false_suspicion: bool,
     loses_messages: bool,
+    /// Only where a node returns to its old address.
+    pub(super) returns: Option<Returns>,
     /// `None` when there is nothing to watch: no protocol, or a broken assumption.
     lists: Option<Lists<I>>,
     /// A failure takes at most one principal and the protocol takes none, so they need counting
@@ -57,6 +60,7 @@ impl<I: Id> Monitor<I> {
             list_length: rules.map_or(0, |rules| rules.list_length),
             judges_false_suspicion: setup.maintenance.is_some_and(|it| it.judge_false_suspicion),
             loses_messages: setup.network.loss.0 > 0.0 && setup.routing.retries() == 0,
+            returns: setup.same_address.then(|| Returns::new(&setup.routing)),
             lists: rules.map(|_| Lists::new(ring)),
             principals_at_least: Cell::new(0),
             has_changed: true,
@@ -83,7 +87,8 @@ impl<I: Id> Monitor<I> {
             Report::QueryFailed => return self.take_back_promise(ring, node),
             Report::Answered { asker, token } if lists.promise(ring, node, asker, token) => asker,
             Report::Suspected(suspect)
-                if lists.is_live(ring, suspect) && !self.judges_false_suspicion =>
+                if !self.judges_false_suspicion
+                    && is_false(self.returns.as_ref(), ring, suspect) =>
             {
                 let (node, suspect) = (ring.name_of(node), ring.name_of(suspect));
                 let mut what = format!("{node} took {suspect}, which lives, for dead");
@@ -219,4 +224,12 @@ impl<I: Id> Monitor<I> {
             self.findings.push(finding);
         }
     }
+}
+
+/// Whether it was wrong to take `suspect` for dead when it was asked.
+fn is_false<I: Id>(returns: Option<&Returns>, ring: &RingView<'_, I>, suspect: Address) -> bool {
+    let was_there = |node: &Node<I>| {
+        returns.is_none_or(|it| node.has_joined() && !it.may_have_missed(suspect, ring.now))
+    };
+    ring.nodes.get(suspect).is_some_and(was_there)
 }

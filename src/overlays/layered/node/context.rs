@@ -70,7 +70,7 @@ impl<'a, L: Layer, C: Context<Layered<L>>> LayerContext<'a, L, C> {
         self.inner.world
     }
 
-    pub(super) fn to_chord(&mut self, input: Input<Chord<L::Id>>) {
+    pub(super) fn pass_to_chord(&mut self, input: Input<Chord<L::Id>>) {
         self.chord.step(self.node, input, &mut self.inner);
     }
 

@@ -77,21 +77,21 @@ impl<L: Layer> Protocol for Layered<L> {
         let mut to_layer = |event, context: &mut _| self.layer.step(state, event, context);
         match input {
             Input::Message { from, message: Message::Chord(message) } => {
-                context.to_chord(Input::Message { from, message });
+                context.pass_to_chord(Input::Message { from, message });
             }
             Input::Message { from, message: Message::Layer(message) } => {
                 to_layer(Event::Message { from, message }, context);
             }
-            Input::Timer(Timer::Chord(timer)) => context.to_chord(Input::Timer(timer)),
+            Input::Timer(Timer::Chord(timer)) => context.pass_to_chord(Input::Timer(timer)),
             Input::Timer(Timer::Layer(timer)) => to_layer(Event::Timer(timer), context),
             Input::Timer(Timer::Repeat(repeat)) => repeat.fire(context.world()),
             Input::Command(command) => to_layer(Event::Command(command), context),
-            Input::Lookup { key, ticket } => context.to_chord(Input::Lookup { key, ticket }),
-            Input::Join { bootstrap } => context.to_chord(Input::Join { bootstrap }),
-            Input::Task { task, random } => context.to_chord(Input::Task { task, random }),
+            Input::Lookup { key, ticket } => context.pass_to_chord(Input::Lookup { key, ticket }),
+            Input::Join { bootstrap } => context.pass_to_chord(Input::Join { bootstrap }),
+            Input::Task { task, random } => context.pass_to_chord(Input::Task { task, random }),
             Input::Leave => {
                 to_layer(Event::Leave, context);
-                context.to_chord(Input::Leave);
+                context.pass_to_chord(Input::Leave);
             }
         }
         while let Some(event) = context.take_ended_lookup() {

@@ -1,0 +1,123 @@
+//! Picks the cheapest point of a sweep that meets every expectation with room to spare.
+
+mod target;
+
+pub(crate) use target::{Bound, Target};
+
+use super::{Point, Results};
+use crate::error::{Error, Result};
+use crate::overlays;
+use crate::scenario::Plan;
+use target::Limits;
+
+pub(crate) struct Tuning {
+    pub results: Results,
+    /// The metric to minimize.
+    pub cost: String,
+    /// One for each point.
+    pub candidates: Vec<Candidate>,
+}
+
+pub(crate) struct Candidate {
+    pub targets: Vec<Target>,
+    /// The same on repeats that took no part in the choice.
+    pub confirmation: Option<(Point, Vec<Target>)>,
+}
+
+/// Whether `plan` can be tuned. Returns a warning for each expectation that is no target.
+pub(crate) fn validate(plan: &Plan) -> Result<Vec<String>> {
+    let (targets, others): (Vec<_>, Vec<_>) = (plan.expectations.iter())
+        .partition(|it| !it.points.is_empty() && Limits::of(&it.item).is_some());
+    if targets.is_empty() {
+        let help = r#"give it one, such as `expect: [(metric: "failure_rate", max: 0.001)]`"#;
+        return Err(Error::new(format!("`{}` has no target", plan.name)).help(help.to_owned()));
+    }
+    for point in &plan.points {
+        let repeats = point.settings.repeats.0;
+        if repeats < 2 {
+            let error = Error::new("a target is judged by its interval, which needs two repeats");
+            return Err(error.help("add `--set repeats=5`".to_owned()));
+        }
+        overlays::validate(&point.settings.setup(), 2 * repeats).map_err(|invalid| {
+            invalid.error.note("in the further repeats that would confirm the winner")
+        })?;
+    }
+    let why = "is no target: it has no limits, or picks no point";
+    Ok(others.iter().map(|it| format!("an expectation on `{}` {why}", it.item.metric)).collect())
+}
+
+impl Tuning {
+    pub fn new(results: Results, cost: String) -> Self {
+        let candidate = |(position, point)| Candidate {
+            targets: judge(&results.plan, position, point, &cost),
+            confirmation: None,
+        };
+        let candidates = results.points.iter().enumerate().map(candidate).collect();
+        Self { results, cost, candidates }
+    }
+
+    /// The positions of all the candidates, cheapest first.
+    pub fn ranked(&self) -> Vec<usize> {
+        let cost = |&at: &usize| self.results.points[at].metric(&self.cost).unwrap_or(f64::MAX);
+        let mut ranked = Vec::from_iter(0..self.candidates.len());
+        ranked.sort_by(|one, other| cost(one).total_cmp(&cost(other)));
+        ranked
+    }
+
+    /// Cheapest first, and without those that failed their confirmation.
+    pub fn feasible(&self) -> Vec<usize> {
+        self.ranked().into_iter().filter(|&at| self.candidates[at].missed().count() == 0).collect()
+    }
+
+    pub fn best(&self) -> Option<usize> {
+        self.feasible().first().copied()
+    }
+
+    /// The best, until one has been confirmed.
+    pub fn next_to_confirm(&self) -> Option<usize> {
+        self.best().filter(|&best| self.candidates[best].confirmation.is_none())
+    }
+
+    pub fn confirm(&mut self, position: usize, fresh: Point) {
+        let targets = judge(&self.results.plan, position, &fresh, &self.cost);
+        self.candidates[position].confirmation = Some((fresh, targets));
+    }
+
+    /// The candidate that missed the fewest targets, and those by the least.
+    pub fn nearest(&self) -> usize {
+        let shortfall = |&at: &usize| {
+            let missed = || self.candidates[at].missed();
+            (missed().count(), missed().map(Target::shortfall).sum::<f64>())
+        };
+        let ranked = self.ranked().into_iter().map(|at| (shortfall(&at), at));
+        let nearest = ranked.min_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        nearest.expect("a sweep has a point").1
+    }
+}
+
+impl Candidate {
+    /// In the sweep, or else in its confirmation.
+    pub fn missed(&self) -> impl Iterator<Item = &Target> {
+        let confirmed = self.confirmation.iter().flat_map(|(_, targets)| targets);
+        self.targets.iter().chain(confirmed).filter(|target| !target.is_met())
+    }
+}
+
+/// The scenario's targets at `position`. A broken invariant, or a cost that was not measured, is a
+/// missed one besides.
+fn judge(plan: &Plan, position: usize, point: &Point, cost: &str) -> Vec<Target> {
+    let engine = plan.points[position].settings.setup().engine();
+    let seconds = engine.expected_secs() - engine.warmup.secs();
+    let target = |metric: &str, limits| Target::judge(metric, limits, point, seconds);
+    let expected = plan.expectations.iter().filter(|it| it.points.contains(&position));
+    let mut targets: Vec<_> =
+        expected.filter_map(|it| Some(target(&it.item.metric, Limits::of(&it.item)?))).collect();
+    let is_missed = |it: &Target| it.metric.starts_with("violations.") && !it.is_met();
+    if point.metric("violations.total") > Some(0.0) && !targets.iter().any(is_missed) {
+        targets.push(target("violations.total", Limits { min: None, max: Some(0.0) }));
+    }
+    if point.metric(cost).is_none() {
+        targets.push(target(cost, Limits { min: None, max: None }));
+    }
+    targets
+}

@@ -1,0 +1,60 @@
+//! The candidates, cost against each target.
+
+use super::text::reading;
+use crate::experiment::tune::{Target, Tuning};
+use crate::report::chart::{Axis, Chart, Mark, Scale, Series, Style};
+use crate::report::number::brief;
+use crate::report::plots::metric_label;
+use crate::report::summary::distinct;
+
+/// Each with its target's metric.
+pub(super) fn charts(tuning: &Tuning) -> Vec<(&str, Chart)> {
+    let targets = tuning.candidates.iter().flat_map(|candidate| &candidate.targets);
+    let metrics = distinct(targets.map(|target| target.metric.as_str()));
+    metrics.into_iter().filter_map(|metric| Some((metric, chart(tuning, metric)?))).collect()
+}
+
+/// `None` if no candidate has both the cost and `metric`.
+fn chart(tuning: &Tuning, metric: &str) -> Option<Chart> {
+    let Tuning { results, cost, candidates } = tuning;
+    let target_at = |at: usize| candidates[at].targets.iter().find(|it| it.metric == metric);
+    let mark = |at: usize| {
+        let (target, x): (&Target, _) = (target_at(at)?, results.points[at].metric(cost)?);
+        let label = results.plan.points[at].label();
+        let reading = format!("{label}: {cost} = {}, {metric} = {}", brief(x), reading(target));
+        let range = target.range.filter(|[low, high]| low < high);
+        let (bar, interval) = if target.is_of_repeats { (range, None) } else { (None, range) };
+        Some(Mark { x, y: target.value?, bar, interval, reading })
+    };
+    let (feasible, mut others) = (tuning.feasible(), tuning.ranked());
+    others.retain(|at| !feasible.contains(at));
+    let group = |label: &str, style, pen, positions: &[usize]| Series {
+        label: label.to_owned(),
+        style,
+        pen,
+        marks: positions.iter().filter_map(|&at| mark(at)).collect(),
+    };
+    let mut series = vec![
+        group("Feasible", Style::Dots, 0, &feasible),
+        group("Best", Style::Open, 0, tuning.best().as_slice()),
+        group("Missed a target", Style::Crosses, 1, &others),
+    ];
+
+    let xs = Vec::from_iter(series.iter().flat_map(|it| &it.marks).map(|mark| mark.x));
+    let ends = [xs.iter().copied().reduce(f64::min)?, xs.iter().copied().reduce(f64::max)?];
+    let limits =
+        (0..candidates.len()).filter_map(target_at).flat_map(|it| [it.limits.min, it.limits.max]);
+    for limit in distinct(limits.flatten()) {
+        let marks = ends.map(|x| Mark::new(x, limit, String::new())).into();
+        series.push(Series { label: "Target".to_owned(), style: Style::Guide, pen: 0, marks });
+    }
+    let ys = series.iter().flat_map(|it| &it.marks).map(|mark| mark.y);
+    Some(Chart {
+        title: format!("{metric} against {cost}"),
+        x: Axis { label: metric_label(cost), scale: Scale::for_measurements(xs.into_iter()) },
+        y: Axis { label: metric_label(metric), scale: Scale::for_measurements(ys) },
+        series,
+        bars: Some("From the lowest repeat to the highest".to_owned()),
+        notes: Vec::new(),
+    })
+}

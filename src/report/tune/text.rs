@@ -1,0 +1,116 @@
+//! A tuning in words and in a table.
+
+use crate::experiment::tune::{Bound, Target, Tuning};
+use crate::report::number::{brief, counted, margin, significant};
+use crate::report::summary::{self, distinct};
+use crate::report::table::{Cell, Table, Tone};
+use crate::scenario::Param;
+
+/// The feasible candidates in order, with any that failed their confirmation, and the verdict.
+pub(crate) fn text(tuning: &Tuning) -> String {
+    let mut text = summary::title(&tuning.results.plan);
+    let mut shown = tuning.ranked();
+    shown.retain(|&at| tuning.candidates[at].targets.iter().all(Target::is_met));
+    if !shown.is_empty() {
+        text += &format!("\n{}", table(tuning, &shown).aligned());
+    }
+    text += "\n";
+    text.extend(conclusion(tuning).iter().map(|it| format!("  {}\n", it.tone.paint(&it.text))));
+    let line = tuning.best().and_then(|best| set_line(tuning, best));
+    text + &line.map(|line| format!("\n  {}\n", Tone::Strong.paint(&line))).unwrap_or_default()
+}
+
+pub(super) fn conclusion(tuning: &Tuning) -> Vec<Cell> {
+    let all = counted(tuning.candidates.len(), "candidate");
+    let place = |at: usize| match tuning.results.plan.points[at].label() {
+        label if label.is_empty() => label,
+        label => format!(", where {label},"),
+    };
+    let listed = |target: &Target| Cell::from(format!("{}: {}.", target.metric, sentence(target)));
+    let Some(best) = tuning.best() else {
+        let nearest = tuning.nearest();
+        let is_fresh = tuning.candidates[nearest].confirmation.is_some();
+        let when = if is_fresh { " on fresh repeats" } else { "" };
+        let verdict = Tone::Bad.cell(format!("Of {all}, none is feasible."));
+        let lines = [verdict, format!("The nearest{} missed{when}:", place(nearest)).into()];
+        return lines.into_iter().chain(tuning.candidates[nearest].missed().map(listed)).collect();
+    };
+    let (feasible, cost) = (tuning.feasible().len(), &tuning.cost);
+    let verdict =
+        format!("Of {all}, {feasible} {} feasible.", if feasible == 1 { "is" } else { "are" });
+    let mut lines = vec![Tone::Good.cell(verdict)];
+    if let Some((fresh, targets)) = &tuning.candidates[best].confirmation {
+        let repeats = counted(fresh.repeats, "fresh repeat");
+        lines.push(format!("The lowest in {cost}{} held on {repeats}:", place(best)).into());
+        lines.extend(targets.iter().map(listed));
+    }
+    lines
+}
+
+/// The overrides that fix the sweep at one candidate, for a shell. `None` without a sweep.
+pub(super) fn set_line(tuning: &Tuning, position: usize) -> Option<String> {
+    let option = |param: &Param| {
+        let word = format!("{}={param}", param.path);
+        let is_plain = word.chars().all(|it| it.is_ascii_alphanumeric() || "._=-/".contains(it));
+        format!(
+            "--set {}",
+            if is_plain { word } else { format!("'{}'", word.replace('\'', r"'\''")) }
+        )
+    };
+    let options = Vec::from_iter(tuning.results.points[position].params.iter().map(option));
+    (!options.is_empty()).then(|| options.join(" "))
+}
+
+/// A row for each of the candidates at these `positions`.
+pub(super) fn table(tuning: &Tuning, positions: &[usize]) -> Table {
+    let Tuning { results, cost, candidates } = tuning;
+    let all_targets = positions.iter().flat_map(|&at| &candidates[at].targets);
+    let metrics = distinct(all_targets.map(|target| &target.metric).filter(|it| *it != cost));
+    let mut table = Table::default();
+    table.text_column("verdict");
+    results
+        .plan
+        .swept_paths()
+        .into_iter()
+        .for_each(|it| summary::param_column(&mut table, results, it));
+    [cost].iter().chain(&metrics).for_each(|&name| _ = table.number_column(name));
+
+    let (best, costs) = (tuning.best(), summary::column(&results.points, cost));
+    for &at in positions {
+        let candidate = &candidates[at];
+        let verdict = match candidate.missed().next() {
+            None if best == Some(at) => Tone::Good.cell("best"),
+            None => "feasible".into(),
+            Some(_) if candidate.confirmation.is_some() => Tone::Bad.cell("not confirmed"),
+            Some(missed) => Tone::Faint.cell(format!("missed {}", missed.metric)),
+        };
+        let params = results.points[at].params.iter().map(Param::to_string);
+        let target = |metric| candidate.targets.iter().find(|target| &&target.metric == metric);
+        let values = metrics.iter().map(|metric| target(metric).map(reading).unwrap_or_default());
+        let texts = params.chain([costs[at].clone()]).chain(values);
+        table.row([verdict].into_iter().chain(texts.map(Cell::from)));
+    }
+    table
+}
+
+/// Its value, with what was held to the limits.
+pub(super) fn reading(target: &Target) -> String {
+    let Some((value, [low, high])) = target.value.zip(target.range) else { return "absent".into() };
+    let range = match target.is_of_repeats {
+        true if low == high => String::new(),
+        true => format!(" ({} to {} in a repeat)", brief(low), brief(high)),
+        false => format!(" {}", margin(value, [low, high], |end| significant(end, 3))),
+    };
+    let bound = target.bound.map(|bound| match bound {
+        Bound::Share(share) => format!(" (under {})", significant(share, 2)),
+        Bound::PerDay(rate) => format!(" (under {} times a day)", significant(rate, 2)),
+    });
+    significant(value, 3) + &range + &bound.unwrap_or_default()
+}
+
+fn sentence(target: &Target) -> String {
+    let limits = summary::limits(target.limits.min, target.limits.max);
+    let against = limits.map(|limits| format!(", against {limits}"));
+    let doubt = target.doubt.as_ref().map(|why| format!(", but only {why}"));
+    reading(target) + &against.unwrap_or_default() + &doubt.unwrap_or_default()
+}
