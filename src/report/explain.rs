@@ -173,6 +173,10 @@ impl Choosing<'_> {
         match &self.step.choice {
             Choice::Forward(next) => self.reason_to_forward(*next, &format!("({node}, {key})")),
             Choice::Answer(owner) if *owner == self.step.node => "it answers with itself".into(),
+            Choice::Answer(_) if !self.successor_covers_key() => format!(
+                "no node before the key is left to try, so it answers with {chosen}, its first \
+                 successor past the key"
+            ),
             Choice::Answer(_) => format!("it answers with its successor, {chosen}"),
             Choice::Offer(owners) if owners.is_empty() => {
                 "no node before the key is left to try, and its successors end short of it".into()

@@ -89,6 +89,8 @@ pub(crate) trait Observe {
     /// `None` unless a node runs at `node`, be it a member or still joining.
     fn id_at(&self, node: Address) -> Option<PlainId>;
     fn machine_of(&self, node: Address) -> u32;
+    /// Where the network fixes one.
+    fn round_trip(&self, from: Address, to: Address) -> Option<Time>;
     /// The member that has `id`, be it running or unreachable.
     fn member(&self, id: PlainId) -> Option<Address>;
     /// The same, or else the joiner that has it.

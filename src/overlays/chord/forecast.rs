@@ -44,9 +44,12 @@ impl Setup<'_> {
         // The nearest fingers' followers overlap.
         let runs = fingers - libm::log2(list);
         // A table holds the fingers of a plain starting ring within itself.
+        let base = self.ring.base.0 as f64;
+        let in_this_base = nodes.min((base - 1.0) * fingers / libm::log2(base));
         let known = match (self.routing.proximity, self.maintenance) {
             (true, _) => nodes.min(runs * list),
-            (_, Some(_)) => fingers,
+            (_, Some(_)) => in_this_base,
+            _ if base > 2.0 => in_this_base,
             _ => 0.0,
         };
         let peers = known + list + PEERS_PER_NODE_OUTSIDE_ITS_TABLE;

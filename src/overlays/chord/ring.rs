@@ -1,11 +1,12 @@
 //! The Chord ring inside a world, for those who may read every node and change none.
 
 use std::borrow::Borrow;
+use std::iter;
 
 use super::node::{Chord, Node, Report, Rules};
 use crate::id::{Id, Space};
-use crate::protocol::{self, Address};
-use crate::sim::{NodeStore, Oracle, Overlay, World};
+use crate::protocol::{self, Address, Peer};
+use crate::sim::{Members, NodeStore, Observe, Oracle, Overlay, World};
 use crate::time::Time;
 
 /// Chord, or an overlay that wraps it. Chord's checkers and its search work on either.
@@ -37,6 +38,7 @@ pub(super) struct RingView<'a, I> {
     pub members: &'a [Address],
     /// Every address has a slot below this.
     pub slots: usize,
+    world: &'a dyn Observe,
 }
 
 /// The nodes that are running.
@@ -67,11 +69,24 @@ impl<'a, I: Id> RingView<'a, I> {
             oracle: world.oracle(),
             members: &world.members,
             slots: world.slots(),
+            world,
         }
     }
 
     pub fn is_running(&self, node: Address) -> bool {
         self.nodes.get(node).is_some()
+    }
+
+    /// The finger that `node` should have for `slot`, which may be the node itself.
+    pub fn true_finger(&self, node: Peer<I>, slot: u32) -> Peer<I> {
+        let slots = &self.rules.slots;
+        let first = self.oracle.at_or_after(node.id().plus(slots.start(slot)));
+        if slots.nearest_among == 1 {
+            return first;
+        }
+        let next = |last: &Peer<I>| Some(self.oracle.at_or_after(last.id().plus(I::ONE)));
+        let onward = iter::successors(Some(first), next).map(|it| (node.id().distance_to(it.id()), it));
+        slots.choose(onward, |it| self.world.round_trip(node.address(), it.address())).unwrap_or(first)
     }
 
     /// The id of a running node, for a message.

@@ -77,6 +77,7 @@ impl SearchSettings {
             ring: Ring {
                 bits: setup.ring.bits,
                 successors: setup.ring.successors,
+                base: setup.ring.base,
                 ..Ring::default()
             },
         }

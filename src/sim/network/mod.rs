@@ -23,7 +23,7 @@ use obstacles::Obstacles;
 use topology::PairDelays;
 
 /// The links of one run.
-pub(super) struct Links {
+pub(crate) struct Links {
     loss: f64,
     certain_delay: Option<Time>,
     delays: Delays,

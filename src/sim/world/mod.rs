@@ -206,6 +206,10 @@ impl<P: Overlay> Observe for World<P> {
         self.host.machines[node.slot()]
     }
 
+    fn round_trip(&self, from: Address, to: Address) -> Option<Time> {
+        self.host.links.round_trip(|| (self.machine_of(from), self.machine_of(to)))
+    }
+
     fn member(&self, id: PlainId) -> Option<Address> {
         self.oracle().member(self.space.place(id))
     }

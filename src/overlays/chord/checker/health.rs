@@ -9,7 +9,6 @@ use crate::id::Id;
 use crate::overlays::chord::node::Node;
 use crate::overlays::chord::ring::RingView;
 use crate::protocol::{Address, Peer};
-use crate::sim::Members;
 use crate::sim::random::{self, Generator};
 use crate::time::Time;
 
@@ -169,10 +168,9 @@ pub(super) fn sample_fingers<I: Id>(ring: &RingView<'_, I>, rng: &mut Generator)
 }
 
 fn true_fingers<I: Id>(ring: &RingView<'_, I>, node: &Node<I>) -> impl Iterator<Item = Peer<I>> {
-    let (me, space) = (node.peer().id(), ring.space);
+    let (me, slots) = (node.peer(), &ring.rules.slots);
     let finger = move |slot: u32| {
-        let offset: I = (slot < space.bits()).then(|| space.power_of_two(slot))?;
-        Some(ring.oracle.at_or_after(me.plus(offset))).filter(|finger| finger.id() != me)
+        (slot < slots.count()).then(|| ring.true_finger(me, slot)).filter(|it| it.id() != me.id())
     };
-    iter::successors(finger(0), move |last| finger(space.log2(me.distance_to(last.id())) + 1))
+    iter::successors(finger(0), move |last| finger(slots.at(me.id().distance_to(last.id())) + 1))
 }

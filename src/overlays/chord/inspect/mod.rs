@@ -6,7 +6,7 @@ mod snapshot;
 mod story;
 
 pub(crate) use probe::{Probe, TableView};
-pub(crate) use snapshot::{Pointer, Snapshot, Standing};
+pub(crate) use snapshot::{Fault, Pointer, Snapshot, Standing};
 pub(crate) use story::{Change, Entry, Story};
 
 use super::checker::RingChecker;
@@ -25,6 +25,9 @@ pub(crate) trait ChordWorld: Searchable {
 
     /// `None` unless a node is running at `id`.
     fn table(&self, id: PlainId) -> Option<TableView>;
+
+    /// The same with its pointers judged.
+    fn snapshot(&self, id: PlainId) -> Option<Snapshot>;
 
     /// Every member and every joiner, in no order, with its pointers judged.
     fn snapshots(&self) -> Vec<(PlainId, Snapshot)>;
@@ -48,6 +51,11 @@ impl<P: OnChord> ChordWorld for World<P> {
     fn table(&self, id: PlainId) -> Option<TableView> {
         let ring = &RingView::of(self);
         Some(TableView::of(ring, ring.nodes.get(self.running(id)?)?))
+    }
+
+    fn snapshot(&self, id: PlainId) -> Option<Snapshot> {
+        let (ring, node) = (&RingView::of(self), self.running(id)?);
+        Some(ring.snapshot(ring.nodes.get(node)?, self.side_of(node) != 0))
     }
 
     fn snapshots(&self) -> Vec<(PlainId, Snapshot)> {

@@ -17,7 +17,7 @@ pub(crate) struct TableView {
     pub successors: Vec<PlainId>,
     /// Nearest first.
     pub distinct_fingers: Vec<PlainId>,
-    /// One for each of the m slots: the first finger at or past the slot's start. `None` where the
+    /// One for each slot: the first finger at or past the slot's start. `None` where the
     /// node should know one and does not.
     pub fingers: Vec<Option<PlainId>>,
 }
@@ -50,6 +50,11 @@ impl Probe {
     /// `None` unless a node is running at `id`.
     pub fn table(&self, id: PlainId) -> Option<TableView> {
         self.space().contains(id).then(|| self.0.table(id))?
+    }
+
+    /// `None` unless a node is running at `id`.
+    pub fn snapshot(&self, id: PlainId) -> Option<Snapshot> {
+        self.0.snapshot(id)
     }
 
     pub fn snapshots(&self) -> BTreeMap<PlainId, Snapshot> {
@@ -87,7 +92,7 @@ impl TableView {
         Self {
             successors: node.table.successors().iter().map(plain).collect(),
             distinct_fingers: node.table.fingers().map(|it| plain(&it)).collect(),
-            fingers: (0..ring.space.bits()).map(finger).collect(),
+            fingers: (0..ring.rules.slots.count()).map(finger).collect(),
         }
     }
 }

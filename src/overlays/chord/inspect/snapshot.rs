@@ -94,12 +94,12 @@ impl<I: Id> RingView<'_, I> {
 
     /// The finger of `node` for `slot`. Slots that wrap round to the node itself are not stored.
     pub(super) fn finger_of(&self, node: &Node<I>, slot: u32) -> Option<Peer<I>> {
-        let (me, offset) = (node.peer(), self.space.power_of_two(slot));
+        let (me, offset) = (node.peer(), self.rules.slots.start(slot));
         let wraps = || self.oracle.at_or_after(me.id().plus(offset)) == me;
         node.table.finger(offset).or_else(|| wraps().then_some(me))
     }
 
-    fn snapshot(&self, node: &Node<I>, is_cut_off: bool) -> Snapshot {
+    pub(super) fn snapshot(&self, node: &Node<I>, is_cut_off: bool) -> Snapshot {
         let (me, oracle) = (node.peer(), self.oracle);
         let next = oracle.at_or_after(me.id().plus(self.space.power_of_two(0)));
         let list = node.table.successors();
@@ -120,9 +120,9 @@ impl<I: Id> RingView<'_, I> {
     }
 
     fn finger_rows(&self, node: &Node<I>) -> Vec<FingerRow> {
-        let start = |slot| node.peer().id().plus(self.space.power_of_two(slot));
-        let slot = |slot| (slot, self.finger_of(node, slot), self.oracle.at_or_after(start(slot)));
-        let slots: Vec<_> = (0..self.space.bits()).map(slot).collect();
+        let start = |slot| node.peer().id().plus(self.rules.slots.start(slot));
+        let slot = |slot| (slot, self.finger_of(node, slot), self.true_finger(node.peer(), slot));
+        let slots: Vec<_> = (0..self.rules.slots.count()).map(slot).collect();
         let is_wide = self.space.bits() > MOST_BITS_WITH_A_ROW_EACH;
         let alike = slots.chunk_by(|a, b| is_wide && (a.1, a.2) == (b.1, b.2));
         let rows = alike.map(|alike| {

@@ -5,6 +5,7 @@
 pub(crate) mod lookup;
 pub(crate) mod maintenance;
 mod message;
+mod slots;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -13,6 +14,7 @@ use std::convert::Infallible;
 use std::marker::PhantomData;
 
 pub(crate) use message::{Message, Report, Timer, traffic};
+pub(crate) use slots::Slots;
 pub(crate) use table::{Entry, Table};
 
 use crate::id::Id;
@@ -30,6 +32,7 @@ pub(crate) struct Chord<I> {
 /// The settings that every node of a ring shares.
 pub(crate) struct Rules {
     pub routing: Routing,
+    pub slots: Slots,
     /// `None` on a frozen ring.
     pub maintenance: Option<maintenance::Rules>,
 }

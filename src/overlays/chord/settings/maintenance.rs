@@ -71,13 +71,14 @@ impl Maintenance {
     /// Each task that has a timer, with its period.
     pub fn periods(&self) -> Vec<(Task, Distribution)> {
         let if_original = (self.protocol == Protocol::Chord2001).then_some(self.stabilize);
+        let is_refreshed = !matches!(self.fingers, FingerMode::Off | FingerMode::OnJoin);
         let check = self.check_predecessor.unwrap_or(self.stabilize);
         [
             (Task::Stabilize, Some(self.stabilize)),
             (Task::Reconcile, if_original),
             (Task::Update, if_original),
             (Task::CheckPredecessor, (self.protocol != Protocol::Zave2017).then_some(check)),
-            (Task::FixFingers, (self.fingers != FingerMode::Off).then_some(self.fix_fingers)),
+            (Task::FixFingers, is_refreshed.then_some(self.fix_fingers)),
             (Task::StrongStabilize, self.strong_stabilize),
             (Task::Sample, self.sample),
         ]
@@ -106,6 +107,19 @@ impl Maintenance {
         ] {
             period.map_or(Ok(()), |it| it.validate_period(&format!("maintenance.{field}")))?;
         }
+        let (is_plain, candidates) = (ring.slots().are_plain(), ring.nearest_among.0);
+        require!(
+            is_plain || self.fingers != FingerMode::Ranges,
+            "maintenance.fingers",
+            "`Ranges` proves the fingers of base 2, each the first node of its interval"
+        );
+        require!(
+            candidates <= ring.successors.0 + 1,
+            "ring.nearest_among",
+            "under maintenance the candidates are a node and its list, so there are at most {}, \
+             one more than `ring.successors`",
+            ring.successors.0 + 1
+        );
         let (is_zave, needed) = (self.protocol == Protocol::Zave2017, ring.list_length() + 1);
         for (position, safeguard) in self.without.iter().enumerate() {
             require!(

@@ -70,7 +70,7 @@ impl<'a> Setup<'a> {
     }
 
     pub fn rules(&self) -> Rules {
-        Rules { routing: self.routing, maintenance: self.maintenance.map(|it| it.rules(self.ring)) }
+        Rules { routing: self.routing, slots: self.ring.slots(), maintenance: self.maintenance.map(|it| it.rules(self.ring)) }
     }
 
     /// Checks what a search and a timed run both need.
@@ -81,6 +81,9 @@ impl<'a> Setup<'a> {
         self.engine().validate_sections()?;
         if self.routing.timeout_round_trips.is_some() {
             self.network.require_pair_delays("routing.timeout_round_trips")?;
+        }
+        if self.ring.nearest_among.0 > 1 {
+            self.network.require_pair_delays("ring.nearest_among")?;
         }
         self.validate_proximity()
     }
@@ -109,6 +112,12 @@ impl<'a> Setup<'a> {
             "routing.proximity",
             "this needs a frozen ring: `maintenance` does not keep the nodes that follow a finger"
         );
+        require!(
+            self.ring.slots().are_plain(),
+            "routing.proximity",
+            "this chooses among the nodes that follow a plain finger, and so cannot go with \
+             `ring.base` or `ring.nearest_among`"
+        );
         self.network.require_pair_delays("routing.proximity")
     }
 
@@ -116,6 +125,11 @@ impl<'a> Setup<'a> {
         search.validate(&self.engine())?;
         Search::refuse(!is_default(&self.ring.start), "ring.start")?;
         Search::refuse(!self.ring.overrides.is_empty(), "ring.overrides")?;
+        require!(
+ self.ring.nearest_among.0 == 1,
+ "ring.nearest_among",
+ "a search has no network in which one node is nearer than another"
+);
         Search::refuse(!is_default(self.faults), "faults")?;
         let is_unguarded =
             self.maintenance.is_some_and(|it| it.without.contains(&Safeguard::PrincipalGuard));

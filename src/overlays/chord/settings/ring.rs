@@ -5,9 +5,11 @@ use serde::{Deserialize, Serialize};
 use super::Shape;
 use crate::error::{Invalid, require};
 use crate::id::PlainId;
+use crate::overlays::chord::node::Slots;
 use crate::sim::start::{Ids, Layout};
 use crate::value::{Count, Entries, is_default};
 
+const MAX_BASE: u64 = 256;
 const MAX_SUCCESSORS: u64 = 4096;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +24,12 @@ pub(crate) struct Ring {
     pub layout: Layout,
     pub virtual_nodes: Count,
     pub successors: Count,
+    /// Fingers start at j x base^i.
+    #[serde(skip_serializing_if = "is::<2>")]
+    pub base: Count,
+    /// Each finger is the nearest in the network of this many candidates.
+    #[serde(skip_serializing_if = "is::<1>")]
+    pub nearest_among: Count,
     #[serde(skip_serializing_if = "is_default")]
     pub start: Shape,
     #[serde(skip_serializing_if = "Entries::is_empty")]
@@ -42,6 +50,10 @@ pub(crate) struct Override {
     pub fingers: Option<Vec<PlainId>>,
 }
 
+fn is<const N: u64>(count: &Count) -> bool {
+    count.0 == N
+}
+
 impl Default for Ring {
     fn default() -> Self {
         Self {
@@ -51,6 +63,8 @@ impl Default for Ring {
             layout: Layout::Random,
             virtual_nodes: Count(1),
             successors: Count(1),
+            base: Count(2),
+            nearest_among: Count(1),
             start: Shape::Ideal,
             overrides: Entries::default(),
         }
@@ -68,6 +82,10 @@ impl Ring {
         self.successors.0 as usize
     }
 
+    pub fn slots(&self) -> Slots {
+        Slots::new(self.ids().space(), self.base.0, self.nearest_among.0 as usize)
+    }
+
     pub fn validate(&self) -> Result<(), Invalid> {
         let r = self.successors.0;
         self.ids().validate()?;
@@ -76,6 +94,9 @@ impl Ring {
             "ring.successors",
             "a successor list has from 1 to {MAX_SUCCESSORS} entries, not {r}"
         );
+        let (base, candidates) = (self.base.0, self.nearest_among.0);
+        require!((2..=MAX_BASE).contains(&base), "ring.base", "the base is from 2 to {MAX_BASE}, not {base}");
+        require!(candidates > 0, "ring.nearest_among", "a finger needs at least one candidate");
         self.start.validate(self.ids().size())?;
         for (node, pointers) in self.overrides.iter() {
             let path = format!("ring.overrides.{node}");

@@ -126,7 +126,7 @@ impl<I: Id> Lookup<I> {
 }
 
 impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
-    /// A node that cannot trust its own table starts the lookup `via` another.
+    /// A node that cannot trust its own table, or knows better, starts the lookup `via` another.
     pub fn start_lookup(&mut self, key: I, purpose: Purpose, via: Option<Peer<I>>) {
         self.attempt(Lookup { key, purpose, expires: self.now + self.rules.routing.deadline }, via);
     }
@@ -140,6 +140,10 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     }
 
     fn attempt(&mut self, lookup: Lookup<I>, via: Option<Peer<I>>) {
+        if let Some((ticket, via)) = lookup.ticket().zip(via).filter(|_| self.context.is_tracing()) {
+            let decision = &Decision::Forward(via);
+            self.context.report_lookup(ticket, LookupEvent::Decided { hops: 0, decision });
+        }
         self.plan_restart(lookup, via);
         self.start(lookup, via);
     }
@@ -233,7 +237,15 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
             Ruling::Forward(next) => Decision::Forward(table.peer_of(next)),
             Ruling::OwnId => Decision::Answer(table.owner()),
             Ruling::Successor => Decision::Answer(table.successors()[0]),
-            Ruling::Offer => Decision::Offer(rule::offer(table, key)),
+            Ruling::Offer => self.offer(key),
+        }
+    }
+
+    /// An origin that will not confirm has no use for any but the first.
+    fn offer(&self, key: I) -> Decision<I> {
+        match rule::offer(&self.node.table, key) {
+            offered if self.rules.routing.confirm || offered.is_empty() => Decision::Offer(offered),
+            offered => Decision::Answer(offered[0]),
         }
     }
 
@@ -261,7 +273,7 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
             Decision::Forward(_) | Decision::Shortlist(_) => {
                 self.end_lookup(lookup, hops, Err(Cause::HopBudget))
             }
-            Decision::Answer(owner) if self.rules.routing.reroutes() => {
+            Decision::Answer(owner) if self.rules.routing.reroutes() && self.rules.routing.confirm => {
                 self.confirm(Confirming { lookup, hops, referrer, offered: [owner].into() });
             }
             Decision::Answer(owner) => self.end_lookup(lookup, hops, Ok((referrer, owner))),

@@ -26,6 +26,9 @@ pub(crate) struct Routing {
     /// When an origin that has no answer starts again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub restart_after: Option<Time>,
+    /// Whether, under `Reroute`, the origin pings the owner that it is offered.
+    #[serde(skip_serializing_if = "Clone::clone")]
+    pub confirm: bool,
     /// For a whole lookup.
     pub deadline: Time,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,6 +60,7 @@ impl Default for Routing {
             retries: Count(0),
             on_timeout: OnTimeout::GiveUp,
             restart_after: None,
+            confirm: true,
             deadline: Time::from_secs(300),
             max_hops: None,
             via_successors: true,

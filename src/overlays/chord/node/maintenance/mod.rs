@@ -28,7 +28,7 @@ use chord2003::Chord2003;
 pub(crate) struct State<I> {
     pub(super) predecessor: Option<Peer<I>>,
     /// The finger slot whose turn is next.
-    next_slot: u8,
+    next_slot: u16,
     queries: zave2017::Queries,
     remedies: remedies::Memory<I>,
 }
@@ -57,6 +57,9 @@ pub(crate) enum Timer<I> {
     Zave2017(zave2017::Wait<I>),
     Predecessor(Peer<I>),
     SecondSuccessor(Peer<I>),
+    Finger(Peer<I>),
+    /// The first node of a finger's interval has been asked for its list.
+    Candidates(Refresh),
     /// A lookup went round this node, which the second named.
     Suspect(Peer<I>, Option<Address>),
 }
@@ -207,7 +210,8 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
             Timer::Chord2003(wait) => Chord2003 { step: self }.on_reply(wait, neighbors),
             Timer::Zave2017(_) => Zave2017 { step: self }.on_reply(neighbors),
             Timer::SecondSuccessor(_) => self.on_neighbors_of_second(neighbors),
-            Timer::Predecessor(_) | Timer::Suspect(..) => {}
+            Timer::Candidates(refresh) => self.on_candidates(refresh, neighbors),
+            Timer::Predecessor(_) | Timer::Finger(_) | Timer::Suspect(..) => {}
         }
     }
 
@@ -218,6 +222,8 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
             Timer::Zave2017(wait) => Zave2017 { step: self }.on_timeout(wait),
             Timer::Predecessor(silent) => self.replace_dead_predecessor(silent, None),
             Timer::SecondSuccessor(silent) => self.on_second_silent(silent),
+            Timer::Finger(silent) => self.on_finger_silent(silent),
+            Timer::Candidates(refresh) => self.end_refresh(refresh, None),
             Timer::Suspect(silent, referrer) => self.give_up_on(silent, referrer),
         }
     }

@@ -30,6 +30,10 @@ pub(crate) enum FingerMode {
     OnePerRound,
     RandomOne,
     All,
+    /// Each is pinged, and only the silent and the missing are looked up.
+    CheckAll,
+    /// Filled once, and never refreshed.
+    OnJoin,
     /// Left to an overlay that wraps Chord.
     Ranges,
     Off,

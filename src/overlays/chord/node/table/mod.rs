@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::slice;
 
+use super::Slots;
 use crate::cache::count_below;
 use crate::id::Id;
 use crate::protocol::{Address, Peer, distinct};
@@ -214,13 +215,12 @@ impl<I: Id> Table<I> {
 
     /// Takes `first` for the first node that is at least `offset` away, and so for the finger of
     /// every slot from there to itself. If it is nearer than that, those slots hold nobody.
-    pub fn set_finger(&mut self, offset: I, first: Peer<I>) {
+    pub fn set_finger(&mut self, offset: I, first: Peer<I>, slots: &Slots) {
         let distance = self.distance_to(first);
         let finger = (distance >= offset).then_some(first);
         let start = self.fingers_within(offset);
-        let is_outdated = |old: &Peer<I>| {
-            finger.is_none() || self.distance_to(*old).top_bit() <= distance.top_bit()
-        };
+        let end = finger.and_then(|_| slots.end_after(distance));
+        let is_outdated = |old: &Peer<I>| end.is_none_or(|end| self.distance_to(*old) < end);
         let outdated =
             (start..self.finger_count()).map(|it| self.finger_at(it)).take_while(is_outdated);
         if !outdated.clone().eq(finger) {

@@ -50,7 +50,7 @@ impl Step<'_> {
     /// `slots` start at `first`, and `owner` is their finger.
     pub(super) fn prove(&mut self, first: u32, slots: Slots, owner: Peer) {
         let space = self.space();
-        self.node.table.set_finger(space.power_of_two(first), owner);
+        self.node.table.set_finger(space.power_of_two(first), owner, &self.protocol.chord.rules.slots);
         self.notice_new_hints();
         let ranges = self.ranges();
         let before = ranges.proved;
@@ -106,7 +106,7 @@ impl Step<'_> {
         let distance = table.distance_to(peer);
         let offset = space.power_of_two(space.log2(distance));
         if table.finger(offset).is_none_or(|finger| distance < table.distance_to(finger)) {
-            table.set_finger(offset, peer);
+            table.set_finger(offset, peer, &self.protocol.chord.rules.slots);
         }
     }
 }

@@ -1,16 +1,20 @@
 //! The starting nodes, whose tables are built in one sweep over the sorted ids.
 
+mod circle;
+
 use std::{iter, mem};
 
 use rand::RngExt;
 use rustc_hash::FxHashMap;
 
-use super::node::{Node, Table, maintenance};
+use super::node::{Node, Slots, Table, maintenance};
 use super::settings::{Faults, Override, Ring, Setup, Shape};
 use crate::id::{Id, PlainId, Space};
 use crate::protocol::Peer;
+use crate::sim::Links;
 use crate::sim::random::{self, Generator, RunSeed, Stream};
 use crate::sim::start::{Placement, Start, Status};
+use circle::{Circle, STRIDE};
 
 const NEWCOMERS: Stream = Stream(3);
 const MISSING_FINGERS: Stream = Stream(4);
@@ -55,6 +59,9 @@ struct TableBuilder<'a, I> {
     /// Whether each finger brings the nodes after it.
     proximity: bool,
     space: Space,
+    slots: Slots,
+    /// Only where fingers are chosen by their delays.
+    links: Option<Links>,
     placement: &'a Placement<I>,
     /// By machine.
     newcomers: Vec<bool>,
@@ -80,6 +87,8 @@ impl<'a, I: Id> TableBuilder<'a, I> {
             faults,
             proximity: setup.routing.proximity,
             space,
+            slots: ring.slots(),
+            links: (ring.nearest_among.0 > 1).then(|| Links::new(setup.network, ring.ids().machines(), seed)),
             placement,
             overrides: overrides.collect(),
             in_lists: Circle::without(placement, |slot| {
@@ -103,7 +112,7 @@ impl<'a, I: Id> TableBuilder<'a, I> {
         self.fingers.clear();
         let is_newcomer = self.newcomers[self.placement.machines[slot] as usize];
         if !is_newcomer && self.ring.start == Shape::Ideal {
-            self.find_fingers(slot, self.space);
+            if self.slots.are_plain() { self.find_fingers(slot, self.space) } else { self.choose_fingers(slot) }
         }
         let missing = self.faults.missing_fingers.0;
         if missing > 0.0 {
@@ -169,6 +178,26 @@ impl<'a, I: Id> TableBuilder<'a, I> {
         self.fingers.reverse();
     }
 
+    /// For any base and any number of candidates, with a search for each interval that has a node.
+    fn choose_fingers(&mut self, slot: usize) {
+        let (circle, machines) = (&self.in_fingers, &self.placement.machines);
+        let (me, position) = (self.placement.ids[slot], circle.position_of(slot));
+        let node_at = |position| (me.distance_to(circle.peer(position).id()), circle.peer(position));
+        let delay = |node: &Peer<I>| {
+            self.links.as_ref()?.round_trip(|| (machines[slot], machines[node.address().slot()]))
+        };
+        let mut left = position + 1..position + circle.len();
+        while let Some(finger) = self.slots.choose(left.clone().map(node_at), delay) {
+            self.fingers.push(finger);
+            let Some(end) = self.slots.end_after(node_at(left.start).0) else { break };
+            let mut past = left.end;
+            while left.start < past {
+                let middle = left.start.midpoint(past);
+                if node_at(middle).0 < end { left.start = middle + 1 } else { past = middle }
+            }
+        }
+    }
+
     /// Makes each finger the first of a run that is as long as a successor list.
     fn add_followers(&mut self, me: Peer<I>) {
         let circle = &self.in_fingers;
@@ -200,52 +229,5 @@ impl<'a, I: Id> TableBuilder<'a, I> {
             self.fingers.sort_by_cached_key(|finger| me.id().distance_to(finger.id()).to_wide());
             self.fingers.dedup();
         }
-    }
-}
-
-const STRIDE: usize = 6;
-
-/// Some of the nodes, in ring order. Positions may run on into a second lap.
-struct Circle<'a, I> {
-    placement: &'a Placement<I>,
-    /// `None` for every node, which saves the list on an undamaged ring.
-    slots: Option<Vec<u32>>,
-}
-
-impl<'a, I: Id> Circle<'a, I> {
-    fn without(placement: &'a Placement<I>, is_left_out: impl Fn(usize) -> bool) -> Self {
-        let all = 0..placement.ids.len();
-        let kept =
-            || all.clone().filter(|&slot| !is_left_out(slot)).map(|slot| slot as u32).collect();
-        Self { placement, slots: all.clone().any(&is_left_out).then(kept) }
-    }
-
-    fn len(&self) -> usize {
-        self.slots.as_ref().map_or(self.placement.ids.len(), Vec::len)
-    }
-
-    /// Where `slot` is, or else the last node before it.
-    fn position_of(&self, slot: usize) -> usize {
-        let Some(slots) = &self.slots else { return slot };
-        let passed = slots.partition_point(|&other| other as usize <= slot);
-        (passed + slots.len() - 1) % slots.len()
-    }
-
-    /// The next few ids, where they lie side by side.
-    #[inline]
-    fn ids_from(&self, position: usize) -> Option<&[I; STRIDE]> {
-        let ids = self.slots.is_none().then_some(&self.placement.ids)?;
-        ids[self.in_first_lap(position)..].first_chunk()
-    }
-
-    #[inline]
-    fn in_first_lap(&self, position: usize) -> usize {
-        if position < self.len() { position } else { position - self.len() }
-    }
-
-    #[inline]
-    fn peer(&self, position: usize) -> Peer<I> {
-        let position = self.in_first_lap(position);
-        self.placement.peer(self.slots.as_ref().map_or(position, |slots| slots[position] as usize))
     }
 }
