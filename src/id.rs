@@ -16,32 +16,80 @@ pub(crate) const MAX_BITS: u32 = 160;
 /// The word for rings of more than 64 bits.
 pub(crate) type Wide = U160;
 
-/// A position on the ring: `u64` up to 64 bits, [`Wide`] above.
-pub(crate) trait Id: Copy + Ord + Hash + Debug + Send + Sync + 'static {
-    const WIDTH: u32;
-    const ZERO: Self;
-    /// The word's lowest bit, which on a narrower ring is less than one position.
-    const ONE: Self;
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for u64 {}
+    impl Sealed for super::Wide {}
+}
 
+/// A position on the ring, or a distance along it.
+///
+/// An id of m bits is the top m bits of a word, and the rest are zero. So arithmetic wraps round the
+/// ring by itself, and bits are counted from the top.
+pub trait Id: Copy + Ord + Hash + Debug + Send + Sync + sealed::Sealed + 'static {
+    /// The bits of the word: 64 for a ring of up to that many, and else 160.
+    const WIDTH: u32;
+    /// Where the ring starts.
+    const ZERO: Self;
+
+    /// This far clockwise.
     fn plus(self, distance: Self) -> Self;
+    /// This far back.
     fn minus(self, distance: Self) -> Self;
+    /// Bit by bit.
+    fn xor(self, other: Self) -> Self;
+    /// Doubled this many times.
+    fn shifted_left(self, bits: u32) -> Self;
+    /// Halved this many times. It may leave bits past the ring's last.
+    fn shifted_right(self, bits: u32) -> Self;
+    /// How many bits from the top are the same in both.
+    fn common_prefix(self, other: Self) -> u32;
+
+    /// Its top `length` bits, with zeros after them.
+    #[inline]
+    fn prefix(self, length: u32) -> Self {
+        let rest = Self::WIDTH.saturating_sub(length);
+        self.shifted_right(rest).shifted_left(rest)
+    }
+
+    /// The id whose only 1 has `depth` bits above it. At depth 0 that is half of the ring.
+    #[inline]
+    fn nth_bit(depth: u32) -> Self {
+        Self::bit(Self::WIDTH - 1).shifted_right(depth)
+    }
+
+    // The hidden items are the simulator's own, and no part of the public API.
+
+    /// The word's lowest bit, which on a narrower ring is less than one position.
+    #[doc(hidden)]
+    const ONE: Self;
     /// The same as `<`, without a branch.
+    #[doc(hidden)]
     fn is_below(self, other: Self) -> bool;
+    #[doc(hidden)]
     fn bit(index: u32) -> Self;
     /// The index of the highest bit set. The word is not zero.
+    #[doc(hidden)]
     fn top_bit(self) -> u32;
+    #[doc(hidden)]
     fn clear_low_bits(self, count: u32) -> Self;
+    #[doc(hidden)]
     fn random(rng: &mut impl Rng) -> Self;
     /// `word` in the top 64 bits.
+    #[doc(hidden)]
     fn from_top_word(word: u64) -> Self;
+    #[doc(hidden)]
     fn top_word(self) -> u64;
+    #[doc(hidden)]
     fn from_wide(wide: Wide) -> Self;
+    #[doc(hidden)]
     fn to_wide(self) -> Wide;
     /// The word folded into 64 bits, for digests.
+    #[doc(hidden)]
     fn folded(self) -> u64;
-
     /// The position of the highest bit set, and the eight bits after it. It never falls as the word
     /// rises, so it orders most pairs of distances at any scale.
+    #[doc(hidden)]
     fn magnitude(self) -> u16;
 
     /// The clockwise distance to `other`.
@@ -79,6 +127,22 @@ impl Id for u64 {
     }
     fn minus(self, distance: Self) -> Self {
         self.wrapping_sub(distance)
+    }
+    #[inline]
+    fn xor(self, other: Self) -> Self {
+        self ^ other
+    }
+    #[inline]
+    fn shifted_left(self, bits: u32) -> Self {
+        self.unbounded_shl(bits)
+    }
+    #[inline]
+    fn shifted_right(self, bits: u32) -> Self {
+        self.unbounded_shr(bits)
+    }
+    #[inline]
+    fn common_prefix(self, other: Self) -> u32 {
+        (self ^ other).leading_zeros()
     }
     fn bit(index: u32) -> Self {
         1 << index
@@ -133,6 +197,22 @@ impl Id for Wide {
     #[inline]
     fn minus(self, distance: Self) -> Self {
         self.wrapping_sub(distance)
+    }
+    #[inline]
+    fn xor(self, other: Self) -> Self {
+        self ^ other
+    }
+    #[inline]
+    fn shifted_left(self, bits: u32) -> Self {
+        self << bits
+    }
+    #[inline]
+    fn shifted_right(self, bits: u32) -> Self {
+        self >> bits
+    }
+    #[inline]
+    fn common_prefix(self, other: Self) -> u32 {
+        (self ^ other).leading_zeros() as u32
     }
     #[inline]
     fn bit(index: u32) -> Self {

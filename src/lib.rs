@@ -20,10 +20,13 @@
 
 mod cache;
 mod cli;
+mod composed;
 mod delimited;
 mod error;
 mod experiment;
 mod id;
+mod notation;
+pub mod overlay;
 mod overlays;
 mod protocol;
 mod report;
@@ -32,7 +35,6 @@ mod sim;
 mod text;
 mod time;
 mod value;
-mod variant;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 

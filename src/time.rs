@@ -51,6 +51,11 @@ impl Time {
         self.0
     }
 
+    /// To the microsecond below, and at most the limit.
+    pub fn of(duration: std::time::Duration) -> Self {
+        Self(duration.as_micros().min(Self::LIMIT.0.into()) as u64)
+    }
+
     pub fn times(self, factor: u32) -> Self {
         Self(self.0.saturating_mul(factor.into())).min(Self::LIMIT)
     }

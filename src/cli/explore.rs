@@ -33,7 +33,8 @@ pub(super) struct Explore {
 impl Explore {
     pub fn execute(self) -> Result<Status> {
         let plan = self.ring.plan()?;
-        let setup = plan.points[0].settings.setup();
+        let setup = plan.first_setup();
+        setup.require_chord("explore", true)?;
         check_size(&setup)?;
         make_way(&self.out)?;
         let mut probe = probe(&plan)?;

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
@@ -19,8 +19,22 @@ use crate::scenario::Plan;
 use crate::sim::Outputs;
 use crate::sim::measure::Metric;
 
+/// The checksum of a program that has a user's protocol in it.
+static PROGRAM: OnceLock<String> = OnceLock::new();
+
 /// Runs from changed code must not be mixed with these, even under the same version number.
-pub(super) const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("SOURCE_HASH"));
+pub(super) fn build() -> String {
+    let own = PROGRAM.get().map_or(env!("SOURCE_HASH"), |checksum| &checksum[..8]);
+    format!("{}+{own}", crate::VERSION)
+}
+
+/// The hash of chordsim's source says nothing of a user's.
+pub(super) fn cover_this_program() -> Result<()> {
+    let checksum = std::env::current_exe().and_then(File::open).and_then(folder::checksum);
+    let checksum = checksum.map_err(|cause| Error::io("read", "this program".as_ref(), cause))?;
+    PROGRAM.get_or_init(|| checksum);
+    Ok(())
+}
 
 /// Everything that the runs depend on.
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -37,7 +51,7 @@ impl Heading {
     pub fn new(plan: &Plan, shard: Shard) -> Self {
         let checksum = |bytes: &[u8]| folder::checksum(bytes).expect("memory gives every read");
         let inputs = plan.inputs.iter().map(|(name, bytes)| (name.clone(), checksum(bytes)));
-        let (version, name) = (BUILD.to_owned(), plan.name.clone());
+        let (version, name) = (build(), plan.name.clone());
         Self { version, name, shard, scenario: plan.resolved.clone(), inputs: inputs.collect() }
     }
 }

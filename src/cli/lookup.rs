@@ -5,7 +5,7 @@ use clap::Args;
 use super::select::Ring;
 use super::{Status, terminal};
 use crate::error::Result;
-use crate::experiment::probe;
+use crate::experiment::{self, probe};
 use crate::id::PlainId;
 use crate::report::explain::Explanation;
 use crate::report::lookup;
@@ -32,14 +32,20 @@ pub(super) struct Lookup {
 impl Lookup {
     pub fn execute(self) -> Result<Status> {
         let plan = self.ring.plan()?;
-        let mut probe = probe(&plan)?;
-        let trace = probe.lookup(self.from, self.key)?;
+        let setup = plan.first_setup();
+        let (trace, explanation) = if self.explain {
+            setup.require_chord("--explain", true)?;
+            let mut probe = probe(&plan)?;
+            let trace = probe.lookup(self.from, self.key)?;
+            let explanation = Explanation::of(&trace, &probe, &setup.routing);
+            (trace, Some(explanation))
+        } else {
+            (experiment::trace(&plan, self.from, self.key)?, None)
+        };
         terminal::warn_about(&plan);
-        let routing = &plan.points[0].settings.routing;
-        let explanation = self.explain.then(|| Explanation::of(&trace, &probe, routing));
         terminal::print(match self.json {
             true => lookup::json(&trace, explanation.as_ref()),
-            false => lookup::text(&trace, explanation.as_ref()),
+            false => lookup::text(&trace, explanation.as_ref(), setup.do_hops_reach_the_owner()),
         })?;
         Ok(Status::Passed)
     }

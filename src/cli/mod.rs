@@ -71,7 +71,20 @@ const BAD_INPUT: u8 = 2;
 
 /// Runs the `chordsim` command.
 pub fn main() -> ExitCode {
-    match Cli::parse().command.execute() {
+    exit_code(Cli::parse().command.execute())
+}
+
+/// The same for a program that must first `add` a protocol of its own.
+pub(crate) fn main_after(add: fn() -> Result<()>) -> ExitCode {
+    exit_code(
+        add()
+            .and_then(|()| journal::cover_this_program())
+            .and_then(|()| Cli::parse().command.execute()),
+    )
+}
+
+fn exit_code(status: Result<Status>) -> ExitCode {
+    match status {
         Ok(status) => ExitCode::from(status as u8),
         Err(error) => {
             terminal::note(error.render(&Renderer::styled()));

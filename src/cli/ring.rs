@@ -20,7 +20,9 @@ pub(super) struct Tables {
 
 impl Tables {
     pub fn execute(self) -> Result<Status> {
-        let probe = probe(&self.ring.plan()?)?;
+        let plan = self.ring.plan()?;
+        plan.first_setup().require_chord("ring", false)?;
+        let probe = probe(&plan)?;
         match self.json {
             true => terminal::print_each(ring::json(&probe))?,
             false => terminal::print_each(ring::text(&probe))?,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::journal::{BUILD, Contents, Heading};
+use super::journal::{Contents, Heading, build};
 use super::shelf;
 use crate::error::{Error, Result};
 use crate::experiment::{Archive, Shard};
@@ -71,8 +71,8 @@ impl Shards {
         let first = &self.0[0];
         for shard in &self.0 {
             let Heading { version, .. } = &shard.heading;
-            if version != BUILD {
-                let why = format!("it is from version {version}, and this is {BUILD}");
+            if *version != build() {
+                let why = format!("it is from version {version}, and this is {}", build());
                 return Err(refusal(shard, &why));
             }
             if let Some(why) = difference(&shard.heading, &first.heading) {

@@ -25,6 +25,7 @@ pub(crate) use shard::Shard;
 pub(crate) use verdict::Verdict;
 
 use crate::error::{Error, Result};
+use crate::id::PlainId;
 use crate::overlays::chord::inspect::Probe;
 use crate::overlays::{self};
 use crate::scenario::{Plan, Scenario};
@@ -64,12 +65,18 @@ impl Scenario {
     /// Ids are written in decimal or as `0x` hexadecimal.
     pub fn lookup(&self, from: &str, key: &str) -> Result<Trace, Error> {
         let (from, key) = (from.parse().map_err(Error::new)?, key.parse().map_err(Error::new)?);
-        probe(&self.plan()?)?.lookup(from, key)
+        trace(&self.plan()?, from, key)
     }
 }
 
 /// The starting ring of the first point's first repeat.
 pub(crate) fn probe(plan: &Plan) -> Result<Probe> {
     capacity::jobs_for(plan, None)?;
-    Ok(overlays::probe(&plan.points[0].settings.setup()))
+    Ok(overlays::probe(&plan.first_setup()))
+}
+
+/// One lookup on that ring, whatever its overlay.
+pub(crate) fn trace(plan: &Plan, from: PlainId, key: PlainId) -> Result<Trace> {
+    capacity::jobs_for(plan, None)?;
+    overlays::trace(&plan.first_setup(), from, key)
 }

@@ -40,7 +40,10 @@ pub(crate) struct History {
 impl Point {
     /// The value here of the swept field at `path`, as text.
     pub fn param(&self, path: &str) -> Option<String> {
-        self.params.iter().find(|param| param.path == path).map(Param::to_string)
+        self.params
+            .iter()
+            .find(|param| param.path == path && !param.is_absent())
+            .map(Param::to_string)
     }
 
     /// A metric by its flat name, such as `hops.mean`. One that has no samples is absent.

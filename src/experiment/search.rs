@@ -78,7 +78,7 @@ pub(crate) fn search(plan: &Plan, jobs: usize, progress: impl Fn(f64)) -> Result
         }
         progress(more.schedules() as f64 / total as f64);
         coverage.pool(more);
-        Ok(())
+        searcher.check()
     })?;
 
     let shrink = |(&property, hits): (_, &Hits)| hits.shrunk(&searcher, property, jobs);
@@ -88,6 +88,7 @@ pub(crate) fn search(plan: &Plan, jobs: usize, progress: impl Fn(f64)) -> Result
         let borrowed = shrunk.iter().filter_map(|other| searcher.replay(property, other));
         let shortest = borrowed.min_by_key(Schedule::size).unwrap_or_else(|| own.clone());
         let schedule = searcher.shrink(property, shortest);
+        searcher.check()?;
         let story = subject.tell(&schedule);
         let scenario = document.counterexample(&subject.settings, property, &schedule, &story);
         verify(property, &scenario)?;

@@ -2,77 +2,82 @@
 
 pub(crate) mod catalog;
 pub(crate) mod chord;
+pub(crate) mod custom;
+mod kademlia;
 mod layered;
 pub(crate) mod rings_network;
 mod search;
+mod selection;
 mod setup;
 pub(crate) mod store;
+mod validate;
 pub mod workbench;
 
 pub(crate) use search::SearchSubject;
+pub(crate) use selection::{Selection, register};
 pub(crate) use setup::Setup;
+pub(crate) use validate::validate;
 
-use crate::error::{Error, Invalid, require, suggest};
+use crate::error::Result;
+use crate::id::PlainId;
 use crate::sim::random::RunSeed;
-use crate::sim::{Action, Control, Outputs, Run, Watcher};
+use crate::sim::{self, Control, Outputs, Run, Trace, Watcher};
 use crate::time::Time;
 use chord::Forecast;
 use chord::inspect::recorder::{self, Recording};
-use chord::inspect::{ChordWorld, Probe};
-
-/// Whether each of the first `repeats` runs can go ahead.
-pub(crate) fn validate(setup: &Setup<'_>, repeats: u64) -> Result<(), Invalid> {
-    setup.validate_sections()?;
-    setup.validate_layers()?;
-    validate_message_names(setup)?;
-    require!(
-        setup.store.is_none() || !setup.has_layers(),
-        "store",
-        "`store` cannot go with the Rings layers, whose own store is `rings.topics`"
-    );
-    let Some(search) = setup.search else {
-        setup.validate_runs(repeats, setup.rings.named_nodes().collect())?;
-        return setup.store.map_or(Ok(()), |store| store.validate(setup, repeats));
-    };
-    require!(setup.store.is_none(), "store", "a search judges the ring, and takes no `store`");
-    setup.validate_search(search)?;
-    SearchSubject::new(*setup, search).validate()
-}
+use chord::inspect::{AnyWorld, Probe};
 
 pub(crate) fn forecast(setup: &Setup<'_>) -> Forecast {
     let mut forecast = setup.in_force().forecast();
-    forecast.memory += (setup.memory() + setup.store.map_or(0.0, |it| it.memory(setup))) as u64;
+    if !setup.runs_chord() {
+        forecast.warnings = Vec::from_iter(setup.chord.late_replies());
+    }
+    let of_layers = setup.memory() + setup.store.map_or(0.0, |it| it.memory(setup));
+    let own = setup.custom.map_or(0, |custom| custom.memory(setup)) as u64;
+    forecast.memory = match setup.runs_chord() {
+        true => (forecast.memory + of_layers as u64).saturating_add(own),
+        false => forecast.memory.max(own),
+    };
     forecast
 }
 
 /// Runs repeat number `repeat` of a valid `setup`. In a search, that is one schedule.
-pub(crate) fn run(
-    setup: &Setup<'_>,
-    repeat: u64,
-    watcher: &mut dyn Watcher,
-) -> Result<Outputs, Error> {
+pub(crate) fn run(setup: &Setup<'_>, repeat: u64, watcher: &mut dyn Watcher) -> Result<Outputs> {
     if let Some(search) = setup.search {
-        return Ok(SearchSubject::new(*setup, search).searcher().run(repeat));
+        return SearchSubject::new(*setup, search).searcher().run(repeat);
     }
-    start::<dyn Control>(setup, repeat, watcher.wants_traces(), |world| world).finish(watcher)
+    start::<dyn Control>(setup, repeat, watcher.wants_traces(), |it| it.any()).finish(watcher)
 }
 
-/// The first repeat of a valid, living `setup`: the very run that gives its results.
+/// The first repeat of a valid, living `setup` of Chord's: the very run that gives its results.
 pub(crate) fn record(setup: &Setup<'_>) -> Recording {
-    recorder::record(&setup.engine(), start(setup, 0, false, |world| world))
+    recorder::record(&setup.engine(), start(setup, 0, false, AnyWorld::chord))
 }
 
-/// The ring that the first repeat of a valid `setup` starts from.
+/// The ring that the first repeat of a valid `setup` of Chord's starts from.
 pub(crate) fn probe(setup: &Setup<'_>) -> Probe {
-    let frozen = chord::Setup {
+    let frozen = frozen(setup).chord;
+    Probe::new(chord::world(&frozen, frozen.engine().run_seed(0), true))
+}
+
+/// Traces one lookup on that ring, whatever its overlay.
+pub(crate) fn trace(setup: &Setup<'_>, from: PlainId, key: PlainId) -> Result<Trace> {
+    if setup.custom.is_none() {
+        return probe(setup).lookup(from, key);
+    }
+    let frozen = frozen(setup);
+    sim::trace_lookup(&mut *world(&frozen, frozen.engine().run_seed(0), true).any(), from, key)
+}
+
+fn frozen<'a>(setup: &Setup<'a>) -> Setup<'a> {
+    let (maintenance, churn) = (None, None);
+    setup.with(chord::Setup {
         warmup: Time::ZERO,
-        maintenance: None,
-        churn: None,
-        has_workload: false,
+        maintenance,
+        churn,
         script: &[],
         ..setup.in_force()
-    };
-    Probe::new(chord::world(&frozen, frozen.engine().run_seed(0), true))
+    })
 }
 
 /// `upcast` turns the world into the trait object that the caller needs.
@@ -80,32 +85,17 @@ fn start<W: Control + ?Sized>(
     setup: &Setup<'_>,
     repeat: u64,
     is_tracing: bool,
-    upcast: fn(Box<dyn ChordWorld>) -> Box<W>,
+    upcast: fn(AnyWorld) -> Box<W>,
 ) -> Run<W> {
-    let (engine, seed) = (setup.in_force().engine(), RunSeed { seed: setup.seed, repeat });
-    let world = if let Some(store) = setup.store {
-        store::world(setup, store, seed, is_tracing)
-    } else if setup.has_layers() {
-        rings_network::world(setup, seed, is_tracing)
-    } else {
-        chord::world(setup, seed, is_tracing)
-    };
-    Run::new(&engine, seed, upcast(world))
+    let seed = RunSeed { seed: setup.seed, repeat };
+    Run::new(&setup.engine(), seed, upcast(world(setup, seed, is_tracing)))
 }
 
-fn validate_message_names(setup: &Setup<'_>) -> Result<(), Invalid> {
-    let known = [&[chord::MESSAGE_NAMES, store::MESSAGE_NAMES], rings_network::MESSAGE_NAMES]
-        .concat()
-        .concat();
-    for (position, step) in setup.script.iter().enumerate() {
-        if let Action::Deliver { message, .. } | Action::TimeOut { message, .. } = &step.action
-            && !known.contains(&&*message.0)
-        {
-            let help = suggest(&message.0, &known)
-                .unwrap_or_else(|| format!("expected one of `{}`", known.join("`, `")));
-            let path = format!("script.{position}.action.message");
-            return Err(Invalid::new(path, format!("unknown message `{}`", message.0)).help(help));
-        }
-    }
-    Ok(())
+fn world(setup: &Setup<'_>, seed: RunSeed, is_tracing: bool) -> AnyWorld {
+    AnyWorld::Chord(match (setup.custom, setup.store) {
+        (Some(custom), _) => return custom.clone().world(setup, &setup.engine(), seed, is_tracing),
+        (_, Some(store)) => store::world(setup, &setup.engine(), store, seed, is_tracing),
+        _ if setup.has_layers() => rings_network::world(setup, seed, is_tracing),
+        _ => chord::world(setup, seed, is_tracing),
+    })
 }

@@ -1,6 +1,6 @@
 //! The overlay of a scenario, as the subject of a search.
 
-use super::chord::inspect::{ChordWorld, Story};
+use super::chord::inspect::{AnyWorld, Story};
 use super::chord::{self, SearchSettings};
 use super::{Setup, start};
 use crate::error::Invalid;
@@ -12,6 +12,8 @@ use crate::value::is_default;
 
 /// Over links a timeout outlasts a round, and giving up on a handshake takes six.
 const SLOWDOWN_OVER_LINKS: usize = 6;
+/// For a task of a user's protocol. Some schedules do without it, since it may hide a flaw.
+const OWN_TASK_WEIGHTS: &[usize] = &[0, 4, 16, 32];
 
 pub(crate) struct SearchSubject<'a> {
     setup: Setup<'a>,
@@ -29,6 +31,15 @@ impl<'a> SearchSubject<'a> {
         profile.has_moves = !is_default(self.setup.rings);
         if self.setup.rings.links.is_some() {
             profile.slowdown = SLOWDOWN_OVER_LINKS;
+        }
+        if let Some(custom) = self.setup.custom {
+            if !custom.is_over_chord() {
+                (profile.tasks, profile.cases, profile.abandons_requests) = Default::default();
+            }
+            profile
+                .tasks
+                .extend(custom.periods().into_iter().map(|(task, _)| (task, OWN_TASK_WEIGHTS)));
+            profile.hides_requests = true;
         }
         Searcher::new(self.search, self, profile)
     }
@@ -48,7 +59,7 @@ impl<'a> SearchSubject<'a> {
 
     /// Plays `schedule` once more, to note what each step changes.
     pub fn tell(&self, schedule: &Schedule) -> Story {
-        let run = self.run(schedule.seed, &schedule.members, |world| world);
+        let run = self.run(schedule.seed, &schedule.members, AnyWorld::any);
         Story::of(Trial::new(&self.searcher(), run, schedule.up_to(0)), schedule)
     }
 
@@ -56,7 +67,7 @@ impl<'a> SearchSubject<'a> {
         &self,
         seed: u64,
         members: &[PlainId],
-        upcast: fn(Box<dyn ChordWorld>) -> Box<W>,
+        upcast: fn(AnyWorld) -> Box<W>,
     ) -> Run<W> {
         let ring = self.settings.ring(members);
         let setup = self.setup.with(self.settings.setup(&self.setup, &ring, seed));
@@ -66,13 +77,14 @@ impl<'a> SearchSubject<'a> {
 
 impl Subject for SearchSubject<'_> {
     fn start(&self, seed: u64, members: &[PlainId]) -> Run<dyn Searchable> {
-        self.run(seed, members, |world| world)
+        self.run(seed, members, |world| world.any())
     }
 
     fn can_start_from(&self, members: &[PlainId]) -> bool {
         let is_lost =
             |id| self.setup.engine().starting_ids().contains(&id) && !members.contains(&id);
         !self.setup.rings.named_nodes().any(|(_, id)| is_lost(id))
-            && self.settings.maintenance.validate(&self.settings.ring(members)).is_ok()
+            && (!self.setup.runs_chord()
+                || self.settings.maintenance.validate(&self.settings.ring(members)).is_ok())
     }
 }

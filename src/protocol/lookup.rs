@@ -8,6 +8,10 @@ pub(crate) enum LookupEvent<'a, I: Copy> {
     Routed,
     /// Only while tracing: what it made of the key, `hops` from the origin.
     Decided { hops: u32, decision: &'a Decision<I> },
+    /// Only while tracing, in place of that: `from` led to `to`, which is `hops` from the origin.
+    Referred { from: Peer<I>, to: Peer<I>, hops: u32 },
+    /// Only while tracing: the last of those referrals gave this answer.
+    Concluded { hops: u32, owner: Option<Peer<I>> },
     /// The origin took `next` from the shortlist that `asked` sent.
     Picked { asked: Peer<I>, next: Peer<I> },
     /// A next hop did not reply.

@@ -9,7 +9,8 @@ mod request;
 mod traffic;
 
 pub(crate) use lookup::{Cause, Decision, LookupEvent};
-pub(crate) use peer::{Address, Peer, Token, distinct};
+pub(crate) use peer::{Address, distinct};
+pub use peer::{Peer, Token};
 pub(crate) use request::{Patience, Repeat};
 pub(crate) use traffic::{Size, TaskId, Traffic};
 

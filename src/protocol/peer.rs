@@ -1,5 +1,6 @@
 //! How nodes name each other, and their requests.
 
+use std::fmt::{self, Debug};
 use std::num::NonZeroU32;
 
 use crate::id::Id;
@@ -47,34 +48,35 @@ pub(crate) fn distinct(addresses: impl Iterator<Item = Address>) -> usize {
     addresses.len()
 }
 
-/// What one node knows of another. Packed, because tables of these are most of a ring's memory.
+/// What one node knows of another: its id, and an address that reaches it until it departs.
 #[derive(Clone, Copy)]
-#[repr(C, packed(4))]
-pub(crate) struct Peer<I> {
+#[repr(C, packed(4))] // Tables of these are most of a ring's memory.
+pub struct Peer<I> {
     id: I,
     address: Address,
 }
 
 impl<I: Id> Peer<I> {
-    pub fn new(id: I, address: Address) -> Self {
+    pub(crate) fn new(id: I, address: Address) -> Self {
         Self { id, address }
     }
 
+    /// Its place on the ring.
     pub fn id(self) -> I {
         self.id
     }
 
-    pub fn address(self) -> Address {
+    pub(crate) fn address(self) -> Address {
         self.address
     }
 
     /// Whether this lies in the open arc between two others.
-    pub fn is_between(self, from: Self, to: Self) -> bool {
+    pub(crate) fn is_between(self, from: Self, to: Self) -> bool {
         self.id().is_between(from.id(), to.id())
     }
 
     /// False for a placeholder, which holds a place in a list but cannot be sent to.
-    pub fn is_real(self) -> bool {
+    pub(crate) fn is_real(self) -> bool {
         self.address() != Address::NOWHERE
     }
 }
@@ -85,9 +87,17 @@ impl<I: Id> PartialEq for Peer<I> {
     }
 }
 
-/// Names a timer or a lookup. It means nothing to a node, and nothing at all once that is over.
+impl<I: Id> Eq for Peer<I> {}
+
+impl<I: Id> Debug for Peer<I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Peer").field(&self.id()).field(&self.address().0).finish()
+    }
+}
+
+/// Names a timer. It means nothing to another node, and nothing at all once the timer is over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Token {
-    pub index: u32,
-    pub generation: NonZeroU32,
+pub struct Token {
+    pub(crate) index: u32,
+    pub(crate) generation: NonZeroU32,
 }

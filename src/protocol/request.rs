@@ -29,7 +29,7 @@ impl Patience {
     /// Sends the `message` that names `timer`, which fires once every try has gone unanswered.
     pub fn request<P: Protocol<Message: Clone, Timer: From<Repeat<P::Message>>>>(
         self,
-        context: &mut impl Context<P>,
+        context: &mut (impl Context<P> + ?Sized),
         to: Address,
         timer: P::Timer,
         message: impl FnOnce(Token) -> P::Message,
@@ -44,13 +44,19 @@ impl Patience {
 
 impl<M: Clone> Repeat<M> {
     /// Makes the next try, unless the request is over.
-    pub fn fire<P: Protocol<Message = M, Timer: From<Self>>>(self, context: &mut impl Context<P>) {
+    pub fn fire<P: Protocol<Message = M, Timer: From<Self>>>(
+        self,
+        context: &mut (impl Context<P> + ?Sized),
+    ) {
         if context.is_timer_set(self.request) {
             self.send(context);
         }
     }
 
-    fn send<P: Protocol<Message = M, Timer: From<Self>>>(self, context: &mut impl Context<P>) {
+    fn send<P: Protocol<Message = M, Timer: From<Self>>>(
+        self,
+        context: &mut (impl Context<P> + ?Sized),
+    ) {
         let Self { to, wait, tries_left, .. } = self;
         if tries_left == 1 {
             return context.send(to, self.message);

@@ -33,6 +33,11 @@ pub(crate) struct TaskId {
     pub traffic: Traffic,
 }
 
+impl TaskId {
+    /// A protocol numbers its tasks below this, which leaves the rest to whatever wraps it.
+    pub const FIRST_OF_A_WRAPPER: u8 = 128;
+}
+
 /// What a message carries besides its header, which has the sender's address, tokens and counters.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Size {

@@ -20,6 +20,7 @@ pub(super) fn report(results: &Results, figures: &[Figure], files: &[&str]) -> S
         summary::conclusion(results).into_iter().for_each(|line| page.paragraph(line));
     }
     plan.facts.iter().for_each(|fact| page.paragraph(fact));
+    plan.caveat_on_hops().into_iter().for_each(|caveat| page.paragraph(caveat));
     plan.warnings.iter().for_each(|warning| page.paragraph(format!("Warning: {warning}.")));
 
     let further = plots::further_charts(results);

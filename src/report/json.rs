@@ -145,7 +145,11 @@ fn verdict(verdict: &Verdict) -> Value {
 }
 
 pub(super) fn params(params: &[Param]) -> Map<String, Value> {
-    params.iter().map(|param| (param.path.clone(), param.value.clone())).collect()
+    params
+        .iter()
+        .filter(|it| !it.is_absent())
+        .map(|param| (param.path.clone(), param.value.clone()))
+        .collect()
 }
 
 /// Whole numbers are written without a point.

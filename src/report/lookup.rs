@@ -19,12 +19,20 @@ pub(crate) fn json(trace: &Trace, explanation: Option<&Explanation>) -> String {
     serde_json::to_string(&Explained { trace, explanation }).expect("it is plain data") + "\n"
 }
 
-pub(crate) fn text(trace: &Trace, explanation: Option<&Explanation>) -> String {
+pub(crate) fn text(
+    trace: &Trace,
+    explanation: Option<&Explanation>,
+    reaches_owner: bool,
+) -> String {
     let list = |ids: &[PlainId]| {
         let ids: Vec<_> = ids.iter().map(|&id| trace.space.format_id(id)).collect();
         (!ids.is_empty()).then(|| ids.join(", "))
     };
-    let hops = format!("{} (some textbooks add one, for the step to the owner)", trace.hops());
+    let remark = match reaches_owner {
+        true => "with the step to the owner, which Chord's hops leave out",
+        false => "some textbooks add one, for the step to the owner",
+    };
+    let hops = format!("{} ({remark})", trace.hops());
     let facts = [
         ("path", Some(trace.path().join(" -> "))),
         ("hops", Some(hops)),

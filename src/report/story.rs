@@ -2,9 +2,9 @@
 
 use super::table::{Table, Tone};
 use crate::id::{PlainId, Space};
-use crate::overlays::chord;
 use crate::overlays::chord::inspect::{Change, Entry, Story};
 use crate::overlays::rings_network::{InboxAction, LayerAction, LinkAction, TopicAction};
+use crate::overlays::{chord, custom};
 use crate::sim::Action;
 use crate::sim::search::{Property, Schedule};
 
@@ -62,6 +62,9 @@ impl Narrator {
             Action::Crash { id: Some(id), .. } => format!("{} crashes", name(id)),
             Action::Leave { id: Some(id), .. } => format!("{} leaves", name(id)),
             _ if let Some(action) = chord::Action::of(action) => self.task(action),
+            _ if let Some(custom::Action::Tick { id, task }) = custom::Action::of(action) => {
+                format!("{} does task {task}", name(id))
+            }
             _ if let Some(action) = action.of_overlay() => self.layer_step(action),
             Action::HoldMessages => "messages now go one by one".to_owned(),
             Action::ReleaseMessages => "all messages in flight arrive".to_owned(),

@@ -39,6 +39,7 @@ const HEADLINES: [&str; 7] = [
 pub(crate) fn text(results: &Results, metrics: &[String]) -> String {
     let mut text = title(&results.plan);
     text += &format!("\n{}", points(results, metrics).aligned());
+    text.extend(results.plan.caveat_on_hops().map(|it| format!("\n  {it}\n")));
     text += &findings::text(results);
     if !results.verdicts.is_empty() {
         text += &format!("\n{}\n", verdicts(results).aligned());
@@ -130,7 +131,10 @@ pub(super) fn column(points: &[Point], name: &str) -> Vec<String> {
 
 pub(super) fn param_column(table: &mut Table, results: &Results, path: &str) {
     let params = results.points.iter().flat_map(|point| &point.params);
-    match params.filter(|param| param.path == path).all(|param| param.number().is_some()) {
+    match params
+        .filter(|it| it.path == path && !it.is_absent())
+        .all(|param| param.number().is_some())
+    {
         true => table.number_column(path),
         false => table.text_column(path),
     };

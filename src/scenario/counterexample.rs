@@ -18,7 +18,8 @@ impl Document {
         story: &Story,
     ) -> String {
         let SearchSettings { network, routing, lookups, maintenance, .. } = played_under;
-        let protocol = syntax::write(&maintenance.protocol);
+        let own = self.overlay.protocol().map(|protocol| protocol.name().to_owned());
+        let protocol = own.unwrap_or_else(|| syntax::write(&maintenance.protocol));
         let settings = Self {
             about: format!("{protocol} breaks {}: {}", property.name(), story.breach(property)),
             seed: Count(schedule.seed),
@@ -33,6 +34,7 @@ impl Document {
                 .clone()
                 .filter(|_| schedule.steps.iter().any(|it| matches!(it, Action::Join { .. }))),
             search: None,
+            variant: None,
             warmup: Default::default(),
             duration: Some(story.end),
             ..self.settings()

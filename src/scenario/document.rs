@@ -3,11 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::syntax::Raw;
+use super::variants::Variants;
 use super::{Expectation, Plot};
 use crate::overlays::chord::settings::{Faults, Maintenance, Ring, Routing};
 use crate::overlays::rings_network::Rings;
 use crate::overlays::store::Store;
-use crate::overlays::{Setup, chord, rings_network};
+use crate::overlays::{Selection, Setup, chord, rings_network};
 use crate::sim::search::Search;
 use crate::sim::{Churn, Keys, Lookups, Network, ScriptStep};
 use crate::time::Time;
@@ -17,7 +18,8 @@ use crate::value::{Count, Entries, is_default};
 pub(super) const FORMAT: u64 = 1;
 
 /// Fields about the experiment as a whole, which cannot differ between its points.
-pub(super) const UNSWEEPABLE: [&str; 5] = ["format", "about", "sweep", "expect", "plots"];
+pub(super) const UNSWEEPABLE: [&str; 6] =
+    ["format", "about", "variants", "sweep", "expect", "plots"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename = "Scenario")]
@@ -27,6 +29,8 @@ pub(crate) struct Document {
     pub about: String,
     pub seed: Count,
     pub repeats: Count,
+    #[serde(skip_serializing_if = "is_default")]
+    pub overlay: Selection,
     pub ring: Ring,
     pub keys: Keys,
     pub network: Network,
@@ -51,6 +55,11 @@ pub(crate) struct Document {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub duration: Option<Time>,
     #[serde(skip_serializing_if = "Entries::is_empty")]
+    pub variants: Variants,
+    /// Picks one of those.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variant: Option<String>,
+    #[serde(skip_serializing_if = "Entries::is_empty")]
     pub sweep: Entries<String, Vec<Raw>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub expect: Vec<Expectation>,
@@ -66,6 +75,7 @@ impl Default for Document {
             about: String::new(),
             seed: Count(1),
             repeats: Count(1),
+            overlay: Selection::default(),
             ring: Ring::default(),
             keys: Keys::default(),
             network: Network::default(),
@@ -80,6 +90,8 @@ impl Default for Document {
             search: None,
             warmup: Time::ZERO,
             duration: None,
+            variants: Entries::default(),
+            variant: None,
             sweep: Entries::default(),
             expect: Vec::new(),
             plots: None,
@@ -100,25 +112,31 @@ impl Document {
             maintenance: self.maintenance.as_ref(),
             churn: self.churn.as_ref().filter(|churn| churn.has_process()),
             same_address: self.churn.as_ref().is_some_and(|it| it.same_address == Some(true)),
-            has_workload: self.store.is_some(),
             script: &self.script,
             search: self.search.as_ref(),
             warmup: self.warmup,
             duration: self.duration,
         };
         let layers = rings_network::Setup { chord, rings: &self.rings };
-        Setup { layers, store: self.store.as_ref() }
+        Setup { layers, store: self.store.as_ref(), custom: self.overlay.protocol() }
     }
 
     /// Only the fields that a run reads.
     pub(super) fn settings(&self) -> Self {
-        let (about, sweep, expect) = Default::default();
-        Self { about, sweep, expect, plots: None, ..self.clone() }
+        let (about, variants, sweep, expect) = Default::default();
+        Self { about, variants, sweep, expect, plots: None, ..self.clone() }
+    }
+
+    /// Those that the sweep or a variant sets.
+    pub(super) fn varied_paths(&self) -> impl Iterator<Item = &str> {
+        let of_variants = self.variants.iter().flat_map(|(_, overrides)| overrides.iter());
+        of_variants.map(|(path, _)| &**path).chain(self.sweep.iter().map(|(path, _)| &**path))
     }
 
     /// Writes out the defaults that depend on other fields, unless a sweep varies those.
     pub(super) fn spell_out_defaults(&mut self) {
-        let sweeps = |field: &str| self.sweep.iter().any(|(path, _)| path.starts_with(field));
+        let varied = Vec::from_iter(self.varied_paths().map(str::to_owned));
+        let sweeps = |field: &str| varied.iter().any(|path| path.starts_with(field));
         if self.ring.members.is_none() && !sweeps("ring.members") {
             self.ring.nodes = Some(Count(self.ring.ids().machines() as u64));
         }

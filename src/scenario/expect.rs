@@ -6,7 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::document::Document;
 use super::source::Source;
-use super::sweep::{At, Picker, Variant};
+use super::sweep::{At, Picker, PlannedPoint};
 use crate::error::{Invalid, Result, require, suggest};
 use crate::overlays::catalog::COLUMNS;
 use crate::sim::measure::{Kind, Metric, Statistic};
@@ -67,7 +67,11 @@ impl Figure {
 
 /// Checks the expectations against the document's own sweep, and rewrites lists, durations and
 /// percentages as plain numbers, which keep their meaning when an override changes the sweep.
-pub(super) fn settle(document: &mut Document, grid: &[Variant], source: &Source) -> Result<()> {
+pub(super) fn settle(
+    document: &mut Document,
+    grid: &[PlannedPoint],
+    source: &Source,
+) -> Result<()> {
     let mut picker = Picker::new(grid, source);
     let mut settled = Vec::new();
     for (position, expectation) in document.expect.iter().enumerate() {
@@ -86,10 +90,8 @@ pub(super) fn settle(document: &mut Document, grid: &[Variant], source: &Source)
             continue;
         }
         for (nth, &point) in points.iter().enumerate() {
-            let axes = document.sweep.iter().zip(&grid[point].params);
-            let at =
-                axes.map(|((path, values), param)| (path.clone(), values[param.position].clone()));
-            settled.push(expectation.for_point(nth, Entries(at.collect()), &place).map_err(blame)?);
+            let at = Entries(grid[point].at.clone());
+            settled.push(expectation.for_point(nth, at, &place).map_err(blame)?);
         }
     }
     document.expect = settled;

@@ -11,7 +11,7 @@ use super::describe::describe;
 use super::document::Document;
 use super::plan::{blame, note_point};
 use super::source::{Source, overlaps};
-use super::sweep::Variant;
+use super::sweep::PlannedPoint;
 use super::syntax::{self, Raw};
 use crate::delimited::Sheet;
 use crate::error::{Invalid, Result};
@@ -44,7 +44,7 @@ pub(super) type Remarks = (Vec<String>, Vec<String>);
 
 impl Inputs {
     /// Finds the files that `document` and its `points` name, and names their copies.
-    pub fn find(document: &Document, points: &[Variant]) -> Self {
+    pub fn find(document: &Document, points: &[PlannedPoint]) -> Self {
         let mut inputs = BTreeMap::<String, Input>::new();
         for (field, path) in points.iter().map(|it| &it.settings).chain([document]).flat_map(files)
         {
@@ -66,7 +66,9 @@ impl Inputs {
         let swept =
             renamed.sweep.0.iter_mut().flat_map(|(at, all)| all.iter_mut().map(|it| (&*at, it)));
         let plots = renamed.plots.iter_mut().flatten().map(|plot| &mut plot.at);
-        let picks = renamed.expect.iter_mut().map(|expected| &mut expected.at).chain(plots);
+        let variants = renamed.variants.0.iter_mut().map(|(_, overrides)| overrides);
+        let picks =
+            renamed.expect.iter_mut().map(|expected| &mut expected.at).chain(plots).chain(variants);
         for (at, value) in swept.chain(picks.flat_map(|it| &mut it.0).map(|(at, it)| (&*at, it))) {
             *value = syntax::read::<Raw>(&self.renamed_in(value.text(), at))
                 .map_err(|it| describe(&it.code))?;
@@ -75,7 +77,7 @@ impl Inputs {
     }
 
     /// Gives a `point`, which names the copies, what its files hold.
-    pub fn load(&mut self, point: &mut Variant, source: &Source) -> Result<()> {
+    pub fn load(&mut self, point: &mut PlannedPoint, source: &Source) -> Result<()> {
         for (field, name) in
             Vec::from_iter(files(&point.settings).map(|(at, it)| (at, it.to_owned())))
         {
@@ -102,7 +104,7 @@ impl Inputs {
     }
 
     /// Holds the trace of a loaded and valid `point` to its ring, and says what its files hold.
-    pub fn check(&self, point: &Variant) -> Result<Remarks> {
+    pub fn check(&self, point: &PlannedPoint) -> Result<Remarks> {
         let (mut facts, mut doubts) = point.settings.network.remarks();
         for (field, name) in files(&point.settings) {
             let (_, sheet) = self.0[name].contents.as_ref().expect("the point has been loaded");
@@ -126,6 +128,13 @@ impl Inputs {
 
     /// The same for the RON `text` of the value `at` a path, which is empty for the whole.
     fn renamed_in(&self, text: &str, at: &str) -> String {
+        // A variant may have a list of values.
+        if let Ok(values) = syntax::read::<Vec<Raw>>(text)
+            && [NETWORK, TRACE].iter().any(|field| overlaps(field, at) && at.len() <= field.len())
+        {
+            let values = Vec::from_iter(values.iter().map(|it| self.renamed_in(it.text(), at)));
+            return format!("[{}]", values.join(", "));
+        }
         let mut text = text.to_owned();
         for field in
             [NETWORK, TRACE].into_iter().filter(|field| at.is_empty() || overlaps(field, at))

@@ -13,6 +13,7 @@ mod script;
 mod source;
 mod sweep;
 mod syntax;
+mod variants;
 
 use std::path::Path;
 
@@ -20,7 +21,8 @@ pub(crate) use document::Document;
 pub(crate) use expect::{Expectation, Figure, Trend, validate_metric};
 pub(crate) use plan::{Picked, Plan};
 pub(crate) use plot::Plot;
-pub(crate) use sweep::{Param, Variant};
+pub(crate) use sweep::{Param, PlannedPoint};
+pub(crate) use variants::VARIANT;
 
 use crate::error::{Error, Result};
 use crate::text;

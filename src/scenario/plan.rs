@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::document::Document;
 use super::inputs::Inputs;
 use super::source::{Source, overlaps};
-use super::sweep::{self, Param, Picker, Variant};
+use super::sweep::{self, Param, Picker, PlannedPoint};
 use super::{Expectation, OVERRIDDEN, Plot, Scenario, syntax};
 use crate::error::{Error, Invalid, Result, require};
 use crate::overlays;
@@ -20,7 +20,7 @@ pub(crate) struct Plan {
     pub resolved: String,
     /// Each `path = value` that was set after the expectations were written.
     pub overrides: Vec<String>,
-    pub points: Vec<Variant>,
+    pub points: Vec<PlannedPoint>,
     pub expectations: Vec<Picked<Expectation>>,
     /// `None` asks for a sensible set.
     pub plots: Option<Vec<Picked<Plot>>>,
@@ -80,7 +80,8 @@ impl Plan {
         let plots = document.plots.as_ref().map(|plots| {
             let pick = |(position, item): (usize, &Plot)| {
                 let place = format!("plots.{position}");
-                item.validate(&place, &document).map_err(|invalid| source.blame(invalid))?;
+                item.validate(&place, &points[0].params)
+                    .map_err(|invalid| source.blame(invalid))?;
                 Ok(Picked {
                     item: item.clone(),
                     points: picker.pick(&item.at, &format!("{place}.at"))?,
@@ -112,6 +113,19 @@ impl Plan {
             facts,
             inputs,
         })
+    }
+
+    /// What a command that shows one ring goes by.
+    pub fn first_setup(&self) -> overlays::Setup<'_> {
+        self.points[0].settings.setup()
+    }
+
+    /// What must be said wherever its points' hops are compared.
+    pub fn caveat_on_hops(&self) -> Option<String> {
+        let setups = || self.points.iter().map(|point| point.settings.setup());
+        let name = setups().find(|it| it.do_hops_reach_the_owner())?.custom?.name();
+        let is_mixed = setups().any(|it| !it.do_hops_reach_the_owner());
+        is_mixed.then(|| format!("{name}'s hops count the step to the owner, and Chord's do not."))
     }
 
     /// Whether the ring of any point changes as it runs.
@@ -162,15 +176,20 @@ fn add_new(lines: &mut Vec<String>, mut more: Vec<String>) {
     lines.append(&mut more);
 }
 
-pub(super) fn blame(invalid: Invalid, point: &Variant, source: &Source) -> Error {
-    let error = match point.params.iter().rfind(|param| overlaps(&param.path, &invalid.path)) {
-        Some(param) => source.at_swept_value(invalid.error, &param.path, param.position),
-        None => source.blame(invalid),
+pub(super) fn blame(invalid: Invalid, point: &PlannedPoint, source: &Source) -> Error {
+    let is_cause = |path: &String| overlaps(path, &invalid.path);
+    let swept = point.params.iter().rfind(|it| is_cause(&it.path) && !it.is_absent());
+    let of_variant =
+        point.overridden.iter().rfind(|it| is_cause(it)).zip(point.settings.variant.as_ref());
+    let error = match (swept.filter(|it| !point.overridden.contains(&it.path)), of_variant) {
+        (Some(param), _) => source.at_swept_value(invalid.error, &param.path, param.position),
+        (_, Some((path, name))) => source.at_variant(invalid.error, name, path),
+        _ => source.blame(invalid),
     };
     note_point(error, point)
 }
 
-pub(super) fn note_point(error: Error, point: &Variant) -> Error {
+pub(super) fn note_point(error: Error, point: &PlannedPoint) -> Error {
     if point.params.is_empty() {
         error
     } else {
@@ -178,7 +197,7 @@ pub(super) fn note_point(error: Error, point: &Variant) -> Error {
     }
 }
 
-fn where_in_sweep(point: &Variant) -> String {
+fn where_in_sweep(point: &PlannedPoint) -> String {
     if point.params.is_empty() {
         String::new()
     } else {
@@ -186,11 +205,15 @@ fn where_in_sweep(point: &Variant) -> String {
     }
 }
 
-impl Variant {
+impl PlannedPoint {
     /// Such as `ring.nodes = 8, faults.crashed = 0.5`.
     pub fn label(&self) -> String {
-        let assignments: Vec<_> =
-            self.params.iter().map(|param| format!("{} = {param}", param.path)).collect();
+        let assignments: Vec<_> = self
+            .params
+            .iter()
+            .filter(|it| !it.is_absent())
+            .map(|param| format!("{} = {param}", param.path))
+            .collect();
         assignments.join(", ")
     }
 }

@@ -2,13 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::document::Document;
 use super::expect::validate_metric;
-use super::sweep::At;
+use super::sweep::{At, Param};
 use crate::error::{Invalid, require, suggest};
 use crate::overlays::catalog::TIMELINE_METRICS;
 use crate::sim::measure::{Kind, Metric};
-use crate::value::Entries;
+use crate::value::{Entries, is_default};
 
 /// Either `metrics` against a swept field, or the shape of one `histogram`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,6 +19,9 @@ pub(crate) struct Plot {
     /// fields gets a line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub against: Option<String>,
+    /// With `against` a metric: every point faintly, and each variant's lower convex hull.
+    #[serde(skip_serializing_if = "is_default")]
+    pub frontier: bool,
     /// The metrics at the two ends of each point's bar, such as `("hops.p1", "hops.p99")`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bars: Option<(String, String)>,
@@ -45,7 +47,7 @@ impl Plot {
         self.against.as_deref() == Some(Self::TIME)
     }
 
-    pub(super) fn validate(&self, place: &str, document: &Document) -> Result<(), Invalid> {
+    pub(super) fn validate(&self, place: &str, axes: &[Param]) -> Result<(), Invalid> {
         require!(
             self.metrics.is_empty() == self.histogram.is_some(),
             place,
@@ -66,6 +68,14 @@ impl Plot {
                 "`{name}` is not a histogram, such as `hops`"
             );
         }
+        require!(
+            !self.frontier
+                || self.metrics.len() == 1
+                    && self.against_metric().is_some()
+                    && self.bars.is_none(),
+            format!("{place}.frontier"),
+            "a frontier is of one metric `against` another, with no bars"
+        );
         if self.is_over_time() {
             let is_followed = |name: &String| TIMELINE_METRICS.contains(&name.as_str());
             require!(
@@ -78,7 +88,7 @@ impl Plot {
             );
             return Ok(());
         }
-        let swept = || document.sweep.iter().map(|(path, _)| path);
+        let swept = || axes.iter().map(|axis| &axis.path);
         match &self.against {
             Some(field)
                 if self.against_metric().is_none() && !swept().any(|path| path == field) =>

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::overlays::chord;
+use crate::composed::{self, Composed, names_of};
 use crate::overlays::rings_network::LayerAction;
+use crate::overlays::{chord, custom};
 use crate::sim::{Action, ScriptStep};
 use crate::time::Time;
-use crate::variant::{self, Composed, names_of};
 
 /// A step as the file has it.
 #[derive(Serialize, Deserialize)]
@@ -35,6 +35,7 @@ impl Serialize for AnyAction {
         match (chord::Action::of(&self.0), self.0.of_overlay::<LayerAction>()) {
             (Some(action), _) => action.serialize(serializer),
             (_, Some(action)) => action.serialize(serializer),
+            _ if let Some(action) = custom::Action::of(&self.0) => action.serialize(serializer),
             _ => self.0.serialize(serializer),
         }
     }
@@ -42,19 +43,25 @@ impl Serialize for AnyAction {
 
 impl<'de> Deserialize<'de> for AnyAction {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        variant::read(deserializer)
+        composed::read(deserializer)
     }
 }
 
 impl Composed for AnyAction {
     fn parts() -> Vec<&'static [&'static str]> {
-        vec![names_of::<Action>(), names_of::<chord::Action>(), names_of::<LayerAction>()]
+        vec![
+            names_of::<Action>(),
+            names_of::<chord::Action>(),
+            names_of::<custom::Action>(),
+            names_of::<LayerAction>(),
+        ]
     }
 
     fn read_part<'de, D: Deserializer<'de>>(part: usize, variant: D) -> Result<Self, D::Error> {
         Ok(Self(match part {
             0 => Action::deserialize(variant)?,
             1 => chord::Action::deserialize(variant)?.into(),
+            2 => custom::Action::deserialize(variant)?.into(),
             _ => LayerAction::deserialize(variant)?.into(),
         }))
     }

@@ -40,7 +40,7 @@ impl Source {
         let quoted = [syntax::write(&path), format!("\"{path}\"")];
         let is_typed = self.overrides.iter().any(|(set, value)| {
             let names_it = value.trim() == path || quoted.iter().any(|it| value.contains(it));
-            names_it && (overlaps(set, field) || overlaps(set, "sweep"))
+            names_it && [field, "sweep", "variants"].iter().any(|it| overlaps(set, it))
         });
         let folder = Path::new(&self.origin).parent().filter(|_| !is_typed);
         folder.unwrap_or("".as_ref()).join(path)
@@ -60,6 +60,14 @@ impl Source {
         match self.overrides.iter().rfind(|(set, _)| set == "sweep" || overlaps(set, path)) {
             Some((path, value)) => self.at_override(error, path, value),
             None => self.at_value(error, &["sweep", path, &position.to_string()]),
+        }
+    }
+
+    /// Points at what the variant called `name` says of `path`.
+    pub fn at_variant(&self, error: Error, name: &str, path: &str) -> Error {
+        match self.overrides.iter().rfind(|(set, _)| overlaps(set, "variants")) {
+            Some((path, value)) => self.at_override(error, path, value),
+            None => self.at_value(error, &["variants", name, path]),
         }
     }
 

@@ -9,6 +9,7 @@ use super::assign::{Refusal, assigned};
 use super::document::{Document, UNSWEEPABLE};
 use super::source::Source;
 use super::syntax::{self, Raw};
+use super::variants::{self, VARIANT};
 use crate::error::{Error, Result};
 use crate::sim::Distribution;
 use crate::time::Time;
@@ -21,10 +22,20 @@ pub(crate) type At = Entries<String, Raw>;
 
 /// One point of a sweep.
 #[derive(Clone, Debug)]
-pub(crate) struct Variant {
+pub(crate) struct PlannedPoint {
     pub settings: Document,
     /// One for each axis.
     pub params: Vec<Param>,
+    /// The same as they were written, which picks this point alone.
+    pub(super) at: Vec<(String, Raw)>,
+    /// The paths that its variant sets.
+    pub(super) overridden: Vec<String>,
+}
+
+impl PlannedPoint {
+    pub(super) fn of(settings: Document) -> Self {
+        Self { settings, params: Vec::new(), at: Vec::new(), overridden: Vec::new() }
+    }
 }
 
 /// The value of one swept field at one point.
@@ -44,6 +55,15 @@ impl Param {
             .filter(|value: &Value| !value.is_array() && !value.is_object());
         let on_one_line = || ron.split_whitespace().collect::<Vec<_>>().join(" ").into();
         Self { path: path.to_owned(), value: scalar.unwrap_or_else(on_one_line), position }
+    }
+
+    /// For an axis that only other variants have.
+    pub(super) fn absent(path: &str) -> Self {
+        Self { path: path.to_owned(), value: Value::Null, position: usize::MAX }
+    }
+
+    pub fn is_absent(&self) -> bool {
+        self.position == usize::MAX
     }
 
     /// Its place on an axis, if it has one. A duration's is in seconds.
@@ -70,6 +90,7 @@ impl Display for Param {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.value {
             Value::String(text) => f.write_str(text),
+            Value::Null => Ok(()),
             other => write!(f, "{other}"),
         }
     }
@@ -80,8 +101,8 @@ pub(super) fn can_vary(path: &str) -> bool {
 }
 
 /// The grid, with the last axis varying fastest. No sweep is a grid of one point.
-pub(super) fn expand(document: &Document, source: &Source) -> Result<Vec<Variant>> {
-    let mut grid = vec![Variant { settings: document.settings(), params: Vec::new() }];
+pub(super) fn expand(document: &Document, source: &Source) -> Result<Vec<PlannedPoint>> {
+    let mut grid = variants::expand(document, source)?;
     for (axis, (path, values)) in document.sweep.iter().enumerate() {
         let at_path = |message: String| source.at_key(Error::new(message), "sweep", path);
         let overwritten = |(earlier, _): &&(String, _)| earlier.starts_with(&format!("{path}."));
@@ -89,22 +110,32 @@ pub(super) fn expand(document: &Document, source: &Source) -> Result<Vec<Variant
             return Err(at_path(format!("`{path}` cannot be swept")));
         } else if values.is_empty() {
             return Err(at_path(format!("the sweep of `{path}` has no values")));
-        } else if grid.len() * values.len() > MAX_POINTS {
-            return Err(at_path(format!(
-                "this sweep has more than the limit of {MAX_POINTS} points"
-            )));
+        } else if path == VARIANT {
+            continue;
+        } else if let Err(error) = check_size(grid.len() * values.len()) {
+            return Err(source.at_key(error, "sweep", path));
         } else if let Some((part, _)) = document.sweep.iter().take(axis).find(overwritten) {
             return Err(at_path(format!("`{path}` would overwrite `{part}`; put it first")));
         }
-        let lines = grid.iter().map(|variant| along(variant, path, values, source));
+        let lines = grid.iter().map(|point| along(point, path, values, source));
         grid = lines.collect::<Result<Vec<_>>>()?.concat();
     }
     Ok(grid)
 }
 
-fn along(start: &Variant, path: &str, values: &[Raw], source: &Source) -> Result<Vec<Variant>> {
+pub(super) fn check_size(points: usize) -> Result<()> {
+    let error = || Error::new(format!("this sweep has more than the limit of {MAX_POINTS} points"));
+    if points > MAX_POINTS { Err(error()) } else { Ok(()) }
+}
+
+pub(super) fn along(
+    start: &PlannedPoint,
+    path: &str,
+    values: &[Raw],
+    source: &Source,
+) -> Result<Vec<PlannedPoint>> {
     let mut seen = BTreeMap::new();
-    let variant = |(position, value): (usize, &Raw)| {
+    let point = |(position, value): (usize, &Raw)| {
         let settings = assigned(&start.settings, path, value).map_err(|refusal| match refusal {
             Refusal::Path(error) => source.at_key(error, "sweep", path),
             Refusal::Value(error) => source.at_swept_value(error, path, position),
@@ -119,9 +150,12 @@ fn along(start: &Variant, path: &str, values: &[Raw], source: &Source) -> Result
             let error = Error::new(format!("the sweep of `{path}` repeats the value {param}"));
             return Err(source.at_swept_value(error, path, position));
         }
-        Ok(Variant { settings, params: start.params.iter().cloned().chain([param]).collect() })
+        let mut point = PlannedPoint { settings, ..start.clone() };
+        point.params.push(param);
+        point.at.push((path.to_owned(), value.clone()));
+        Ok(point)
     };
-    values.iter().enumerate().map(variant).collect()
+    values.iter().enumerate().map(point).collect()
 }
 
 /// The one way in which the value at `path` is written back, however it was typed. `None` for a
@@ -132,14 +166,14 @@ fn spelling(settings: &Document, path: &str) -> Option<String> {
 
 /// Finds points by the values of their fields.
 pub(super) struct Picker<'a> {
-    grid: &'a [Variant],
+    grid: &'a [PlannedPoint],
     source: &'a Source,
     /// For each path asked about, its spelling at every point.
     spellings: BTreeMap<String, Vec<Option<String>>>,
 }
 
 impl<'a> Picker<'a> {
-    pub fn new(grid: &'a [Variant], source: &'a Source) -> Self {
+    pub fn new(grid: &'a [PlannedPoint], source: &'a Source) -> Self {
         Self { grid, source, spellings: BTreeMap::new() }
     }
 
@@ -147,9 +181,13 @@ impl<'a> Picker<'a> {
     pub fn pick(&mut self, at: &At, place: &str) -> Result<Vec<usize>> {
         let mut picked: Vec<usize> = (0..self.grid.len()).collect();
         for (path, value) in at.iter() {
-            let Some(&example) = picked.first() else { break };
-            let wanted = assigned(&self.grid[example].settings, path, value)
-                .map_err(|refusal| self.source.at_key(refusal.into(), place, path))?;
+            // A field of one overlay's is none of another's.
+            let mut tries =
+                picked.iter().map(|&point| assigned(&self.grid[point].settings, path, value));
+            let Some(first) = tries.next() else { break };
+            let wanted = first.or_else(|refusal| tries.find_map(Result::ok).ok_or(refusal));
+            let wanted =
+                wanted.map_err(|refusal| self.source.at_key(refusal.into(), place, path))?;
             let wanted = spelling(&wanted, path);
             let spell_all =
                 || self.grid.iter().map(|point| spelling(&point.settings, path)).collect();

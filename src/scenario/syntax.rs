@@ -1,42 +1,17 @@
-//! RON text: reading it, writing it, and finding or replacing the value at a path.
+//! RON text: finding or replacing the value at a path.
 //!
 //! Sweeps and overrides are edits to the text, because `ron::Value` forgets the names of variants.
 
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use ron::error::{Position, SpannedError, SpannedResult};
-use ron::extensions::Extensions;
-use ron::ser::PrettyConfig;
+use ron::error::{Position, SpannedError};
 use ron::value::RawValue;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::error::Error;
+pub(super) use crate::notation::{read, write, write_to_depth};
 use crate::value::{Entries, EntriesVisitor, Name};
-
-/// In the parser's steps, of which a level of brackets takes two or three.
-const RECURSION_LIMIT: usize = 96;
-
-fn options() -> ron::Options {
-    ron::Options::default()
-        .with_default_extension(Extensions::IMPLICIT_SOME)
-        .with_recursion_limit(RECURSION_LIMIT)
-}
-
-pub(super) fn read<'a, T: Deserialize<'a>>(text: &'a str) -> SpannedResult<T> {
-    options().from_str(text)
-}
-
-/// On one line.
-pub(super) fn write(value: &impl Serialize) -> String {
-    write_to_depth(value, 0)
-}
-
-/// With a line for each item that is at most `depth` brackets deep.
-pub(super) fn write_to_depth(value: &impl Serialize, depth: usize) -> String {
-    let style = PrettyConfig::new().depth_limit(depth).new_line("\n");
-    options().to_string_pretty(value, style).expect("settings always serialize")
-}
 
 /// Each `field: value` of the struct `text` that `usual` does not have. Sections are cut down in
 /// the same way.

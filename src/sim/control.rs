@@ -148,8 +148,10 @@ pub(crate) trait Advance {
     /// Closes the lookups that no node has, and adds what every run measures.
     fn finish(&mut self, metrics: &mut Metrics) -> Option<Timeline>;
     fn digest(&self) -> Digest;
-    /// Fails once there are more messages under way than any ring has but in a storm of retries.
-    fn check_backlog(&self) -> Result<()>;
+    /// Fails if the run, which has applied this many `events`, must not go on.
+    fn check_progress(&self, events: u64) -> Result<()>;
+    /// Whether all that is left is a protocol that may never come to rest.
+    fn has_nothing_to_wait_for(&self) -> bool;
 }
 
 pub(crate) trait ChangeMembership {

@@ -39,7 +39,7 @@ pub(crate) use network::{Links, Network};
 pub(crate) use oracle::{Members, Oracle};
 pub(crate) use poisson::Poisson;
 pub(crate) use residual::Residual;
-pub(crate) use run::{Outputs, Run, Watcher};
+pub(crate) use run::{Outputs, Run, Watcher, trace_lookup};
 pub(crate) use script::{Action, MessageName, OverlayAction, ScriptStep, in_order};
 pub(crate) use setup::{Maintenance, Setup};
 pub(crate) use trace::{Choice, Step};

@@ -6,11 +6,11 @@ use super::driver::{Driver, Holding};
 use super::measure::{Metrics, Timeline};
 use super::random::RunSeed;
 use super::{Action, Control, Digest, Finding, Plan, Setup, Trace};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::id::PlainId;
 use crate::time::Time;
 
-const EVENTS_PER_PROGRESS_REPORT: u64 = 1 << 16;
+const EVENTS_BETWEEN_CHECKS: u64 = 1 << 16;
 
 /// What a run leaves behind. It must come back from JSON exactly, for resuming and for shards.
 #[derive(Serialize, Deserialize)]
@@ -47,6 +47,7 @@ pub(crate) struct Run<W: ?Sized> {
     exact_lookups: Vec<(PlainId, PlainId)>,
     expected_secs: f64,
     metrics: Metrics,
+    events: u64,
 }
 
 impl<W: Control + ?Sized> Run<W> {
@@ -67,13 +68,22 @@ impl<W: Control + ?Sized> Run<W> {
             exact_lookups,
             expected_secs: setup.expected_secs(),
             metrics: Metrics::default(),
+            events: 0,
         }
     }
 
     /// Applies up to this many `events`, and returns whether more may follow. `before` is shown the
     /// world just before each plan is carried out.
-    pub fn advance(&mut self, mut events: u64, before: &mut dyn FnMut(&W, Plan)) -> bool {
-        while let Some(plan) = self.world.advance(&mut events) {
+    pub fn advance(&mut self, events: u64, before: &mut dyn FnMut(&W, Plan)) -> bool {
+        let mut left = events;
+        let is_paused = self.spend(&mut left, before);
+        self.events += events - left;
+        is_paused || left == 0
+    }
+
+    /// Returns whether it stopped at a pause.
+    fn spend(&mut self, events: &mut u64, before: &mut dyn FnMut(&W, Plan)) -> bool {
+        while let Some(plan) = self.world.advance(events) {
             before(&self.world, plan);
             match (plan, &mut self.driver) {
                 (Plan::Pause, _) => return true,
@@ -90,13 +100,12 @@ impl<W: Control + ?Sized> Run<W> {
                 (plan, Some(driver)) => driver.carry_out(self.world.erased(), plan),
             }
         }
-        events == 0
+        false
     }
 
     /// Runs to the end, and until the last lookup has ended.
     pub fn finish(mut self, watcher: &mut dyn Watcher) -> Result<Outputs> {
-        while self.advance(EVENTS_PER_PROGRESS_REPORT, &mut |_, _| {}) {
-            self.world.check_backlog()?;
+        while self.advance_with_checks(&mut |_, _| {})? && !self.world.has_nothing_to_wait_for() {
             self.inform(watcher);
         }
         let timeline = self.world.finish(&mut self.metrics);
@@ -105,9 +114,12 @@ impl<W: Control + ?Sized> Run<W> {
         Ok(Outputs { metrics: self.metrics, digest, timeline, findings })
     }
 
-    pub(super) fn wait(&mut self, span: Time) {
+    pub(super) fn wait(&mut self, span: Time) -> Result<()> {
         self.world.appoint(span, Plan::Pause);
-        self.advance(u64::MAX, &mut |_, _| {});
+        let mut is_over = false;
+        while self.advance_with_checks(&mut |_, plan| is_over |= plan == Plan::Pause)? && !is_over {
+        }
+        Ok(())
     }
 
     /// Does now what a step of the script would.
@@ -120,8 +132,37 @@ impl<W: Control + ?Sized> Run<W> {
         self.driver.as_ref().expect("only a living ring holds messages").holding()
     }
 
+    fn advance_with_checks(&mut self, before: &mut dyn FnMut(&W, Plan)) -> Result<bool> {
+        let goes_on = self.advance(EVENTS_BETWEEN_CHECKS, before);
+        self.world.check_progress(self.events).map(|()| goes_on)
+    }
+
     fn inform(&mut self, watcher: &mut dyn Watcher) {
         self.world.take_traces().into_iter().for_each(|trace| watcher.lookup_ended(trace));
         watcher.progressed((self.world.now().secs() / self.expected_secs).min(1.0));
+    }
+}
+
+/// Runs one lookup to its end, on a `world` that traces them.
+pub(crate) fn trace_lookup(world: &mut dyn Control, from: PlainId, key: PlainId) -> Result<Trace> {
+    if let Some(outside) = [from, key].into_iter().find(|&id| !world.space().contains(id)) {
+        let bits = world.space().bits();
+        return Err(Error::new(format!("{outside} is past the end of a ring of {bits} bits")));
+    }
+    if world.running(from).is_none() {
+        let error = Error::new(format!("a lookup cannot start at {from}: no live node is there"));
+        return Err(error.help(format!("the member that owns that id is {}", world.owner_of(from))));
+    }
+    world.start_lookup(from, key);
+    let mut events = 0;
+    loop {
+        let mut left = EVENTS_BETWEEN_CHECKS;
+        while world.advance(&mut left).is_some() {}
+        events += EVENTS_BETWEEN_CHECKS - left;
+        world.check_progress(events)?;
+        if let Some(trace) = world.take_traces().pop() {
+            return Ok(trace);
+        }
+        assert_eq!(left, 0, "every lookup has a deadline");
     }
 }

@@ -33,6 +33,11 @@ impl Setup<'_> {
         Forecast { memory: self.memory(&round_trips), warnings }
     }
 
+    /// The one warning that holds for any overlay that waits for replies.
+    pub fn late_replies(&self) -> Option<String> {
+        self.false_suspicion(&self.network.sample_round_trips(self.ids().machines()))
+    }
+
     fn memory(&self, round_trips: &[Time]) -> u64 {
         let (node, peer) =
             with_id_type!(self.ids().space(), I => (size_of::<Node<I>>(), size_of::<Peer<I>>()));

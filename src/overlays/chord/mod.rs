@@ -46,6 +46,11 @@ pub(super) fn world(setup: &Setup<'_>, seed: RunSeed, is_tracing: bool) -> Box<d
 }
 
 impl<I: Id> Overlay for Chord<I> {
+    const CAUSE_OF_STORMS: Option<[&str; 2]> = Some([
+        "a recursive lookup that is rerouted round a live node goes on in two copies",
+        "raise `routing.timeout` above the round trip",
+    ]);
+
     fn maintenance_traffic() -> Vec<(Traffic, &'static str)> {
         vec![
             (traffic::STABILIZE, "stabilize"),

@@ -85,8 +85,11 @@ impl<'a, I: Id> RingView<'a, I> {
             return first;
         }
         let next = |last: &Peer<I>| Some(self.oracle.at_or_after(last.id().plus(I::ONE)));
-        let onward = iter::successors(Some(first), next).map(|it| (node.id().distance_to(it.id()), it));
-        slots.choose(onward, |it| self.world.round_trip(node.address(), it.address())).unwrap_or(first)
+        let onward =
+            iter::successors(Some(first), next).map(|it| (node.id().distance_to(it.id()), it));
+        slots
+            .choose(onward, |it| self.world.round_trip(node.address(), it.address()))
+            .unwrap_or(first)
     }
 
     /// The id of a running node, for a message.

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::node::maintenance::Task;
 use crate::id::PlainId;
+use crate::protocol::TaskId;
 use crate::sim;
 
 /// These are a promise, so some differ from the names in the code.
@@ -40,7 +41,7 @@ pub(crate) enum Action {
 impl Action {
     pub fn of(action: &sim::Action) -> Option<Self> {
         let sim::Action::Task(task, node) = *action else { return None };
-        Some(match Task::of(task) {
+        (task.number < TaskId::FIRST_OF_A_WRAPPER).then(|| match Task::of(task) {
             Task::Stabilize => Self::Stabilize(node),
             Task::Reconcile => Self::Reconcile(node),
             Task::Update => Self::Update(node),

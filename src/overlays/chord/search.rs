@@ -118,6 +118,7 @@ impl SearchSettings {
             has_moves: false,
             cases: CASES,
             abandons_requests: self.maintenance.protocol == Protocol::Zave2017,
+            hides_requests: false,
             longest_wait: if is_recursive { self.routing.deadline } else { retries },
             slowdown: 1,
         }

@@ -4,17 +4,18 @@
 
 mod node;
 
-pub(crate) use node::{Event, Layer, LayerContext, Layered, Node, Report};
+pub(crate) use node::{Event, Layer, LayerContext, Layered, Message, Node, Report, Timer};
 
 use super::chord::node::{self as chord_node, Chord, Rules};
 use super::chord::{self, OnChord, RingChecker};
 use crate::protocol::{Peer, Traffic};
 use crate::sim::random::RunSeed;
-use crate::sim::{Checker, Members, NodeStore, Oracle, Overlay, World};
+use crate::sim::{self, Checker, Members, NodeStore, Oracle, Overlay, World};
 
 /// The world at time zero. `state_at` gives the layer's state for a slot of the starting ring.
 pub(super) fn world<L: Layer>(
     setup: &chord::Setup<'_>,
+    engine: &sim::Setup<'_>,
     seed: RunSeed,
     is_tracing: bool,
     layer: L,
@@ -23,7 +24,7 @@ pub(super) fn world<L: Layer>(
 ) -> Box<World<Layered<L>>> {
     let around = |(slot, chord): (usize, Option<_>)| Some(Node::new(chord?, state_at(slot)));
     World::new(
-        &setup.engine(),
+        engine,
         seed,
         is_tracing,
         Layered { chord: Chord::new(setup.rules()), layer },
@@ -33,6 +34,9 @@ pub(super) fn world<L: Layer>(
 }
 
 impl<L: Layer> Overlay for Layered<L> {
+    const IS_FOREIGN: bool = L::IS_FOREIGN;
+    const CAUSE_OF_STORMS: Option<[&str; 2]> = Chord::<L::Id>::CAUSE_OF_STORMS;
+
     fn maintenance_traffic() -> Vec<(Traffic, &'static str)> {
         [&Chord::<L::Id>::maintenance_traffic(), L::MAINTENANCE_TRAFFIC].concat()
     }

@@ -59,6 +59,8 @@ pub(super) fn world(setup: &Setup<'_>, seed: RunSeed, is_tracing: bool) -> Box<d
 }
 
 impl Overlay for RingsNetwork {
+    const CAUSE_OF_STORMS: Option<[&str; 2]> = Chord::<Key>::CAUSE_OF_STORMS;
+
     fn maintenance_traffic() -> Vec<(Traffic, &'static str)> {
         let own = [
             (traffic::TOPIC_REPAIR, "topic_repair"),

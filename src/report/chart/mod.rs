@@ -40,6 +40,8 @@ pub(crate) enum Style {
     Joined,
     /// Solid markers alone.
     Dots,
+    /// The same, paler, for a background of many.
+    Faint,
     /// A line alone, for many close marks.
     Line,
     Columns,

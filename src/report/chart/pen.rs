@@ -54,6 +54,7 @@ impl Pen {
     pub fn marker(self, style: Style, [x, y]: [f64; 2]) -> String {
         let (radius, paint) = match style {
             Style::Joined | Style::Dots => (2.8, r#"fill="currentColor""#),
+            Style::Faint => (2.0, r#"fill="currentColor" opacity="0.3""#),
             Style::Open => (6.0, r#"stroke-width="1.2""#),
             Style::Crosses => {
                 let [x, y] = [x - 4.0, y - 4.0].map(Px);

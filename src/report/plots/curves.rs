@@ -67,7 +67,11 @@ pub(super) fn chart(results: &Results, plot: &Plot, picked: &[usize]) -> Option<
     if let all @ 1.. = (plot.metrics.len() * lines.len()).saturating_sub(MOST_SERIES) {
         notes.push(format!("{all} more lines are left out; a plot's `at` picks others."));
     }
-    let guide = across.half_log(plot, &points);
+    let is_plain_chord = |&at: &usize| {
+        let setup = results.plan.points[at].settings.setup();
+        setup.custom.is_none() && setup.ring.base.0 == 2
+    };
+    let guide = across.half_log(plot, &points, picked.iter().any(is_plain_chord));
     let series: Vec<_> = guide.into_iter().chain(ours).chain(published).collect();
     let marks = series.iter().flat_map(|series| &series.marks);
     let heights = marks.flat_map(|mark| mark.bar.into_iter().flatten().chain([mark.y]));
@@ -105,12 +109,20 @@ impl<'a> Across<'a> {
     /// Unless the plot names a field: a numeric one, with the most values, and the last of those.
     fn choose(plot: &'a Plot, points: &[&Point]) -> Self {
         let values_of = |axis: usize| -> BTreeMap<usize, &Param> {
-            points.iter().map(|point| (point.params[axis].position, &point.params[axis])).collect()
+            let params =
+                points.iter().map(|point| &point.params[axis]).filter(|it| !it.is_absent());
+            params.map(|param| (param.position, param)).collect()
         };
         let merit = |&axis: &usize| {
             let (values, path) = (values_of(axis), &points[0].params[axis].path);
             let is_numeric = values.values().all(|param| param.number().is_some());
-            (plot.against.as_ref() == Some(path), is_numeric && values.len() > 1, values.len())
+            let is_shared = points.iter().all(|point| !point.params[axis].is_absent());
+            (
+                plot.against.as_ref() == Some(path),
+                is_shared,
+                is_numeric && values.len() > 1,
+                values.len(),
+            )
         };
         let fields = 0..points[0].params.len();
         if let metric @ Some(name) = plot.against_metric() {
@@ -152,17 +164,20 @@ impl<'a> Across<'a> {
     fn place(&self, point: &Point) -> Option<f64> {
         match self.metric {
             Some(name) => point.metric(name),
-            None => {
-                Some(self.field.map_or(0.0, |field| self.places[&point.params[field].position]))
-            }
+            None => self
+                .field
+                .map_or(Some(0.0), |it| self.places.get(&point.params[it].position).copied()),
         }
     }
 
     /// The papers' estimate of the mean path length, where that is plotted against the ring's size.
-    fn half_log(&self, plot: &Plot, points: &[&Point]) -> Option<Series> {
+    fn half_log(&self, plot: &Plot, points: &[&Point], is_chord: bool) -> Option<Series> {
         const SEGMENTS: u32 = 24;
         let is_hops = |name: &String| name.starts_with("hops.") && !name.contains("share");
-        if points[0].params[self.field?].path != "ring.nodes" || !plot.metrics.iter().any(is_hops) {
+        if points[0].params[self.field?].path != "ring.nodes"
+            || !plot.metrics.iter().any(is_hops)
+            || !is_chord
+        {
             return None;
         }
         let least = libm::log2(self.places.values().copied().reduce(f64::min)?);

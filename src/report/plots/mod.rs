@@ -2,6 +2,7 @@
 
 mod curves;
 mod distribution;
+mod frontier;
 mod timeline;
 
 use std::collections::BTreeMap;
@@ -9,7 +10,7 @@ use std::collections::BTreeMap;
 use super::chart::{Chart, Mark, Series, Style};
 use super::summary::{distinct, is_share};
 use crate::experiment::{Point, Results};
-use crate::scenario::{Picked, Plan, Plot};
+use crate::scenario::{Picked, Plan, Plot, VARIANT};
 
 pub(crate) struct Figure {
     /// Its file's name.
@@ -33,11 +34,17 @@ const MAIN_HISTOGRAMS: [&str; 3] = ["hops", "latency_ms", "load"];
 /// A chart for each of the scenario's plots that has something to show.
 pub(crate) fn figures(results: &Results) -> Vec<Figure> {
     let figure = |(name, Picked { item: plot, points }): (String, Picked<Plot>)| {
-        let chart = match &plot.histogram {
+        let mut chart = match &plot.histogram {
             Some(name) => distribution::chart(results, name, &points)?,
             None if plot.is_over_time() => timeline::chart(results, &plot.metrics, &points)?,
+            None if plot.frontier => {
+                frontier::chart(results, [plot.against_metric()?, &plot.metrics[0]], &points)?
+            }
             None => curves::chart(results, &plot, &points)?,
         };
+        let shows_hops =
+            plot.metrics.iter().chain(&plot.histogram).any(|it| it.starts_with("hops"));
+        chart.notes.extend(results.plan.caveat_on_hops().filter(|_| shows_hops));
         let is_left_out =
             results.plan.plots.is_none() && plot.metrics.iter().any(|name| is_dull(name, &chart));
         (!is_left_out).then_some(Figure { name, chart })
@@ -133,7 +140,11 @@ impl Axes {
 /// Such as `ring.successors = 8, routing.style = Recursive`.
 fn assignments(point: &Point, axes: &[usize]) -> String {
     let params = axes.iter().map(|&axis| &point.params[axis]);
-    joined(params.map(|param| format!("{} = {param}", param.path)))
+    joined(params.map(|param| match &*param.path {
+        _ if param.is_absent() => String::new(),
+        VARIANT => param.to_string(),
+        path => format!("{path} = {param}"),
+    }))
 }
 
 /// The parts that are not empty, with commas between.

@@ -57,7 +57,9 @@ pub(super) fn set_line(tuning: &Tuning, position: usize) -> Option<String> {
             if is_plain { word } else { format!("'{}'", word.replace('\'', r"'\''")) }
         )
     };
-    let options = Vec::from_iter(tuning.results.points[position].params.iter().map(option));
+    let options = Vec::from_iter(
+        tuning.results.points[position].params.iter().filter(|it| !it.is_absent()).map(option),
+    );
     (!options.is_empty()).then(|| options.join(" "))
 }
 

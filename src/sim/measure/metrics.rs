@@ -51,6 +51,10 @@ impl Metrics {
         }
     }
 
+    pub fn remove(&mut self, name: &str) {
+        self.0.remove(name);
+    }
+
     pub fn get(&self, name: &str) -> Option<&Measurement> {
         self.0.get(name)
     }

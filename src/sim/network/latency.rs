@@ -3,8 +3,8 @@
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::settings::Topology;
+use crate::composed::{self, Composed, names_of};
 use crate::sim::Distribution;
-use crate::variant::{self, Composed, names_of};
 
 /// Written as either kind's own variants: `Constant("50ms")`, `PerLink(...)`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -29,6 +29,6 @@ impl Composed for Latency {
 
 impl<'de> Deserialize<'de> for Latency {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        variant::read(deserializer)
+        composed::read(deserializer)
     }
 }

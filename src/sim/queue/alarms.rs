@@ -42,6 +42,10 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
         self.release_timer(token)?.take()
     }
 
+    pub fn timer_count(&self) -> usize {
+        self.timers.len()
+    }
+
     pub fn timer(&self, token: Token) -> Option<&T> {
         Some(self.timers.get(token)?.0)
     }

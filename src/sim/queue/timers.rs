@@ -89,6 +89,10 @@ impl<T> Timers<T> {
         Some((timer, self.links[token.index as usize + LANES].due))
     }
 
+    pub(super) fn len(&self) -> usize {
+        self.slab.len()
+    }
+
     pub(super) fn iter(&self) -> impl Iterator<Item = (Token, &T)> {
         self.slab.iter()
     }

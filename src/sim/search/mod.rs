@@ -10,6 +10,8 @@ mod shrink;
 mod subject;
 mod trial;
 
+use std::sync::OnceLock;
+
 pub(crate) use coverage::Coverage;
 use rand::Rng;
 use rustc_hash::FxHashSet;
@@ -20,6 +22,7 @@ pub(crate) use trial::Trial;
 use super::measure::Metrics;
 use super::random::{RunSeed, Stream};
 use super::{Action, Outputs};
+use crate::error::{Error, Result};
 use crate::id::PlainId;
 use crate::time::Time;
 use moves::Mix;
@@ -51,6 +54,8 @@ pub(crate) struct Searcher<'a> {
     search: &'a Search,
     subject: &'a dyn Subject,
     profile: Profile,
+    /// What stopped a run. No step is taken after that.
+    failure: OnceLock<Error>,
 }
 
 impl Property {
@@ -74,7 +79,12 @@ impl Schedule {
 impl<'a> Searcher<'a> {
     pub fn new(search: &'a Search, subject: &'a dyn Subject, mut profile: Profile) -> Self {
         profile.stable_base.extend(&search.stable_base);
-        Self { search, subject, profile }
+        Self { search, subject, profile, failure: OnceLock::new() }
+    }
+
+    /// Fails if any run so far had to be stopped, in which case what was found means nothing.
+    pub fn check(&self) -> Result<()> {
+        self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
     /// Plays one random schedule. Returns each property that it broke, with its steps up to there.
@@ -88,14 +98,14 @@ impl<'a> Searcher<'a> {
     }
 
     /// The same as one repeat of a run.
-    pub fn run(&self, number: u64) -> Outputs {
+    pub fn run(&self, number: u64) -> Result<Outputs> {
         let (mut coverage, mut metrics) = (Coverage::default(), Metrics::default());
         let trial = self.draw(number, &mut coverage);
         metrics.count("search.steps", coverage.steps);
         for case in self.all_cases() {
             metrics.count(&format!("search.met.{}", case.name), coverage.met(case));
         }
-        trial.finish(metrics)
+        self.check().map(|()| trial.finish(metrics))
     }
 
     /// The hard cases that this protocol can meet.

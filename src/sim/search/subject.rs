@@ -28,6 +28,8 @@ pub(crate) struct Profile {
     pub cases: &'static [Case],
     /// Whether a node may give a request up without taking anyone for dead.
     pub abandons_requests: bool,
+    /// Whether any timer may be a request's, so that none fires while a message is in flight.
+    pub hides_requests: bool,
     /// How much longer than a few timeouts an operation may take.
     pub longest_wait: Time,
     /// How many times the usual number of rounds it may need to heal.

@@ -31,10 +31,11 @@ pub(crate) struct Trial<'a, W: ?Sized = dyn Searchable> {
 
 impl<'a, W: Control + ?Sized> Trial<'a, W> {
     /// `run` is the subject's start for `blank`, a schedule of no steps.
-    pub fn new(searcher: &'a Searcher<'a>, mut run: Run<W>, blank: Schedule) -> Self {
-        run.wait(TIME_FOR_AN_OPERATION);
+    pub fn new(searcher: &'a Searcher<'a>, run: Run<W>, blank: Schedule) -> Self {
         let (broken, departed) = Default::default();
-        Self { searcher, run, played: blank, broken, has_healed: None, departed }
+        let mut trial = Self { searcher, run, played: blank, broken, has_healed: None, departed };
+        trial.wait(TIME_FOR_AN_OPERATION);
+        trial
     }
 
     pub fn world(&self) -> &W {
@@ -48,9 +49,9 @@ impl<'a, W: Control + ?Sized> Trial<'a, W> {
         if step == Action::StartTimers {
             self.has_healed = Some(self.heal());
         } else if self.holding().is_on {
-            self.run.wait(self.played.pace);
+            self.wait(self.played.pace);
         } else {
-            self.run.wait(TIME_FOR_AN_OPERATION + self.searcher.profile.longest_wait);
+            self.wait(TIME_FOR_AN_OPERATION + self.searcher.profile.longest_wait);
         }
         self.played.steps.push(step);
         self.note_broken_properties();
@@ -72,7 +73,7 @@ impl<'a, W: Control + ?Sized> Trial<'a, W> {
         let rounds = rounds * self.searcher.profile.slowdown;
         for round in 1.. {
             let start = self.world().now();
-            self.run.wait(ROUND);
+            self.wait(ROUND);
             if self.world().ideal_since().is_some_and(|since| since <= start) {
                 if !self.is_unsettled() || round >= rounds + ROUNDS_TO_SETTLE {
                     return true;
@@ -84,8 +85,14 @@ impl<'a, W: Control + ?Sized> Trial<'a, W> {
         // A ring that keeps falling out of the ideal is stopped while it is out.
         (0..ROUND.micros() / 1_000).all(|_| {
             let is_ideal = self.world().ideal_since().is_some();
-            is_ideal.then(|| self.run.wait(Time::from_millis(1))).is_some()
+            is_ideal.then(|| self.wait(Time::from_millis(1))).is_some()
         })
+    }
+
+    fn wait(&mut self, span: Time) {
+        if let Err(error) = self.searcher.check().and_then(|()| self.run.wait(span)) {
+            self.searcher.failure.get_or_init(|| error);
+        }
     }
 
     fn note_broken_properties(&mut self) {
@@ -110,6 +117,7 @@ impl Trial<'_> {
         let (search, world, holding) = (self.searcher.search, self.world(), self.holding());
         let is_allowed = match step {
             _ if world.findings().has_broken_assumption() || self.has_healed.is_some() => false,
+            _ if self.searcher.failure.get().is_some() => false,
             Action::Join { id: Some(id), via: Some(via), .. } => return self.admit_join(id, via),
             Action::Crash { id: Some(id), .. } => search.allows(Fault::Crash) && self.may_go(id),
             Action::Leave { id: Some(id), .. } => search.allows(Fault::Leave) && self.may_go(id),
@@ -136,7 +144,8 @@ impl Trial<'_> {
 
     /// A request times out only if no reply can come, or if giving it up suspects nobody.
     pub(super) fn may_fire(&self, timer: &HeldTimer) -> bool {
-        timer.asked.is_none()
+        let is_quiet = self.holding().messages.is_empty();
+        timer.asked.is_none() && (is_quiet || !self.searcher.profile.hides_requests)
             || timer.is_in_vain && !self.holding().is_in_flight(timer)
             || self.world().may_abandon(timer.owner, timer.token)
             || self.searcher.search.allows(Fault::FalseSuspicion)

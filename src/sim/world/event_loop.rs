@@ -5,7 +5,7 @@ use std::mem;
 use super::host::{Delivery, Event, Host, NodeContext, NodeTimer};
 use super::{Checker, CheckerContext, Overlay, World};
 use crate::cache::prefetch;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::id::{Id, PlainId};
 use crate::protocol::{Address, Cause, Input, Node, Token, Traffic, Wire};
 use crate::sim::control::{Advance, CheckerEvent, Intercept};
@@ -16,9 +16,6 @@ use crate::time::Time;
 
 /// The warm-up has no rows, but the checkers look at it about as often as if it had.
 const MOST_SAMPLES_IN_WARMUP: u64 = 1_000;
-const MOST_EVENTS: usize = 2_000_000;
-/// Besides those, for each node and each open lookup.
-const MOST_EVENTS_PER_SOURCE: usize = 100;
 
 impl<P: Overlay> Advance for World<P> {
     fn advance(&mut self, budget: &mut u64) -> Option<Plan> {
@@ -132,6 +129,7 @@ impl<P: Overlay> Advance for World<P> {
         lookups.stats.add_to(metrics);
         metrics.count("messages.total", self.delivered.total());
         self.take_census(metrics);
+        P::ABSENT_METRICS.iter().for_each(|name| metrics.remove(name));
         self.host.lookups.timeline.take()
     }
 
@@ -139,16 +137,12 @@ impl<P: Overlay> Advance for World<P> {
         self.host.digest
     }
 
-    fn check_backlog(&self) -> Result<()> {
-        let sources = self.slots() + self.host.lookups.open_count();
-        let limit = MOST_EVENTS + MOST_EVENTS_PER_SOURCE * sources;
-        if self.host.queue.events() <= limit {
-            return Ok(());
-        }
-        let message = format!("over {limit} messages are under way at {}", self.now());
-        Err(Error::new(message)
-            .note("a recursive lookup that is rerouted round a live node goes on in two copies")
-            .help("raise `routing.timeout` above the round trip".to_owned()))
+    fn check_progress(&self, events: u64) -> Result<()> {
+        self.check_backlog().and_then(|()| self.check_pace(events))
+    }
+
+    fn has_nothing_to_wait_for(&self) -> bool {
+        P::IS_FOREIGN && self.ended_at.is_some() && self.host.lookups.open_count() == 0
     }
 }
 

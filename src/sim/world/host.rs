@@ -6,7 +6,7 @@ use super::routing_load::RoutingLoad;
 use super::tracker::LookupTracker;
 use crate::id::Space;
 use crate::protocol::{
-    Address, Context, LookupEvent, Peer, Protocol, Report, Token, Traffic, Wire,
+    Address, Context, Decision, LookupEvent, Peer, Protocol, Report, Token, Traffic, Wire,
 };
 use crate::sim::measure::ByTraffic;
 use crate::sim::network::Links;
@@ -134,7 +134,10 @@ impl<P: Overlay> Context<P> for NodeContext<'_, P> {
 
     #[inline(always)]
     fn cancel_timer(&mut self, token: Token) -> Option<P::Timer> {
-        if self.host.is_timer_outdated(self.address, token) {
+        // A user's node may pass on a token that is another's.
+        let is_anothers =
+            || self.host.queue.timer(token).is_some_and(|it| it.owner != self.address);
+        if P::IS_FOREIGN && is_anothers() || self.host.is_timer_outdated(self.address, token) {
             return None;
         }
         let NodeTimer { owner, timer, .. } = self.host.queue.release_timer(token)?.take()?;
@@ -174,6 +177,15 @@ impl<P: Overlay> Context<P> for NodeContext<'_, P> {
             LookupEvent::Decided { hops, decision } => {
                 lookups.note_step(ticket, self.id, hops, decision);
             }
+            LookupEvent::Referred { from, to, hops } => {
+                lookups.note_step(
+                    ticket,
+                    from.id(),
+                    hops.saturating_sub(1),
+                    &Decision::Forward(to),
+                );
+            }
+            LookupEvent::Concluded { hops, owner } => lookups.note_conclusion(ticket, hops, owner),
             LookupEvent::Picked { asked, next } => lookups.note_pick(ticket, asked, next),
             LookupEvent::HopSilent(peer) => lookups.note_silent_hop(ticket, peer),
             LookupEvent::OwnerSilent(peer) => lookups.note_silent_owner(ticket, peer),

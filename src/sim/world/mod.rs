@@ -5,6 +5,7 @@ mod census;
 mod event_loop;
 mod host;
 mod intercept;
+mod limits;
 mod lives;
 mod membership;
 mod nodes;

@@ -12,6 +12,15 @@ use crate::sim::{Action, Finding, Members, Oracle};
 use crate::time::Time;
 
 pub(crate) trait Overlay: Protocol {
+    /// Whether its nodes run a user's code, which may never come to rest.
+    const IS_FOREIGN: bool = false;
+
+    /// Those of the engine's metrics that say nothing of it.
+    const ABSENT_METRICS: &[&str] = &[];
+
+    /// What is likely to have happened if messages multiply, and the remedy.
+    const CAUSE_OF_STORMS: Option<[&str; 2]> = None;
+
     /// The classes of messages that count as maintenance, besides joining and leaving. Each has
     /// the metric `maintenance.messages.NAME`.
     fn maintenance_traffic() -> Vec<(Traffic, &'static str)>;

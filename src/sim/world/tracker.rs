@@ -12,6 +12,8 @@ use crate::time::Time;
 pub(super) struct LookupTracker<P: Overlay> {
     space: Space,
     open: Slab<Open<P::Id>>,
+    /// Those of the warm-up too. Only a user's protocol has them counted.
+    pub opened: u64,
     pub stats: LookupStats,
     pub timeline: Option<Timeline>,
     /// The starting ring, if answers are judged by that and not by the present one.
@@ -41,7 +43,7 @@ struct Details {
 impl<I: Id, P: Overlay<Id = I>> LookupTracker<P> {
     pub fn new(space: Space, tracing: bool, original: Option<Vec<Peer<P::Id>>>) -> Self {
         let (open, stats, traces) = (Slab::new(), LookupStats::new(), tracing.then(Vec::new));
-        Self { space, open, stats, timeline: None, original, traces }
+        Self { space, open, opened: 0, stats, timeline: None, original, traces }
     }
 
     pub fn open_count(&self) -> usize {
@@ -59,6 +61,7 @@ impl<I: Id, P: Overlay<Id = I>> LookupTracker<P> {
     /// `origin` is asked for only while tracing.
     #[inline]
     pub fn open(&mut self, origin: impl FnOnce() -> I, key: I, now: Time, measured: bool) -> Token {
+        self.opened += u64::from(P::IS_FOREIGN);
         let ordinal = measured.then(|| self.stats.start());
         let traced = || Details { origin: Some(self.space.plain(origin())), ..Details::default() };
         let details = self.is_tracing().then(|| Box::new(traced()));
@@ -83,6 +86,20 @@ impl<I: Id, P: Overlay<Id = I>> LookupTracker<P> {
         if let Some(details) = self.details(ticket) {
             details.steps.push(Step { node: space.plain(node), hops, choice });
         }
+    }
+
+    /// Ends the path at the node that was reached in this many `hops`: the owner, if that was.
+    #[cold]
+    pub fn note_conclusion(&mut self, ticket: Token, hops: u32, owner: Option<Peer<I>>) {
+        let owner = owner.map(|owner| self.space.plain(owner.id()));
+        let Some(Details { origin, steps, .. }) = self.details(ticket) else { return };
+        let reached = steps.iter().filter_map(|step| match step.choice {
+            Choice::Forward(next) if step.hops + 1 == hops => Some(next),
+            _ => None,
+        });
+        let last = reached.max_by_key(|&node| Some(node) == owner).or(*origin);
+        let choice = owner.map_or(Choice::Offer(Vec::new()), Choice::Answer);
+        steps.extend(last.map(|node| Step { node, hops, choice }));
     }
 
     pub fn note_pick(&mut self, ticket: Token, asked: Peer<I>, next: Peer<I>) {

@@ -7,7 +7,7 @@ mod story;
 
 pub(crate) use probe::{Probe, TableView};
 pub(crate) use snapshot::{Fault, Pointer, Snapshot, Standing};
-pub(crate) use story::{Change, Entry, Story};
+pub(crate) use story::{Change, Entry, Pointers, Story};
 
 use super::checker::RingChecker;
 use super::ring::{OnChord, RingView};
@@ -15,8 +15,34 @@ use crate::id::PlainId;
 use crate::sim::search::Searchable;
 use crate::sim::{Observe, World};
 
+pub(crate) enum AnyWorld {
+    Chord(Box<dyn ChordWorld>),
+    Other(Box<dyn Narrated>),
+}
+
+impl AnyWorld {
+    pub fn any(self) -> Box<dyn Narrated> {
+        match self {
+            Self::Chord(world) => world,
+            Self::Other(world) => world,
+        }
+    }
+
+    /// The caller has made sure that it is Chord's.
+    pub fn chord(self) -> Box<dyn ChordWorld> {
+        let Self::Chord(world) = self else { unreachable!("the command refuses other overlays") };
+        world
+    }
+}
+
+/// A world whose counterexamples can be told as stories.
+pub(crate) trait Narrated: Searchable {
+    /// Each running node's pointers as the monitor counts them, in ring order.
+    fn pointers(&self) -> Vec<Pointers>;
+}
+
 /// A world whose nodes are Chord's, or have one inside.
-pub(crate) trait ChordWorld: Searchable {
+pub(crate) trait ChordWorld: Narrated {
     /// The members in ring order, the unreachable ones included.
     fn member_ids(&self) -> Box<dyn Iterator<Item = PlainId> + '_>;
 
@@ -31,9 +57,6 @@ pub(crate) trait ChordWorld: Searchable {
 
     /// Every member and every joiner, in no order, with its pointers judged.
     fn snapshots(&self) -> Vec<(PlainId, Snapshot)>;
-
-    /// Each running node's list and predecessor as the monitor counts them, in ring order.
-    fn pointers(&self) -> Vec<story::Pointers>;
 
     /// Grows whenever a node joins, or changes its list or its predecessor.
     fn changes(&self) -> u64;
@@ -62,11 +85,13 @@ impl<P: OnChord> ChordWorld for World<P> {
         RingView::of(self).snapshots(&|node| self.side_of(node) != 0)
     }
 
-    fn pointers(&self) -> Vec<story::Pointers> {
-        story::pointers(&RingView::of(self), self.checker())
-    }
-
     fn changes(&self) -> u64 {
         self.checker::<RingChecker<P::Id>>().map_or(0, |checker| checker.changes)
+    }
+}
+
+impl<P: OnChord> Narrated for World<P> {
+    fn pointers(&self) -> Vec<Pointers> {
+        story::pointers(&RingView::of(self), self.checker())
     }
 }

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::{ChordWorld, Snapshot};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::id::{Id, PlainId, Space};
 use crate::overlays::chord::node::Node;
 use crate::overlays::chord::ring::RingView;
 use crate::protocol::Peer;
-use crate::sim::Trace;
+use crate::sim::{self, Trace};
 
 pub(crate) struct Probe(Box<dyn ChordWorld>);
 
@@ -21,8 +21,6 @@ pub(crate) struct TableView {
     /// node should know one and does not.
     pub fingers: Vec<Option<PlainId>>,
 }
-
-const EVENTS_BETWEEN_CHECKS: u64 = 1 << 16;
 
 impl Probe {
     /// `world` is frozen, and traces its lookups.
@@ -63,25 +61,7 @@ impl Probe {
 
     /// Runs one lookup to its end, through the same event loop as any other.
     pub fn lookup(&mut self, from: PlainId, key: PlainId) -> Result<Trace> {
-        if let Some(outside) = [from, key].into_iter().find(|&id| !self.space().contains(id)) {
-            let bits = self.space().bits();
-            return Err(Error::new(format!("{outside} is past the end of a ring of {bits} bits")));
-        }
-        if self.0.running(from).is_none() {
-            let error =
-                Error::new(format!("a lookup cannot start at {from}: no live node is there"));
-            return Err(
-                error.help(format!("the first member from there on is {}", self.owner(from)))
-            );
-        }
-        self.0.start_lookup(from, key);
-        let mut budget = 0;
-        while budget == 0 {
-            self.0.check_backlog()?;
-            budget = EVENTS_BETWEEN_CHECKS;
-            self.0.advance(&mut budget);
-        }
-        Ok(self.0.take_traces().pop().expect("every lookup ends"))
+        sim::trace_lookup(&mut *self.0, from, key)
     }
 }
 

@@ -1,7 +1,7 @@
 //! A schedule played once more, to note what each step changed.
 
-use super::ChordWorld;
-use crate::id::{Id, PlainId};
+use super::Narrated;
+use crate::id::{Id, PlainId, Space};
 use crate::overlays::chord::checker::RingChecker;
 use crate::overlays::chord::node::Node;
 use crate::overlays::chord::ring::RingView;
@@ -55,6 +55,12 @@ pub(crate) struct Entry {
     address: u32,
 }
 
+impl Entry {
+    pub fn new<I: Id>(space: Space, peer: Peer<I>, is_live: bool) -> Self {
+        Self { id: space.plain(peer.id()), is_live, address: peer.address().bits() }
+    }
+}
+
 impl PartialEq for Entry {
     fn eq(&self, other: &Self) -> bool {
         (self.id, self.address) == (other.id, other.address)
@@ -63,7 +69,7 @@ impl PartialEq for Entry {
 
 impl Story {
     /// `trial` has played no step yet.
-    pub fn of(mut trial: Trial<'_, dyn ChordWorld>, schedule: &Schedule) -> Self {
+    pub fn of(mut trial: Trial<'_, dyn Narrated>, schedule: &Schedule) -> Self {
         let start = trial.world().pointers();
         let steps = schedule.steps.iter().map(|step| StoryStep::of(&mut trial, step)).collect();
         let (finish, end) = (trial.world().pointers(), trial.world().now());
@@ -83,7 +89,7 @@ impl Story {
 }
 
 impl StoryStep {
-    fn of(trial: &mut Trial<'_, dyn ChordWorld>, action: &Action) -> Self {
+    fn of(trial: &mut Trial<'_, dyn Narrated>, action: &Action) -> Self {
         let (before, found) = (trial.world().pointers(), trial.world().findings().found.len());
         let step = ScriptStep { at: trial.world().now(), action: action.clone() };
         trial.play(action.clone());
@@ -94,6 +100,11 @@ impl StoryStep {
 }
 
 impl Pointers {
+    /// For a node that has only a list of those that it knows.
+    pub fn of_a_list(id: PlainId, known: Vec<Entry>) -> Self {
+        Self { id, successors: known, predecessor: None, is_promised: false }
+    }
+
     fn since(self, before: &[Self]) -> impl Iterator<Item = Change> + use<> {
         let Self { id, successors, predecessor, is_promised } = self;
         let old = before.iter().find(|old| old.id == id);
@@ -109,11 +120,7 @@ pub(super) fn pointers<I: Id>(
     ring: &RingView<'_, I>,
     checker: Option<&RingChecker<I>>,
 ) -> Vec<Pointers> {
-    let entry = |peer: Peer<I>| Entry {
-        id: ring.space.plain(peer.id()),
-        is_live: ring.is_running(peer.address()),
-        address: peer.address().bits(),
-    };
+    let entry = |peer: Peer<I>| Entry::new(ring.space, peer, ring.is_running(peer.address()));
     let of_node = |node: &Node<I>| {
         let promised = checker.and_then(|it| it.monitor.promised_to(node.peer().address()));
         let list = promised.unwrap_or(node.table.successors());

@@ -18,7 +18,8 @@ pub(crate) struct Slots {
 impl Slots {
     pub fn new(space: Space, base: u64, nearest_among: usize) -> Self {
         let powers = std::iter::successors(Some(Wide::ONE), |it| it.checked_mul(Wide::from(base)));
-        let multiples = |power: Wide| (1..base).map_while(move |j| power.checked_mul(Wide::from(j)));
+        let multiples =
+            |power: Wide| (1..base).map_while(move |j| power.checked_mul(Wide::from(j)));
         let starts = powers.flat_map(multiples).map(PlainId).take_while(|&it| space.contains(it));
         Self { space, starts: (base != 2).then(|| starts.collect()), nearest_among }
     }
@@ -69,7 +70,8 @@ impl Slots {
             return Some(first);
         }
         let end = self.end_after(start);
-        let is_inside = |(distance, _): &(I, T)| *distance > start && end.is_none_or(|end| *distance < end);
+        let is_inside =
+            |(distance, _): &(I, T)| *distance > start && end.is_none_or(|end| *distance < end);
         let others = onward.take(self.nearest_among - 1).take_while(is_inside);
         [first].into_iter().chain(others.map(|(_, node)| node)).min_by_key(delay)
     }

@@ -112,7 +112,11 @@ impl Transcript {
         let maintenance = Some(Maintenance { protocol, ..Maintenance::default() }.rules(&ring));
         let node = Node::new(table, Some(maintenance::State::new(predecessor, Vec::new())));
         Self {
-            chord: Chord::new(Rules { slots: ring.slots(), routing: Routing::default(), maintenance }),
+            chord: Chord::new(Rules {
+                slots: ring.slots(),
+                routing: Routing::default(),
+                maintenance,
+            }),
             node,
             log: Log::default(),
         }

@@ -33,8 +33,6 @@ pub(crate) struct Setup<'a> {
     pub maintenance: Option<&'a Maintenance>,
     pub churn: Option<&'a Churn>,
     pub same_address: bool,
-    /// Whether a wrapper has timers of its own.
-    pub has_workload: bool,
     pub script: &'a [ScriptStep],
     pub search: Option<&'a Search>,
     pub warmup: Time,
@@ -56,7 +54,7 @@ impl<'a> Setup<'a> {
             retries: self.routing.retries(),
             deadline: self.routing.deadline,
             same_address: self.same_address,
-            has_workload: self.has_workload,
+            has_workload: false,
             maintenance: self.maintenance.map(|maintenance| maintenance.timing(self.ring)),
             churn,
             script,
@@ -70,28 +68,40 @@ impl<'a> Setup<'a> {
     }
 
     pub fn rules(&self) -> Rules {
-        Rules { routing: self.routing, slots: self.ring.slots(), maintenance: self.maintenance.map(|it| it.rules(self.ring)) }
+        Rules {
+            routing: self.routing,
+            slots: self.ring.slots(),
+            maintenance: self.maintenance.map(|it| it.rules(self.ring)),
+        }
     }
 
     /// Checks what a search and a timed run both need.
     pub fn validate_sections(&self) -> Result<(), Invalid> {
         self.ring.validate()?;
-        self.routing.validate()?;
         self.maintenance.map_or(Ok(()), |maintenance| maintenance.validate(self.ring))?;
-        self.engine().validate_sections()?;
-        if self.routing.timeout_round_trips.is_some() {
-            self.network.require_pair_delays("routing.timeout_round_trips")?;
-        }
+        self.validate_shared_sections()?;
         if self.ring.nearest_among.0 > 1 {
             self.network.require_pair_delays("ring.nearest_among")?;
         }
         self.validate_proximity()
     }
 
+    /// The part of that which any overlay needs.
+    pub fn validate_shared_sections(&self) -> Result<(), Invalid> {
+        self.ids().validate()?;
+        self.routing.validate()?;
+        self.engine().validate_sections()?;
+        if self.routing.timeout_round_trips.is_some() {
+            self.network.require_pair_delays("routing.timeout_round_trips")?;
+        }
+        Ok(())
+    }
+
     /// Whether each of the first `repeats` timed runs can go ahead. `named` are the starting nodes
     /// that a wrapper's settings name, each with its path.
     pub fn validate_runs(
         &self,
+        engine: &sim::Setup<'_>,
         repeats: u64,
         named: Vec<(String, PlainId)>,
     ) -> Result<(), Invalid> {
@@ -100,7 +110,7 @@ impl<'a> Setup<'a> {
             "faults.successors_repaired",
             "a ring that starts split or loopy cannot have its successors repaired"
         );
-        self.engine().validate_runs(repeats, [self.ring.named_nodes(), named].concat())
+        engine.validate_runs(repeats, [self.ring.named_nodes(), named].concat())
     }
 
     fn validate_proximity(&self) -> Result<(), Invalid> {
@@ -126,10 +136,10 @@ impl<'a> Setup<'a> {
         Search::refuse(!is_default(&self.ring.start), "ring.start")?;
         Search::refuse(!self.ring.overrides.is_empty(), "ring.overrides")?;
         require!(
- self.ring.nearest_among.0 == 1,
- "ring.nearest_among",
- "a search has no network in which one node is nearer than another"
-);
+            self.ring.nearest_among.0 == 1,
+            "ring.nearest_among",
+            "a search has no network in which one node is nearer than another"
+        );
         Search::refuse(!is_default(self.faults), "faults")?;
         let is_unguarded =
             self.maintenance.is_some_and(|it| it.without.contains(&Safeguard::PrincipalGuard));

@@ -95,7 +95,11 @@ impl Ring {
             "a successor list has from 1 to {MAX_SUCCESSORS} entries, not {r}"
         );
         let (base, candidates) = (self.base.0, self.nearest_among.0);
-        require!((2..=MAX_BASE).contains(&base), "ring.base", "the base is from 2 to {MAX_BASE}, not {base}");
+        require!(
+            (2..=MAX_BASE).contains(&base),
+            "ring.base",
+            "the base is from 2 to {MAX_BASE}, not {base}"
+        );
         require!(candidates > 0, "ring.nearest_among", "a finger needs at least one candidate");
         self.start.validate(self.ids().size())?;
         for (node, pointers) in self.overrides.iter() {

@@ -88,7 +88,8 @@ impl<'a, I: Id> TableBuilder<'a, I> {
             proximity: setup.routing.proximity,
             space,
             slots: ring.slots(),
-            links: (ring.nearest_among.0 > 1).then(|| Links::new(setup.network, ring.ids().machines(), seed)),
+            links: (ring.nearest_among.0 > 1)
+                .then(|| Links::new(setup.network, ring.ids().machines(), seed)),
             placement,
             overrides: overrides.collect(),
             in_lists: Circle::without(placement, |slot| {
@@ -112,7 +113,11 @@ impl<'a, I: Id> TableBuilder<'a, I> {
         self.fingers.clear();
         let is_newcomer = self.newcomers[self.placement.machines[slot] as usize];
         if !is_newcomer && self.ring.start == Shape::Ideal {
-            if self.slots.are_plain() { self.find_fingers(slot, self.space) } else { self.choose_fingers(slot) }
+            if self.slots.are_plain() {
+                self.find_fingers(slot, self.space)
+            } else {
+                self.choose_fingers(slot)
+            }
         }
         let missing = self.faults.missing_fingers.0;
         if missing > 0.0 {
@@ -182,7 +187,8 @@ impl<'a, I: Id> TableBuilder<'a, I> {
     fn choose_fingers(&mut self, slot: usize) {
         let (circle, machines) = (&self.in_fingers, &self.placement.machines);
         let (me, position) = (self.placement.ids[slot], circle.position_of(slot));
-        let node_at = |position| (me.distance_to(circle.peer(position).id()), circle.peer(position));
+        let node_at =
+            |position| (me.distance_to(circle.peer(position).id()), circle.peer(position));
         let delay = |node: &Peer<I>| {
             self.links.as_ref()?.round_trip(|| (machines[slot], machines[node.address().slot()]))
         };

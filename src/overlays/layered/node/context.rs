@@ -12,10 +12,10 @@ pub(crate) struct LayerContext<'a, L: Layer, C> {
     inner: ChordContext<'a, L, C>,
 }
 
-/// Wraps what Chord sends and sets, and keeps the ends of the layer's lookups.
+/// Wraps what Chord sends and sets, and keeps what the layer is to hear of its lookups.
 struct ChordContext<'a, L: Layer, C> {
     world: &'a mut C,
-    ended: Vec<Event<L>>,
+    events: Vec<Event<L>>,
 }
 
 impl<'a, L: Layer, C: Context<Layered<L>>> LayerContext<'a, L, C> {
@@ -24,7 +24,7 @@ impl<'a, L: Layer, C: Context<Layered<L>>> LayerContext<'a, L, C> {
         node: &'a mut chord::Node<L::Id>,
         world: &'a mut C,
     ) -> Self {
-        Self { chord, node, inner: ChordContext { world, ended: Vec::new() } }
+        Self { chord, node, inner: ChordContext { world, events: Vec::new() } }
     }
 
     pub fn node(&self) -> &chord::Node<L::Id> {
@@ -51,7 +51,7 @@ impl<'a, L: Layer, C: Context<Layered<L>>> LayerContext<'a, L, C> {
     }
 
     pub fn cancel_timer(&mut self, token: Token) -> Option<L::Timer> {
-        self.inner.cancel_layer_timer(token)
+        self.world().cancel_timer(token)?.of_the_layer()
     }
 
     /// Has Chord look `key` up. It ends in [`Event::Found`], or else `pending` fires as a timer.
@@ -60,6 +60,16 @@ impl<'a, L: Layer, C: Context<Layered<L>>> LayerContext<'a, L, C> {
             self.inner.world.set_timer(self.chord.rules.routing.deadline, Timer::Layer(pending));
         let mut step = chord::Step::new(self.node, &self.chord.rules, &mut self.inner);
         step.start_lookup(key, Purpose::Wrapper(token), None);
+    }
+
+    /// Leaves a user's lookup to Chord, with `via` as its first hop if there is one.
+    pub fn look_up_for_user(&mut self, key: L::Id, ticket: Token, via: Option<Peer<L::Id>>) {
+        let mut step = chord::Step::new(self.node, &self.chord.rules, &mut self.inner);
+        step.start_lookup(key, Purpose::User(ticket), via);
+    }
+
+    pub fn node_and_world(&mut self) -> (&chord::Node<L::Id>, &mut C) {
+        (self.node, self.inner.world)
     }
 
     pub fn report(&mut self, report: L::Report) {
@@ -74,19 +84,17 @@ impl<'a, L: Layer, C: Context<Layered<L>>> LayerContext<'a, L, C> {
         self.chord.step(self.node, input, &mut self.inner);
     }
 
-    pub(super) fn take_ended_lookup(&mut self) -> Option<Event<L>> {
-        self.inner.ended.pop()
+    pub(super) fn take_event(&mut self) -> Option<Event<L>> {
+        self.inner.events.pop()
     }
 }
 
 impl<L: Layer, C: Context<Layered<L>>> ChordContext<'_, L, C> {
-    fn cancel_layer_timer(&mut self, token: Token) -> Option<L::Timer> {
-        if let Timer::Layer(timer) = self.world.cancel_timer(token)? { Some(timer) } else { None }
-    }
-
     fn end_lookup(&mut self, token: Token, found: Option<(Address, Peer<L::Id>)>) {
-        let Some(pending) = self.cancel_layer_timer(token) else { return };
-        self.ended.push(match found {
+        let Some(pending) = self.world.cancel_timer(token).and_then(Timer::of_the_layer) else {
+            return;
+        };
+        self.events.push(match found {
             Some((referrer, owner)) => Event::Found { pending, referrer, owner },
             None => Event::Timer(pending),
         });
@@ -131,6 +139,16 @@ impl<L: Layer, C: Context<Layered<L>>> Context<Chord<L::Id>> for ChordContext<'_
     }
 
     fn report_lookup(&mut self, ticket: Token, event: LookupEvent<'_, L::Id>) {
+        match event {
+            _ if !L::TAKES_LOOKUPS => {}
+            LookupEvent::Ended { answer: Ok(owner), .. } => {
+                self.events.push(Event::Answered(owner))
+            }
+            LookupEvent::HopSilent(silent) | LookupEvent::OwnerSilent(silent) => {
+                self.events.push(Event::Missed(silent))
+            }
+            _ => {}
+        }
         self.world.report_lookup(ticket, event);
     }
 

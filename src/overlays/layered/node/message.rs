@@ -64,6 +64,12 @@ impl<L: Layer> Clone for Message<L> {
     }
 }
 
+impl<L: Layer> Timer<L> {
+    pub fn of_the_layer(self) -> Option<L::Timer> {
+        if let Self::Layer(timer) = self { Some(timer) } else { None }
+    }
+}
+
 impl<L: Layer> From<Repeat<Message<L>>> for Timer<L> {
     fn from(repeat: Repeat<Message<L>>) -> Self {
         Self::Repeat(repeat.into())

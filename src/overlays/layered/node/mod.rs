@@ -10,7 +10,9 @@ pub(crate) use message::{Message, Report, Timer};
 
 use crate::id::Id;
 use crate::overlays::chord::node::{self as chord, Chord};
-use crate::protocol::{self, Address, Context, Input, Peer, Protocol, Token, Traffic, Wire};
+use crate::protocol::{
+    self, Address, Context, Input, Peer, Protocol, TaskId, Token, Traffic, Wire,
+};
 
 /// The rules of a layer. A value of it holds the settings that the nodes share.
 pub(crate) trait Layer: Sized + 'static {
@@ -24,6 +26,11 @@ pub(crate) trait Layer: Sized + 'static {
     /// Its own classes of messages that count as maintenance, each with its metric's ending.
     const MAINTENANCE_TRAFFIC: &[(Traffic, &str)];
 
+    /// Whether it gets the users' lookups in Chord's place, and hears how those that it passes on fare.
+    const TAKES_LOOKUPS: bool = false;
+    /// Whether it is a user's code.
+    const IS_FOREIGN: bool = false;
+
     fn joiner(&self, me: Peer<Self::Id>) -> Self::State;
 
     fn step(
@@ -32,6 +39,11 @@ pub(crate) trait Layer: Sized + 'static {
         event: Event<Self>,
         context: &mut LayerContext<'_, Self, impl Context<Layered<Self>>>,
     );
+
+    /// The ticket of the user's lookup that cannot end without the node that set `timer`.
+    fn lookup_behind(_timer: &Self::Timer) -> Option<Token> {
+        None
+    }
 }
 
 /// What a layer is asked to react to.
@@ -50,6 +62,15 @@ pub(crate) enum Event<L: Layer> {
     },
     /// The node is about to leave gracefully.
     Leave,
+    /// A round of one of its own tasks.
+    Task(TaskId),
+    /// The rest are only for a layer that takes lookups.
+    Lookup {
+        key: L::Id,
+        ticket: Token,
+    },
+    Answered(Peer<L::Id>),
+    Missed(Peer<L::Id>),
 }
 
 pub(crate) struct Layered<L: Layer> {
@@ -86,6 +107,12 @@ impl<L: Layer> Protocol for Layered<L> {
             Input::Timer(Timer::Layer(timer)) => to_layer(Event::Timer(timer), context),
             Input::Timer(Timer::Repeat(repeat)) => repeat.fire(context.world()),
             Input::Command(command) => to_layer(Event::Command(command), context),
+            Input::Lookup { key, ticket } if L::TAKES_LOOKUPS => {
+                to_layer(Event::Lookup { key, ticket }, context)
+            }
+            Input::Task { task, .. } if task.number >= TaskId::FIRST_OF_A_WRAPPER => {
+                to_layer(Event::Task(task), context)
+            }
             Input::Lookup { key, ticket } => context.pass_to_chord(Input::Lookup { key, ticket }),
             Input::Join { bootstrap } => context.pass_to_chord(Input::Join { bootstrap }),
             Input::Task { task, random } => context.pass_to_chord(Input::Task { task, random }),
@@ -94,13 +121,17 @@ impl<L: Layer> Protocol for Layered<L> {
                 context.pass_to_chord(Input::Leave);
             }
         }
-        while let Some(event) = context.take_ended_lookup() {
+        while let Some(event) = context.take_event() {
             to_layer(event, context);
         }
     }
 
     fn lookup_behind(timer: &Timer<L>) -> Option<Token> {
-        if let Timer::Chord(timer) = timer { Chord::lookup_behind(timer) } else { None }
+        match timer {
+            Timer::Chord(timer) => Chord::lookup_behind(timer),
+            Timer::Layer(timer) => L::lookup_behind(timer),
+            Timer::Repeat(_) => None,
+        }
     }
 }
 

@@ -86,7 +86,7 @@ impl<I: Id> Layer for Rules<I> {
             Event::Timer(Timer::Asking(read)) => step.ask_next(read),
             Event::Leave => step.leave(),
             // A lookup that fails is a read that fails, or is left to the next round.
-            Event::Found { .. } | Event::Timer(_) => {}
+            _ => {}
         }
     }
 }

@@ -32,7 +32,9 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     pub(super) fn start_iterative(&mut self, lookup: Lookup<I>, via: Option<Peer<I>>) {
         // A user's lookup falls back on the origin's own table if `via` is silent.
         let passed = via.and(lookup.ticket()).map(|_| self.me());
-        let new_path = || Box::new(Path { passed: Vec::from_iter(passed), silent: Vec::new(), insists: false });
+        let new_path = || {
+            Box::new(Path { passed: Vec::from_iter(passed), silent: Vec::new(), insists: false })
+        };
         let path = self.rules.routing.reroutes().then(new_path);
         let (asked, hops) = via.map_or((self.me(), 0), |via| (via, 1));
         self.ask(Asking { lookup, asked, referrer: self.me().address(), hops, path });

@@ -140,7 +140,8 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     }
 
     fn attempt(&mut self, lookup: Lookup<I>, via: Option<Peer<I>>) {
-        if let Some((ticket, via)) = lookup.ticket().zip(via).filter(|_| self.context.is_tracing()) {
+        if let Some((ticket, via)) = lookup.ticket().zip(via).filter(|_| self.context.is_tracing())
+        {
             let decision = &Decision::Forward(via);
             self.context.report_lookup(ticket, LookupEvent::Decided { hops: 0, decision });
         }
@@ -273,7 +274,9 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
             Decision::Forward(_) | Decision::Shortlist(_) => {
                 self.end_lookup(lookup, hops, Err(Cause::HopBudget))
             }
-            Decision::Answer(owner) if self.rules.routing.reroutes() && self.rules.routing.confirm => {
+            Decision::Answer(owner)
+                if self.rules.routing.reroutes() && self.rules.routing.confirm =>
+            {
                 self.confirm(Confirming { lookup, hops, referrer, offered: [owner].into() });
             }
             Decision::Answer(owner) => self.end_lookup(lookup, hops, Ok((referrer, owner))),

@@ -129,7 +129,8 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
 
     /// `onward` are in ring order.
     fn nearest_candidate(&self, onward: impl Iterator<Item = Peer<I>>) -> Option<Peer<I>> {
-        let onward = onward.take_while(|it| it.is_real()).map(|it| (self.node.table.distance_to(it), it));
+        let onward =
+            onward.take_while(|it| it.is_real()).map(|it| (self.node.table.distance_to(it), it));
         self.rules.slots.choose(onward, |node| self.context.round_trip(node.address()))
     }
 

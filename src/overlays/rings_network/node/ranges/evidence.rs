@@ -50,7 +50,11 @@ impl Step<'_> {
     /// `slots` start at `first`, and `owner` is their finger.
     pub(super) fn prove(&mut self, first: u32, slots: Slots, owner: Peer) {
         let space = self.space();
-        self.node.table.set_finger(space.power_of_two(first), owner, &self.protocol.chord.rules.slots);
+        self.node.table.set_finger(
+            space.power_of_two(first),
+            owner,
+            &self.protocol.chord.rules.slots,
+        );
         self.notice_new_hints();
         let ranges = self.ranges();
         let before = ranges.proved;

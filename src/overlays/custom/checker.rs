@@ -1,0 +1,96 @@
+//! Judges a user's invariants, and gathers the samples of their metrics.
+
+use std::sync::Arc;
+
+use super::Protocol;
+use super::adapter::{Adapter, Node, Sample};
+use crate::id::Id;
+use crate::overlays::layered::{self, Layered};
+use crate::protocol::Peer;
+use crate::sim::measure::{Histogram, Metrics};
+use crate::sim::{Checker, CheckerContext, Overlay};
+
+/// An overlay that runs a user's protocol, alone or over Chord.
+pub(super) trait Runs<P: Protocol>: Overlay {
+    fn own(node: &Self::Node) -> &Node<P, Self::Id>;
+
+    fn sample(report: &Self::Report) -> Option<&Sample>;
+}
+
+impl<P: Protocol, I: Id> Runs<P> for Adapter<P, I> {
+    fn own(node: &Node<P, I>) -> &Node<P, I> {
+        node
+    }
+
+    fn sample(sample: &Sample) -> Option<&Sample> {
+        Some(sample)
+    }
+}
+
+impl<P: Protocol, I: Id> Runs<P> for Layered<Adapter<P, I>> {
+    fn own(node: &Self::Node) -> &Node<P, I> {
+        &node.state
+    }
+
+    fn sample(report: &Self::Report) -> Option<&Sample> {
+        if let layered::Report::Layer(sample) = report { Some(sample) } else { None }
+    }
+}
+
+pub(super) struct OwnChecker<P> {
+    protocol: Arc<P>,
+    /// One for each of its metrics.
+    histograms: Vec<Histogram>,
+}
+
+impl<P: Protocol> OwnChecker<P> {
+    pub fn new(protocol: Arc<P>) -> Self {
+        Self { protocol, histograms: P::METRICS.iter().map(|_| Histogram::new()).collect() }
+    }
+}
+
+impl<P: Protocol, O: Runs<P>> Checker<O> for OwnChecker<P> {
+    fn invariants(&self) -> Vec<&'static str> {
+        P::INVARIANTS.to_vec()
+    }
+
+    fn on_report(
+        &mut self,
+        context: &mut CheckerContext<'_, O>,
+        _: Peer<O::Id>,
+        report: &O::Report,
+    ) {
+        if let Some(&Sample { metric, sample }) =
+            O::sample(report).filter(|_| context.world.is_measuring())
+        {
+            self.histograms[metric].record(sample);
+        }
+    }
+
+    fn check(&mut self, context: &mut CheckerContext<'_, O>) {
+        if P::INVARIANTS.is_empty() {
+            return;
+        }
+        let world = &*context.world;
+        let running =
+            |member: Peer<O::Id>| Some((member, &O::own(world.nodes.get(member.address())?).own));
+        let members = Vec::from_iter(world.oracle().members().filter_map(running));
+        let breach = |&invariant: &&'static str| {
+            Some((invariant, self.protocol.check(invariant, &members).err()?))
+        };
+        for (invariant, what) in Vec::from_iter(P::INVARIANTS.iter().filter_map(breach)) {
+            context.breach(invariant, what);
+        }
+    }
+
+    /// The last lookups may yet have something to record.
+    fn outlasts_the_end(&self) -> bool {
+        true
+    }
+
+    fn finish(self: Box<Self>, _: &mut CheckerContext<'_, O>, metrics: &mut Metrics) {
+        for ((name, _), histogram) in P::METRICS.iter().zip(self.histograms) {
+            metrics.histogram(name, histogram);
+        }
+    }
+}

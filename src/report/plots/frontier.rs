@@ -1,0 +1,73 @@
+//! Two metrics against each other: every point faintly, and each variant's lower convex hull, as in
+//! Li et al. 2005, *A performance vs. cost framework for evaluating DHT design tradeoffs under churn*.
+
+use super::metric_label;
+use crate::experiment::Results;
+use crate::report::chart::{Axis, Chart, Mark, Scale, Series, Style};
+use crate::report::number::brief;
+use crate::report::summary::distinct;
+use crate::scenario::VARIANT;
+
+/// `None` if none of the `picked` points has both metrics.
+pub(super) fn chart(
+    results: &Results,
+    [cost, metric]: [&str; 2],
+    picked: &[usize],
+) -> Option<Chart> {
+    let variant_at = |at: usize| results.points[at].param(VARIANT);
+    let mark = |&at: &usize| {
+        let (x, y) = (results.points[at].metric(cost)?, results.points[at].metric(metric)?);
+        let label = results.plan.points[at].label();
+        Some(Mark::new(x, y, format!("{label}: {cost} = {}, {metric} = {}", brief(x), brief(y))))
+    };
+    let mut series = Vec::new();
+    for (pen, variant) in distinct(picked.iter().map(|&at| variant_at(at))).into_iter().enumerate()
+    {
+        let own = picked.iter().filter(|&&at| variant_at(at) == variant);
+        let mut marks = Vec::from_iter(own.filter_map(mark));
+        marks.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+        let label = variant.unwrap_or("Lower convex hull".to_owned());
+        series.push(Series { label, style: Style::Joined, pen, marks: lower_hull(&marks) });
+        series.push(Series { label: "Every setting".to_owned(), style: Style::Faint, pen, marks });
+    }
+    series.sort_by_key(|series| series.style == Style::Faint);
+    let marks = series.iter().flat_map(|series| &series.marks);
+    marks.clone().next()?;
+    let x = Axis {
+        label: metric_label(cost),
+        scale: Scale::for_measurements(marks.clone().map(|it| it.x)),
+    };
+    let y =
+        Axis { label: metric_label(metric), scale: Scale::for_measurements(marks.map(|it| it.y)) };
+    let title = format!("The frontier of {metric} against {cost}");
+    Some(Chart { title, x, y, series, bars: None, notes: Vec::new() })
+}
+
+/// Of `marks` from left to right. It stops at the lowest, since to pay more for worse is no trade.
+fn lower_hull(marks: &[Mark]) -> Vec<Mark> {
+    let mut hull: Vec<&Mark> = Vec::new();
+    for next in marks {
+        if hull.last().is_some_and(|last| next.y >= last.y) {
+            continue;
+        }
+        while let [.., a, b] = hull[..]
+            && (b.x - a.x) * (next.y - a.y) <= (b.y - a.y) * (next.x - a.x)
+        {
+            hull.pop();
+        }
+        hull.push(next);
+    }
+    hull.into_iter().map(|mark| Mark::new(mark.x, mark.y, mark.reading.clone())).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_hull_leaves_out_what_a_mix_of_two_others_beats() {
+        let points = [(1, 9), (1, 12), (2, 8), (3, 3), (4, 5), (5, 2), (9, 1), (10, 4)];
+        let marks = points.map(|(x, y)| Mark::new(x.into(), y.into(), String::new()));
+        assert_eq!(Vec::from_iter(lower_hull(&marks).iter().map(|it| it.x)), [1.0, 3.0, 5.0, 9.0]);
+    }
+}
