@@ -19,6 +19,12 @@ const LIVING: &str = r#"(
     duration: "1000s",
 )"#;
 
+const KADEMLIA: &str = "(
+    overlay: Kademlia,
+    ring: (nodes: 16384),
+    lookups: (count: 200000, per_second: 1000),
+)";
+
 pub fn building() -> Vec<Bench> {
     let bench = |nodes: u32| {
         Bench::new(format!("build: {nodes} nodes"), "node", move || {
@@ -47,6 +53,8 @@ pub fn whole() -> Vec<Bench> {
         ),
         bench("32 bits", FROZEN, &[("ring.bits", "32")]),
         bench("160 bits", FROZEN, &[("ring.bits", "160")]),
+        bench("Kademlia", KADEMLIA, &[]),
+        bench("Kademlia with k = 1", KADEMLIA, &[("overlay", "Kademlia(k: 1, alpha: 1)")]),
     ]
 }
 

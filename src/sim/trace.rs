@@ -52,7 +52,7 @@ pub(crate) enum Choice {
 }
 
 impl Trace {
-    /// The live nodes that handled the lookup, origin first. Chord does not visit the owner.
+    /// The live nodes that handled the lookup, origin first. It may stop short of the owner.
     pub fn path(&self) -> Vec<String> {
         self.format_ids(&self.path)
     }

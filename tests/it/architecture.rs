@@ -60,3 +60,10 @@ fn no_node_imports_the_engine() {
         assert_eq!(mentions(&format!("overlays/{overlay}/node"), &["crate::sim"]), [""; 0]);
     }
 }
+
+#[test]
+fn kademlia_uses_only_what_a_users_protocol_can() {
+    let imports = mentions("overlays/kademlia", &["crate::"]);
+    assert!(!imports.is_empty());
+    assert!(imports.iter().all(|line| line.contains("crate::overlay::")), "{imports:?}");
+}

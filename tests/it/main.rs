@@ -13,6 +13,7 @@ mod living;
 mod networks;
 mod operations;
 mod output;
+mod overlays;
 mod pages;
 mod properties;
 mod proximity;

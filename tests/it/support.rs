@@ -38,13 +38,24 @@ pub fn search_for_breaches(scenario: &str, schedules: u32, settings: &[&str]) ->
     violations.iter().map(replayed).collect()
 }
 
+/// Both `check` and `run` refuse `text`, and say `why`.
+#[track_caller]
+pub fn assert_refused(text: &str, why: &str) {
+    let sandbox = Sandbox::new();
+    sandbox.write("s.ron", text).run("check s.ron").exits(2).notes(why);
+    sandbox.run("run s.ron").exits(2).notes(why);
+}
+
 /// Ids of up to 64 bits, as results spell them.
 pub fn spelt(ids: &[u64]) -> Vec<String> {
     ids.iter().map(u64::to_string).collect()
 }
 
 /// An empty temporary folder in which to run the real binary.
-pub struct Sandbox(TempDir);
+pub struct Sandbox {
+    folder: TempDir,
+    program: PathBuf,
+}
 
 /// What a finished command left.
 #[derive(Debug)]
@@ -56,11 +67,23 @@ pub struct Finished {
 
 impl Sandbox {
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self { folder: TempDir::new().unwrap(), program: env!("CARGO_BIN_EXE_chordsim").into() }
+    }
+
+    /// For the program of an example, in place of chordsim's own.
+    pub fn of_example(name: &str) -> Self {
+        let usual = Self::new();
+        let program = usual.program.with_file_name("examples").join(name);
+        let program = program.with_extension(std::env::consts::EXE_EXTENSION);
+        assert!(
+            program.exists(),
+            "`cargo test --test it` builds no example: leave `--test it` out"
+        );
+        Self { program, ..usual }
     }
 
     pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
-        self.0.path().join(relative)
+        self.folder.path().join(relative)
     }
 
     /// Makes the folders on the way.
@@ -100,8 +123,8 @@ impl Sandbox {
 
     /// For a test that needs its own environment or pipes.
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_chordsim"));
-        command.args(args).current_dir(self.0.path()).env_remove("CLICOLOR_FORCE");
+        let mut command = Command::new(&self.program);
+        command.args(args).current_dir(self.folder.path()).env_remove("CLICOLOR_FORCE");
         command
     }
 

@@ -22,6 +22,9 @@ impl Draw {
     }
 
     pub fn timed_scenario(&mut self) -> String {
+        if self.chance(0.1) {
+            return self.kademlia_scenario();
+        }
         let protocol = self.one(&[None, Some("Chord2001"), Some("Chord2003"), Some("Zave2017")]);
         let has_layers = protocol == Some("Zave2017") && self.chance(0.6);
         let shape = Shape { has_ids: self.chance(0.5), protocol, has_layers };
@@ -75,8 +78,34 @@ impl Draw {
         ])
     }
 
+    fn kademlia_scenario(&mut self) -> String {
+        let shape =
+            Shape { has_ids: false, protocol: self.one(&[None, Some("")]), has_layers: false };
+        let fields =
+            self.fields(&[("k", &["1", "3"]), ("alpha", &["1", "9"]), ("refresh", PERIODS)]);
+        let mut sections = vec![
+            format!("seed: {}, duration: \"90s\"", self.0.random_range(0..1_000)),
+            format!("overlay: Kademlia({fields})"),
+            self.field("ring", &["(nodes: 1)", "(bits: 3, nodes: 8)", "(bits: 160, nodes: 20)"]),
+            format!("network: ({})", self.network()),
+            self.fields(&[("routing", &["(retries: 2)", "(deadline: \"150ms\")"])]),
+            format!("lookups: ({})", self.lookups(&shape)),
+            self.fields(&[("faults", &["(crashed: 0.4)"])]),
+            format!("script: [{}]", self.script(&shape)),
+        ];
+        if shape.protocol.is_some() {
+            sections.extend(["maintenance: ()".to_owned(), self.churn()]);
+        }
+        join(sections)
+    }
+
     fn ring(&mut self, shape: &Shape) -> String {
-        let successors = self.field("successors", &["1", "2", "4"]);
+        let successors = [
+            self.field("successors", &["1", "2", "4"]),
+            self.field("base", &["2", "2", "2", "3", "256"]),
+            self.field("nearest_among", &["1", "1", "1", "1", "1", "2"]),
+        ]
+        .join(", ");
         if shape.has_ids {
             let bits = self.field("bits", &["6", "7", "64", "65", "160"]);
             let rest = self.fields(&[("overrides", OVERRIDES)]);
@@ -118,6 +147,7 @@ impl Draw {
             ("deadline", &["\"150ms\"", "\"3s\""]),
             ("max_hops", &["0", "1", "3"]),
             ("via_successors", &["false"]),
+            ("confirm", &["false"]),
             ("retries", &["1", "3"]),
             ("restart_after", &["\"90ms\"", "\"2s\""]),
         ]);
@@ -166,7 +196,7 @@ impl Draw {
             ("check_predecessor", PERIODS),
             ("strong_stabilize", PERIODS),
             ("sample", PERIODS),
-            ("fingers", &["RandomOne", "All", "Off", ranges, ranges]),
+            ("fingers", &["RandomOne", "All", "CheckAll", "OnJoin", "Off", ranges, ranges]),
             ("evict", &["false"]),
             ("timers", &["false"]),
             ("stable_base", &["false", "false", "true"]),

@@ -37,10 +37,6 @@ impl Probe {
         self.0.member_ids()
     }
 
-    pub fn owner(&self, key: PlainId) -> PlainId {
-        self.0.owner_of(key)
-    }
-
     pub fn predecessor(&self, key: PlainId) -> PlainId {
         self.0.predecessor_of(key)
     }
