@@ -11,6 +11,8 @@ use rand::Rng;
 use ruint::aliases::U160;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::names::PREFIX;
+
 pub(crate) const MAX_BITS: u32 = 160;
 
 /// The word for rings of more than 64 bits.
@@ -388,11 +390,19 @@ impl FromStr for PlainId {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
+        let start = text.trim_start().split_at_checked(PREFIX.len());
+        if let Some((_, name)) =
+            start.filter(|it| it.0.eq_ignore_ascii_case(PREFIX) && !it.1.is_empty())
+        {
+            return Ok(Self::of_name(name));
+        }
         let lower = text.trim().to_ascii_lowercase();
         let (digits, radix) = lower.strip_prefix("0x").map_or((&*lower, 10), |hex| (hex, 16));
         match Wide::from_str_radix(digits, radix) {
             Ok(number) if digits.contains(|digit| digit != '_') => Ok(Self(number)),
-            _ => Err(format!("`{text}` is not an id: a decimal or 0x number of up to 160 bits")),
+            _ => Err(format!(
+                "`{text}` is not an id: a decimal or 0x number of up to 160 bits; to hash a name, write `{PREFIX}{text}`"
+            )),
         }
     }
 }
@@ -410,6 +420,9 @@ impl Serialize for PlainId {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match u64::try_from(self.0) {
             Ok(number) => serializer.serialize_u64(number),
+            Err(_) if let Some(name) = self.name() => {
+                serializer.serialize_str(&(PREFIX.to_owned() + &name))
+            }
             Err(_) => serializer.collect_str(self),
         }
     }
@@ -423,7 +436,7 @@ impl<'de> Deserialize<'de> for PlainId {
             type Value = PlainId;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("an id (a whole number from 0, in quotes if it is above 128 bits)")
+                f.write_str("an id (a whole number from 0, in quotes if it is above 128 bits, or \"sha1:NAME\")")
             }
             fn visit_u64<E>(self, number: u64) -> Result<PlainId, E> {
                 Ok(number.into())

@@ -25,6 +25,7 @@ mod delimited;
 mod error;
 mod experiment;
 mod id;
+mod names;
 mod notation;
 pub mod overlay;
 mod overlays;

@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
+use super::progress::Progress;
 use super::select::Ring;
-use super::{Status, folder, terminal};
+use super::{Status, folder, program, terminal};
 use crate::error::{Error, Result};
 use crate::experiment::probe;
 use crate::overlays;
 use crate::overlays::Setup;
 use crate::overlays::chord::inspect::recorder::Limit;
 use crate::report::{explorer, page};
+use crate::scenario::Plan;
 
 /// A page holds a reason for every choice, and some reasons name a whole list.
 const MOST_SUCCESSORS: usize = 32;
@@ -28,26 +30,34 @@ pub(super) struct Explore {
     /// The page to write
     #[arg(long, value_name = "FILE", default_value = "explorer.html")]
     out: PathBuf,
+    #[command(flatten)]
+    program: program::Choice,
 }
 
 impl Explore {
     pub fn execute(self) -> Result<Status> {
-        let plan = self.ring.plan()?;
+        let plan = self.ring.plan_after(|scenario| self.program.apply(scenario))?;
         let setup = plan.first_setup();
         setup.require_chord("explore", true)?;
         check_size(&setup)?;
         make_way(&self.out)?;
-        let mut probe = probe(&plan)?;
         terminal::warn_about(&plan);
-        let recording = setup.engine().is_living().then(|| overlays::record(&setup));
-        if let Some(notice) = recording.as_ref().and_then(explorer::early_end) {
-            terminal::warn(&notice);
-        }
-        let page = explorer::page(&plan, &mut probe, recording.as_ref())?;
+        let watched = self.program.watch(&plan, self.out.parent().unwrap_or(&self.out));
+        let page = watched(page_of(&plan))?;
         folder::replace_file(&self.out, page.as_bytes())?;
         terminal::print(format!("{}\n", self.out.display()))?;
         Ok(Status::Passed)
     }
+}
+
+fn page_of(plan: &Plan) -> Result<String> {
+    let (setup, mut probe) = (plan.first_setup(), probe(plan, None)?);
+    let recording = setup.engine().is_living().then(|| overlays::record(&setup));
+    if let Some(notice) = recording.as_ref().and_then(explorer::early_end) {
+        terminal::warn(&notice);
+    }
+    let bar = Progress::new(&plan.name, 1);
+    explorer::page(plan, &mut probe, recording.as_ref(), &|share| bar.advance(share))
 }
 
 fn check_size(setup: &Setup<'_>) -> Result<()> {

@@ -88,12 +88,12 @@ pub(super) fn open_locked(path: &Path, guarded: &Path) -> Result<File> {
 }
 
 /// Writes a lone file, so that a reader finds either the old one or all of the new.
-pub(super) fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
+pub(super) fn replace_file(path: &Path, mut bytes: impl Read) -> Result<()> {
+    let mut write = || {
         let folder = path.parent().unwrap_or(path);
         // Made like any other file, because a temporary one would be private to its owner.
         let mut new = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        new.write_all(bytes)?;
+        io::copy(&mut bytes, &mut new)?;
         new.as_file().sync_all()?;
         io::Result::Ok(new.persist(path)?)
     };

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::select::Ring;
+use super::select::{Moment, Ring};
 use super::{Status, terminal};
 use crate::error::Result;
 use crate::experiment::{self, probe};
@@ -15,7 +15,9 @@ use crate::report::lookup;
 pub(super) struct Lookup {
     #[command(flatten)]
     ring: Ring,
-    /// The node that starts it, in decimal or as 0x hexadecimal
+    #[command(flatten)]
+    moment: Moment,
+    /// The node that starts it, in decimal, as 0x hexadecimal, or as sha1:NAME
     #[arg(long, value_name = "ID")]
     from: PlainId,
     /// The key to look up
@@ -32,20 +34,26 @@ pub(super) struct Lookup {
 impl Lookup {
     pub fn execute(self) -> Result<Status> {
         let plan = self.ring.plan()?;
-        let setup = plan.first_setup();
+        let (setup, at) = (plan.first_setup(), self.moment.of(&plan));
         let (trace, explanation) = if self.explain {
             setup.require_chord("--explain", true)?;
-            let mut probe = probe(&plan)?;
+            let mut probe = probe(&plan, at)?;
             let trace = probe.lookup(self.from, self.key)?;
             let explanation = Explanation::of(&trace, &probe, &setup.routing);
             (trace, Some(explanation))
         } else {
-            (experiment::trace(&plan, self.from, self.key)?, None)
+            (experiment::trace(&plan, at, self.from, self.key)?, None)
         };
         terminal::warn_about(&plan);
         terminal::print(match self.json {
             true => lookup::json(&trace, explanation.as_ref()),
-            false => lookup::text(&trace, explanation.as_ref(), setup.do_hops_reach_the_owner()),
+            false => lookup::text(
+                &trace,
+                explanation.as_ref(),
+                setup.do_hops_reach_the_owner(),
+                &plan.names,
+                self.key.name(),
+            ),
         })?;
         Ok(Status::Passed)
     }

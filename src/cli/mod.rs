@@ -11,6 +11,7 @@ mod lookup;
 mod manual;
 mod merge;
 mod output;
+mod program;
 mod progress;
 mod ring;
 mod run;
@@ -20,6 +21,7 @@ mod shards;
 mod shelf;
 mod terminal;
 mod tune;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -50,6 +52,7 @@ enum Command {
     Ring(ring::Tables),
     Lookup(lookup::Lookup),
     Explore(explore::Explore),
+    Verify(verify::Verify),
     Bound(bound::Bound),
     Search(search::Search),
     Tune(tune::Tune),
@@ -103,6 +106,7 @@ impl Command {
             Self::Ring(command) => command.execute(),
             Self::Lookup(command) => command.execute(),
             Self::Explore(command) => command.execute(),
+            Self::Verify(command) => command.execute(),
             Self::Bound(command) => command.execute(),
             Self::Search(command) => command.execute(),
             Self::Tune(command) => command.execute(),

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::select::Ring;
+use super::select::{Moment, Ring};
 use super::{Status, terminal};
 use crate::error::Result;
 use crate::experiment::probe;
@@ -13,6 +13,8 @@ use crate::report::ring;
 pub(super) struct Tables {
     #[command(flatten)]
     ring: Ring,
+    #[command(flatten)]
+    moment: Moment,
     /// Print JSON in place of tables
     #[arg(long)]
     json: bool,
@@ -22,10 +24,10 @@ impl Tables {
     pub fn execute(self) -> Result<Status> {
         let plan = self.ring.plan()?;
         plan.first_setup().require_chord("ring", false)?;
-        let probe = probe(&plan)?;
+        let (probe, base) = (probe(&plan, self.moment.of(&plan))?, plan.first_setup().ring.base.0);
         match self.json {
-            true => terminal::print_each(ring::json(&probe))?,
-            false => terminal::print_each(ring::text(&probe))?,
+            true => terminal::print_each(ring::json(&probe, &plan.names, base))?,
+            false => terminal::print_each(ring::text(&probe, &plan.names))?,
         }
         Ok(Status::Passed)
     }

@@ -11,9 +11,9 @@ use super::journal::{Heading, Journal};
 use super::output::Output;
 use super::progress::Progress;
 use super::select::Scenarios;
-use super::{Status, shards, terminal};
+use super::{Status, program, shards, terminal};
 use crate::error::Result;
-use crate::experiment::{Runner, Shard, capacity};
+use crate::experiment::{Results, Runner, Shard, capacity};
 use crate::report::number::counted;
 use crate::report::{TRACE, json};
 use crate::scenario::Plan;
@@ -35,13 +35,15 @@ pub(super) struct Run {
     #[arg(long)]
     trace: bool,
     /// Do only part I of N of the runs, counting from 1, for `chordsim merge` to put together
-    #[arg(long, value_name = "I/N", conflicts_with = "trace")]
+    #[arg(long, value_name = "I/N", conflicts_with_all = ["trace", "program"])]
     shard: Option<Shard>,
+    #[command(flatten)]
+    program: program::Choice,
 }
 
 impl Run {
     pub fn execute(self) -> Result<Status> {
-        let plans = self.scenarios.plans()?;
+        let plans = self.scenarios.plans_after(|scenario| self.program.apply(scenario))?;
         let jobs = plans.iter().map(|plan| capacity::jobs_for(plan, self.jobs));
         let jobs = jobs.collect::<Result<Vec<_>>>()?;
         let folders = plans.iter().map(|plan| self.folder_for(plan)).collect::<Result<Vec<_>>>()?;
@@ -76,18 +78,20 @@ impl Run {
             .as_mut()
             .map(|file| |run, lookup| file.write(json::trace_line(run, &lookup).as_bytes()));
         let tracer = tracer.as_mut().map(|tracer| tracer as _);
-        // A trace is not kept with the finished runs, so a run that writes one cannot resume.
+        // A trace is not kept with the finished runs, and a program may have changed, so neither resumes.
         let open =
             || Journal::open(&folder.path().join(UNFINISHED), Heading::new(&plan, Shard::WHOLE));
-        let journal = (!self.trace).then(open).transpose()?;
+        let journal = (!self.trace && !self.program.is_given()).then(open).transpose()?;
         let archive = journal.as_ref().map_or(&() as _, |journal| journal as _);
 
         let runs = plan.runs();
         let bar = Progress::new(&plan.name, runs as usize);
-        let results =
-            Runner { jobs, progress: &|runs| bar.advance(runs), tracer, archive }.run(plan)?;
+        let watched = self.program.watch(&plan, folder.path());
+        let runner = Runner { jobs, progress: &|runs| bar.advance(runs), tracer, archive };
+        let results = watched(runner.run(plan).and_then(Results::diagnosed))?;
         let work = format!("{} in {:.1?}", counted(runs, "run"), bar.finish());
         trace.map(|file| file.close()).transpose()?;
+        self.program.leave_inputs(folder.path(), !results.diagnosis.is_empty())?;
         self.output.deliver(&results, replacement, &work)
     }
 
@@ -95,7 +99,7 @@ impl Run {
         let path = folder.path().join(shards::place(shard));
         let journal = Journal::open(&path, Heading::new(plan, shard))?;
         for (name, bytes) in &plan.inputs {
-            folder::replace_file(&path.with_file_name(name), bytes)?;
+            folder::replace_file(&path.with_file_name(name), &bytes[..])?;
         }
         let runs = shard.runs(plan.runs()).len();
         let bar = Progress::new(&plan.name, runs);

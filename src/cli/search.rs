@@ -8,7 +8,7 @@ use clap::Args;
 use super::folder::Folder;
 use super::progress::Progress;
 use super::select::{self, Overrides};
-use super::{Status, shelf, terminal};
+use super::{Status, program, shelf, terminal};
 use crate::error::Result;
 use crate::experiment::{capacity, search};
 use crate::report;
@@ -33,12 +33,15 @@ pub(super) struct Search {
     /// Print one line of JSON, in place of the stories
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    program: program::Choice,
 }
 
 impl Search {
     pub fn execute(self) -> Result<Status> {
         let mut scenario = select::one_scenario(&self.scenario)?;
         self.overrides.apply(&mut scenario)?;
+        self.program.apply(&mut scenario)?;
         let mut plan = scenario.plan()?;
         search::settings(&plan)?;
         if let Some(schedules) = &self.schedules {
@@ -52,7 +55,9 @@ impl Search {
 
         let progress = Progress::new(&plan.name, 1);
         let jobs = self.jobs.map_or_else(capacity::cores, NonZeroUsize::get);
-        let searched = search::search(&plan, jobs, |share| progress.advance(share))?;
+        let watched = self.program.watch(&plan, folder.path());
+        let searched = watched(search::search(&plan, jobs, |share| progress.advance(share)))?;
+        self.program.leave_inputs(folder.path(), false)?;
         let took = progress.finish();
         replacement.commit(report::search::files(&searched))?;
         shelf::write_index(&self.out)?;

@@ -10,7 +10,10 @@ use super::terminal;
 use crate::error::{Error, Result};
 use crate::experiment::Saved;
 use crate::id::PlainId;
+use crate::names::Names;
+use crate::overlays::chord::inspect::Dump;
 use crate::scenario::{Plan, Scenario, bundled};
+use crate::time::Time;
 
 #[derive(Args)]
 pub(super) struct Scenarios {
@@ -24,6 +27,11 @@ pub(super) struct Scenarios {
 impl Scenarios {
     /// Checks every point of every scenario.
     pub fn plans(&self) -> Result<Vec<Plan>> {
+        self.plans_after(|_| Ok(()))
+    }
+
+    /// The same, once `prepare` has had each.
+    pub fn plans_after(&self, prepare: impl Fn(&mut Scenario) -> Result<()>) -> Result<Vec<Plan>> {
         let (mut plans, mut names) = (Vec::new(), BTreeSet::new());
         for word in &self.words {
             for mut scenario in scenarios(word)? {
@@ -34,6 +42,7 @@ impl Scenarios {
                     return Err(Error::new(error).help(help.to_owned()));
                 }
                 self.overrides.apply(&mut scenario)?;
+                prepare(&mut scenario)?;
                 plans.push(scenario.plan()?);
             }
         }
@@ -44,13 +53,13 @@ impl Scenarios {
 /// One ring: a scenario's, or one given in full.
 #[derive(Args)]
 pub(super) struct Ring {
-    /// A scenario's file or bundled name; its first point's first repeat gives the ring
+    /// A scenario's file or bundled name, whose first run gives the ring, or a dump of a real ring
     #[arg(required_unless_present = "bits", conflicts_with_all = ["bits", "members"])]
     scenario: Option<PathBuf>,
     /// In place of a scenario: the ring has 2^M ids
     #[arg(long, value_name = "M")]
     bits: Option<u64>,
-    /// The ids of its nodes, as in 1,4,8
+    /// The ids of its nodes, as in 1,4,8 or sha1:ann,sha1:bob
     #[arg(long, value_name = "IDS", value_delimiter = ',', requires = "bits")]
     members: Vec<PlainId>,
     #[command(flatten)]
@@ -59,12 +68,22 @@ pub(super) struct Ring {
 
 impl Ring {
     pub fn plan(&self) -> Result<Plan> {
-        let mut scenario = match &self.scenario {
-            Some(word) => one_scenario(word)?,
-            None => self.given_in_full()?,
+        self.plan_after(|_| Ok(()))
+    }
+
+    /// The same, once `prepare` has had the scenario.
+    pub fn plan_after(&self, prepare: impl Fn(&mut Scenario) -> Result<()>) -> Result<Plan> {
+        let (mut scenario, names) = match &self.scenario {
+            Some(word) if Dump::is_at(word) => {
+                from_dump(word).map(|(it, names)| (it, Some(names)))?
+            }
+            Some(word) => (one_scenario(word)?, None),
+            None => (self.given_in_full()?, None),
         };
         self.overrides.apply(&mut scenario)?;
-        let plan = scenario.plan()?;
+        prepare(&mut scenario)?;
+        let mut plan = scenario.plan()?;
+        plan.names = names.unwrap_or(plan.names);
         if let [first, _, ..] = &plan.points[..] {
             terminal::remark(&format!("this is the sweep's first point, where {}", first.label()));
         }
@@ -78,6 +97,36 @@ impl Ring {
             true => format!("(ring: (bits: {bits}))"),
             false => format!("(ring: (bits: {bits}, members: {members}))"),
         })
+    }
+}
+
+fn from_dump(path: &Path) -> Result<(Scenario, Names)> {
+    let dump = Dump::read(path)?;
+    dump.remark.inspect(|remark| terminal::warn(remark));
+    if dump.nodes.values().any(|node| node.successors.is_some() && node.fingers.is_none()) {
+        terminal::remark("a node whose fingers the dump leaves out routes by its successors alone");
+    }
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    Ok((Scenario::of_dump(&name, &dump)?, dump.names))
+}
+
+/// When to look at a ring.
+#[derive(Args)]
+pub(super) struct Moment {
+    /// Take the ring as it stands at this time of its run, as in 90s [default: as it starts]
+    #[arg(long, value_name = "TIME")]
+    at: Option<Time>,
+}
+
+impl Moment {
+    pub fn of(&self, plan: &Plan) -> Option<Time> {
+        let setup = plan.first_setup();
+        if setup.search.is_some() {
+            terminal::remark("this is the starting ring: a search has no one run to follow");
+        } else if self.at.is_none() && setup.engine().is_living() {
+            terminal::remark("this is the starting ring; `--at TIME` gives it as it stands later");
+        }
+        self.at
     }
 }
 

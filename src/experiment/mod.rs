@@ -3,6 +3,7 @@
 pub(crate) mod bound;
 pub(crate) mod capacity;
 pub(crate) mod compare;
+mod diagnosis;
 mod estimate;
 mod parallel;
 mod point;
@@ -30,6 +31,7 @@ use crate::overlays::chord::inspect::Probe;
 use crate::overlays::{self};
 use crate::scenario::{Plan, Scenario};
 use crate::sim::Trace;
+use crate::time::Time;
 
 /// What running a scenario gave.
 #[derive(Clone, Debug)]
@@ -37,6 +39,8 @@ pub struct Results {
     pub(crate) plan: Plan,
     pub(crate) points: Vec<Point>,
     pub(crate) verdicts: Vec<Verdict>,
+    /// If a user's program failed: a heading, and then what went wrong.
+    pub(crate) diagnosis: Vec<String>,
 }
 
 impl Results {
@@ -62,21 +66,21 @@ impl Scenario {
 
     /// Traces one lookup on the starting ring of the first point's first repeat.
     ///
-    /// Ids are written in decimal or as `0x` hexadecimal.
+    /// Ids are written in decimal, as `0x` hexadecimal, or as `sha1:NAME`.
     pub fn lookup(&self, from: &str, key: &str) -> Result<Trace, Error> {
         let (from, key) = (from.parse().map_err(Error::new)?, key.parse().map_err(Error::new)?);
-        trace(&self.plan()?, from, key)
+        trace(&self.plan()?, None, from, key)
     }
 }
 
-/// The starting ring of the first point's first repeat.
-pub(crate) fn probe(plan: &Plan) -> Result<Probe> {
+/// The ring of the first point's first repeat: as it starts, or as it stands `at` a time.
+pub(crate) fn probe(plan: &Plan, at: Option<Time>) -> Result<Probe> {
     capacity::jobs_for(plan, None)?;
-    Ok(overlays::probe(&plan.first_setup()))
+    overlays::probe(&plan.first_setup(), at)
 }
 
 /// One lookup on that ring, whatever its overlay.
-pub(crate) fn trace(plan: &Plan, from: PlainId, key: PlainId) -> Result<Trace> {
+pub(crate) fn trace(plan: &Plan, at: Option<Time>, from: PlainId, key: PlainId) -> Result<Trace> {
     capacity::jobs_for(plan, None)?;
-    overlays::trace(&plan.first_setup(), from, key)
+    overlays::trace(&plan.first_setup(), at, from, key)
 }

@@ -52,7 +52,7 @@ impl Runner<'_> {
             }
         })?;
         let verdicts = verdict::judge_all(&plan, &points);
-        Ok(Results { plan, points, verdicts })
+        Ok(Results { plan, points, verdicts, diagnosis: Vec::new() })
     }
 
     /// Only fills the archive.

@@ -130,7 +130,7 @@ pub(super) fn doubt(metric: &str, point: &Point) -> Option<String> {
 }
 
 impl Verdict {
-    fn decide(&self) -> Option<bool> {
+    pub(super) fn decide(&self) -> Option<bool> {
         let Some(value) = self.value else { return Some(false) };
         let conditions = [
             self.min.map(|min| value >= min),

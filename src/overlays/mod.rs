@@ -3,6 +3,7 @@
 pub(crate) mod catalog;
 pub(crate) mod chord;
 pub(crate) mod custom;
+mod external;
 mod kademlia;
 mod layered;
 pub(crate) mod rings_network;
@@ -13,24 +14,26 @@ pub(crate) mod store;
 mod validate;
 pub mod workbench;
 
+pub(crate) use external::Program;
 pub(crate) use search::SearchSubject;
 pub(crate) use selection::{Selection, register};
 pub(crate) use setup::Setup;
 pub(crate) use validate::validate;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::id::PlainId;
 use crate::sim::random::RunSeed;
 use crate::sim::{self, Control, Outputs, Run, Trace, Watcher};
 use crate::time::Time;
 use chord::Forecast;
 use chord::inspect::recorder::{self, Recording};
-use chord::inspect::{AnyWorld, Probe};
+use chord::inspect::{AnyWorld, Flaw, Probe, flaws_of};
 
 pub(crate) fn forecast(setup: &Setup<'_>) -> Forecast {
     let mut forecast = setup.in_force().forecast();
-    if !setup.runs_chord() {
+    if !setup.runs_chord() || setup.is_program {
         forecast.warnings = Vec::from_iter(setup.chord.late_replies());
+        forecast.warnings.extend(external::ignored_fields(setup).filter(|_| setup.is_program));
     }
     let of_layers = setup.memory() + setup.store.map_or(0.0, |it| it.memory(setup));
     let own = setup.custom.map_or(0, |custom| custom.memory(setup)) as u64;
@@ -43,10 +46,31 @@ pub(crate) fn forecast(setup: &Setup<'_>) -> Forecast {
 
 /// Runs repeat number `repeat` of a valid `setup`. In a search, that is one schedule.
 pub(crate) fn run(setup: &Setup<'_>, repeat: u64, watcher: &mut dyn Watcher) -> Result<Outputs> {
-    if let Some(search) = setup.search {
-        return SearchSubject::new(*setup, search).searcher().run(repeat);
+    let outputs = match setup.search {
+        Some(search) => SearchSubject::new(*setup, search).searcher().run(repeat),
+        None => start::<dyn Control>(setup, repeat, watcher.wants_traces(), |it| it.any())
+            .finish(watcher),
+    };
+    // Some of a program's faults show only once its run is over.
+    Program::check().and(outputs)
+}
+
+/// The same for a `setup` of Chord's, with each measured lookup traced. Returns the pointers that are
+/// wrong when the warm-up ends, or else at the end.
+pub(crate) fn examine(
+    setup: &Setup<'_>,
+    repeat: u64,
+    watcher: &mut dyn Watcher,
+) -> Result<Vec<Flaw>> {
+    Program::stop_sharing();
+    if setup.search.is_some() {
+        return run(setup, repeat, watcher).map(|_| Vec::new());
     }
-    start::<dyn Control>(setup, repeat, watcher.wants_traces(), |it| it.any()).finish(watcher)
+    let mut run = start(setup, repeat, true, AnyWorld::chord);
+    run.wait(setup.warmup)?;
+    let early = flaws_of(&*run.world, setup.ring.list_length());
+    run.finish(watcher)?;
+    Ok(if early.is_empty() { flaws_of(&*run.world, setup.ring.list_length()) } else { early })
 }
 
 /// The first repeat of a valid, living `setup` of Chord's: the very run that gives its results.
@@ -54,19 +78,46 @@ pub(crate) fn record(setup: &Setup<'_>) -> Recording {
     recorder::record(&setup.engine(), start(setup, 0, false, AnyWorld::chord))
 }
 
-/// The ring that the first repeat of a valid `setup` of Chord's starts from.
-pub(crate) fn probe(setup: &Setup<'_>) -> Probe {
-    let frozen = frozen(setup).chord;
-    Probe::new(chord::world(&frozen, frozen.engine().run_seed(0), true))
+/// The ring of the first repeat of a valid `setup` of Chord's: as it starts, or as it stands `at` a time.
+pub(crate) fn probe(setup: &Setup<'_>, at: Option<Time>) -> Result<Probe> {
+    let setup = &setup.with(chord::Setup { keeps_predecessors: true, ..setup.chord });
+    held_still(setup, at, AnyWorld::chord).map(Probe::new)
 }
 
 /// Traces one lookup on that ring, whatever its overlay.
-pub(crate) fn trace(setup: &Setup<'_>, from: PlainId, key: PlainId) -> Result<Trace> {
-    if setup.custom.is_none() {
-        return probe(setup).lookup(from, key);
+pub(crate) fn trace(
+    setup: &Setup<'_>,
+    at: Option<Time>,
+    from: PlainId,
+    key: PlainId,
+) -> Result<Trace> {
+    sim::trace_lookup(&mut *held_still(setup, at, AnyWorld::any)?, from, key)
+}
+
+fn held_still<W: Control + ?Sized>(
+    setup: &Setup<'_>,
+    at: Option<Time>,
+    upcast: fn(AnyWorld) -> Box<W>,
+) -> Result<Box<W>> {
+    let Some(at) = at.filter(|_| setup.engine().is_living() && setup.search.is_none()) else {
+        let frozen = frozen(setup);
+        let (plain, seed) =
+            (setup.custom.is_none() && !setup.is_program, frozen.engine().run_seed(0));
+        // No layer takes part in a lookup on a frozen ring.
+        return Ok(upcast(if plain {
+            AnyWorld::Chord(chord::world(&frozen, seed, true))
+        } else {
+            world(&frozen, seed, true)
+        }));
+    };
+    let mut run = start(setup, 0, false, upcast);
+    // What is due at that very time has happened.
+    run.wait(at + Time::from_micros(1))?;
+    if !run.is_living() {
+        let error = Error::new(format!("the run has ended before {at}"));
+        return Err(error.help("make it longer, as with `--set duration=1h`".to_owned()));
     }
-    let frozen = frozen(setup);
-    sim::trace_lookup(&mut *world(&frozen, frozen.engine().run_seed(0), true).any(), from, key)
+    Ok(run.world)
 }
 
 fn frozen<'a>(setup: &Setup<'a>) -> Setup<'a> {
@@ -95,6 +146,7 @@ fn world(setup: &Setup<'_>, seed: RunSeed, is_tracing: bool) -> AnyWorld {
     AnyWorld::Chord(match (setup.custom, setup.store) {
         (Some(custom), _) => return custom.clone().world(setup, &setup.engine(), seed, is_tracing),
         (_, Some(store)) => store::world(setup, &setup.engine(), store, seed, is_tracing),
+        _ if setup.is_program => external::world(setup, seed, is_tracing),
         _ if setup.has_layers() => rings_network::world(setup, seed, is_tracing),
         _ => chord::world(setup, seed, is_tracing),
     })

@@ -39,8 +39,8 @@ impl<'a> SearchSubject<'a> {
             profile
                 .tasks
                 .extend(custom.periods().into_iter().map(|(task, _)| (task, OWN_TASK_WEIGHTS)));
-            profile.hides_requests = true;
         }
+        profile.hides_requests = self.setup.custom.is_some() || self.setup.is_program;
         Searcher::new(self.search, self, profile)
     }
 

@@ -1,4 +1,4 @@
-//! A scenario's `overlay`: Chord, Kademlia, or the protocol that this program adds.
+//! A scenario's `overlay`: Chord, Kademlia, a user's program, or the protocol that this binary adds.
 
 use std::fmt::{self, Debug};
 use std::panic::AssertUnwindSafe;
@@ -14,13 +14,19 @@ use crate::error::{Error, Result};
 use crate::notation;
 
 const CHORD: &str = "Chord";
+const PROGRAM: &str = "Program";
 static ADDED: OnceLock<Choice> = OnceLock::new();
 
-/// By default, Chord.
-#[derive(Default)]
-pub(crate) struct Selection(Option<Chosen>);
+#[derive(Clone, Default)]
+pub(crate) enum Selection {
+    #[default]
+    Chord,
+    /// The Chord that the command line names after `--`.
+    Program,
+    Protocol(Chosen),
+}
 
-struct Chosen {
+pub(crate) struct Chosen {
     /// With every default written out.
     text: String,
     /// Settings are never changed, so a panic cannot leave them broken.
@@ -49,13 +55,16 @@ pub(crate) fn register<P: Protocol>() -> Result<()> {
 }
 
 impl Selection {
-    /// `None` for Chord.
     pub fn protocol(&self) -> Option<&Arc<dyn Erased>> {
-        self.0.as_ref().map(|chosen| &chosen.protocol.0)
+        if let Self::Protocol(chosen) = self { Some(&chosen.protocol.0) } else { None }
     }
 
     fn text(&self) -> &str {
-        self.0.as_ref().map_or(CHORD, |chosen| &chosen.text)
+        match self {
+            Self::Chord => CHORD,
+            Self::Program => PROGRAM,
+            Self::Protocol(chosen) => &chosen.text,
+        }
     }
 }
 
@@ -75,7 +84,7 @@ impl Choice {
 }
 
 fn names() -> Vec<&'static str> {
-    [CHORD].into_iter().chain(Choice::all().map(|choice| choice.name)).collect()
+    [CHORD, PROGRAM].into_iter().chain(Choice::all().map(|choice| choice.name)).collect()
 }
 
 fn is_part_of_a_name(character: char) -> bool {
@@ -90,10 +99,9 @@ impl<'de> Deserialize<'de> for Selection {
         let (name, fields) =
             text.split_at(text.find(|it| !is_part_of_a_name(it)).unwrap_or(text.len()));
         let fields = if fields.is_empty() { "()" } else { fields };
-        if name == CHORD {
-            let has_none = notation::read::<()>(fields).is_ok();
-            let why = "Chord's settings are in `ring`, `routing` and `maintenance`";
-            return if has_none { Ok(Self(None)) } else { Err(D::Error::custom(why)) };
+        if let Some(plain) = [Self::Chord, Self::Program].into_iter().find(|it| it.text() == name) {
+            let why = "Chord's settings are in `ring`, `routing` and `maintenance`, and only the command line can name a program";
+            return notation::read::<()>(fields).map(|()| plain).map_err(|_| D::Error::custom(why));
         }
         let Some(choice) = Choice::all().find(|choice| choice.name == name) else {
             // Serde wants a list that lives for ever.
@@ -102,7 +110,7 @@ impl<'de> Deserialize<'de> for Selection {
                 names().leak(),
             ));
         };
-        (choice.read)(fields).map(|chosen| Self(Some(chosen))).map_err(|error| match error {
+        (choice.read)(fields).map(Self::Protocol).map_err(|error| match error {
             ron::Error::NoSuchStructField { expected, found, .. } => {
                 D::Error::unknown_field(&found, expected)
             }
@@ -120,13 +128,9 @@ impl Serialize for Selection {
     }
 }
 
-impl Clone for Selection {
+impl Clone for Chosen {
     fn clone(&self) -> Self {
-        let copy = |it: &Chosen| Chosen {
-            text: it.text.clone(),
-            protocol: AssertUnwindSafe(it.protocol.0.clone()),
-        };
-        Self(self.0.as_ref().map(copy))
+        Self { text: self.text.clone(), protocol: AssertUnwindSafe(self.protocol.0.clone()) }
     }
 }
 

@@ -8,6 +8,7 @@ use super::store::Store;
 use super::{chord, rings_network};
 use crate::error::{Error, Result};
 use crate::sim;
+use crate::value::is_default;
 
 /// It dereferences to the Rings Network's sections, and through those to Chord's.
 #[derive(Clone, Copy)]
@@ -16,6 +17,8 @@ pub(crate) struct Setup<'a> {
     pub store: Option<&'a Store>,
     /// The scenario's `overlay`, unless that is Chord.
     pub custom: Option<&'a Arc<dyn Erased>>,
+    /// Whether a user's program stands in for Chord's node.
+    pub is_program: bool,
 }
 
 impl<'a> Deref for Setup<'a> {
@@ -59,6 +62,12 @@ impl<'a> Setup<'a> {
             ))
             .help("`lookup` and `run --trace` show the lookups of any overlay".to_owned())),
         }
+    }
+
+    /// The names of the sections that put a layer on Chord.
+    pub(super) fn layer_sections(&self) -> impl Iterator<Item = &'static str> + use<> {
+        let has_rings = self.has_layers() || !is_default(self.rings);
+        [self.store.map(|_| "store"), has_rings.then_some("rings")].into_iter().flatten()
     }
 
     /// The same with other settings for Chord.

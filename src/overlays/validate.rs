@@ -2,13 +2,15 @@
 
 use super::chord::settings::{Faults, Maintenance, Ring, Routing};
 use super::custom::{self, Erased};
-use super::{SearchSubject, Setup, chord, rings_network, store};
+use super::{SearchSubject, Setup, chord, external, rings_network, store};
 use crate::error::{Invalid, require, suggest};
 use crate::sim::Action;
-use crate::value::is_default;
 
 /// Whether each of the first `repeats` runs can go ahead.
 pub(crate) fn validate(setup: &Setup<'_>, repeats: u64) -> Result<(), Invalid> {
+    if setup.is_program {
+        external::validate(setup)?;
+    }
     if let Some(custom) = setup.custom {
         refuse_chords_fields(setup, &**custom)?;
     }
@@ -42,13 +44,9 @@ macro_rules! changed {
             .flatten()
     };
 }
+pub(super) use changed;
 
 fn refuse_chords_fields(setup: &Setup<'_>, custom: &dyn Erased) -> Result<(), Invalid> {
-    let layers = [
-        (setup.store.is_some(), "store"),
-        (setup.has_layers() || !is_default(setup.rings), "rings"),
-    ];
-    let layers = layers.into_iter().filter_map(|(is_set, field)| is_set.then_some(field));
     let usual = Maintenance::default();
     let maintenance = setup.maintenance.unwrap_or(&usual);
     let of_chord = changed!(
@@ -97,7 +95,9 @@ fn refuse_chords_fields(setup: &Setup<'_>, custom: &dyn Erased) -> Result<(), In
     ))
     .chain(changed!("maintenance", maintenance, usual, fingers, evict, without, stable_base))
     .chain(changed!("maintenance", maintenance, usual, strong_stabilize, sample));
-    let Some(field) = layers.chain(of_chord.filter(|_| !custom.is_over_chord())).next() else {
+    let Some(field) =
+        setup.layer_sections().chain(of_chord.filter(|_| !custom.is_over_chord())).next()
+    else {
         return Ok(());
     };
     let message =

@@ -59,6 +59,11 @@ pub(crate) trait Wire {
     /// What a script calls it.
     fn name(&self) -> &'static str;
 
+    /// What it says, if it is text that a user wrote.
+    fn contents(&self) -> Option<&str> {
+        None
+    }
+
     fn size(&self) -> Size;
 
     /// The timers that wait on it, whether it is their request or the reply.
@@ -144,6 +149,12 @@ pub(crate) trait Context<P: Protocol> {
     /// Whether `peer` can be sent to at once. Only a wrapper with a transport of its own says no.
     fn is_connected(&self, _peer: Address) -> bool {
         true
+    }
+
+    /// The messages and timers that are pending, for each node and open lookup. It is for the host of
+    /// a user's program, and no rule may read it.
+    fn pending_per_node(&self) -> usize {
+        0
     }
 
     /// What this step's messages and timers are counted as, which the step may change.

@@ -62,6 +62,11 @@ fn entries(results: &Results, most: usize) -> Vec<Entry> {
             entries.push(Entry { headline: tone.cell(headline), lists });
         }
     }
+    if let [headline, lists @ ..] = &results.diagnosis[..]
+        && !lists.is_empty()
+    {
+        entries.insert(0, Entry { headline: Tone::Bad.cell(headline), lists: lists.to_vec() });
+    }
     entries.sort_by_key(|entry| entry.headline.tone != Tone::Bad);
     if let more @ 1.. = entries.len().saturating_sub(most) {
         entries.truncate(most);

@@ -43,7 +43,7 @@ pub(super) fn in_lines(object: &Value, depth: usize) -> String {
 }
 
 /// The fields before the points, each as JSON. A large sweep is never held as one `Value`.
-fn heading(Results { plan, .. }: &Results) -> Vec<(&'static str, String)> {
+fn heading(Results { plan, diagnosis, .. }: &Results) -> Vec<(&'static str, String)> {
     let texts = [
         ("version", crate::VERSION),
         ("name", &plan.name),
@@ -51,7 +51,8 @@ fn heading(Results { plan, .. }: &Results) -> Vec<(&'static str, String)> {
         ("scenario", &plan.resolved),
     ];
     let texts = texts.map(|(name, text)| (name, Value::from(text).to_string()));
-    [("format", RESULT_FORMAT.to_string())].into_iter().chain(texts).collect()
+    let diagnosis = (!diagnosis.is_empty()).then(|| ("diagnosis", json!(diagnosis).to_string()));
+    [("format", RESULT_FORMAT.to_string())].into_iter().chain(texts).chain(diagnosis).collect()
 }
 
 /// Metrics whose names start alike, such as `hops.mean` and `hops.max`, share a line.

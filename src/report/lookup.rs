@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::explain::{Explanation, Reasoning};
 use super::table::{Table, Tone};
 use crate::id::PlainId;
+use crate::names::Names;
 use crate::protocol::Cause;
 use crate::sim::{Outcome, Trace};
 
@@ -23,9 +24,11 @@ pub(crate) fn text(
     trace: &Trace,
     explanation: Option<&Explanation>,
     reaches_owner: bool,
+    names: &Names,
+    key_name: Option<String>,
 ) -> String {
     let list = |ids: &[PlainId]| {
-        let ids: Vec<_> = ids.iter().map(|&id| trace.space.format_id(id)).collect();
+        let ids: Vec<_> = ids.iter().map(|&id| names.label(&trace.space.format_id(id))).collect();
         (!ids.is_empty()).then(|| ids.join(", "))
     };
     let remark = match reaches_owner {
@@ -34,31 +37,37 @@ pub(crate) fn text(
     };
     let hops = format!("{} ({remark})", trace.hops());
     let facts = [
-        ("path", Some(trace.path().join(" -> "))),
+        (
+            "key",
+            key_name
+                .map(|it| format!("{} ({})", trace.space.format_id(trace.key), it.escape_debug())),
+        ),
+        ("path", Some(Vec::from_iter(trace.path().iter().map(|it| names.label(it))).join(" -> "))),
         ("hops", Some(hops)),
         ("examined", explanation.map(|all| table_entries(all.entries_examined))),
         ("silent nodes", list(&trace.silent_hops)),
         ("silent owners", list(&trace.silent_owners)),
         ("latency", Some((trace.ended - trace.started).to_string())),
-        ("answer", Some(trace.answer().unwrap_or("none".to_owned()))),
-        ("owner", Some(trace.owner())),
+        ("answer", Some(trace.answer().map_or("none".to_owned(), |it| names.label(&it)))),
+        ("owner", Some(names.label(&trace.owner()))),
         ("outcome", Some(outcome(trace))),
     ];
     let facts: Vec<_> = facts.into_iter().filter_map(|(name, fact)| Some((name, fact?))).collect();
     let width = facts.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-    let steps = explanation.iter().flat_map(|all| all.steps.iter().map(|it| step(it, all)));
+    let steps = explanation.iter().flat_map(|all| all.steps.iter().map(|it| step(it, all, names)));
     steps.chain(facts.iter().map(|(name, fact)| format!("{name:width$}  {fact}\n"))).collect()
 }
 
-fn step(step: &Reasoning, all: &Explanation) -> String {
-    let heading = Tone::Strong.paint(&format!("hop {}, at node {}", step.hops, step.node));
+fn step(step: &Reasoning, all: &Explanation, names: &Names) -> String {
+    let heading =
+        Tone::Strong.paint(&format!("hop {}, at node {}", step.hops, names.label(&step.node)));
     let distance = step.distance.as_ref().map(|distance| {
         format!(": distance {distance} to the key's predecessor, {}", all.predecessor)
     });
     let mut table = Table::default();
     table.number_column("entry").text_column("known as").text_column("examined");
     for entry in &step.table {
-        table.row([&*entry.node, &entry.known_as, entry.finding.unwrap_or_default()]);
+        table.row([&*names.label(&entry.node), &entry.known_as, entry.finding.unwrap_or_default()]);
     }
     let Reasoning { test, reason, entries_examined, .. } = step;
     format!(

@@ -8,39 +8,52 @@ use serde_json::json;
 use super::number::counted;
 use super::table::{Cell, Table, Tone};
 use crate::id::PlainId;
+use crate::names::Names;
 use crate::overlays::chord::inspect::{Fault, Pointer, Probe};
 
-pub(crate) fn json(probe: &Probe) -> impl Iterator<Item = String> {
+pub(crate) fn json<'a>(
+    probe: &'a Probe,
+    names: &'a Names,
+    base: u64,
+) -> impl Iterator<Item = String> + 'a {
     let space = probe.space();
     let node = move |(position, id)| {
         let spell = |id: &PlainId| space.format_id(*id);
-        let node = match probe.table(id) {
+        let mut node = match probe.table(id) {
             Some(table) => {
                 let successors: Vec<_> = table.successors.iter().map(spell).collect();
                 let fingers: Vec<_> =
                     table.fingers.iter().map(|finger| finger.as_ref().map(spell)).collect();
-                json!({"id": spell(&id), "successors": successors, "fingers": fingers})
+                let predecessor = table.predecessor.as_ref().map(spell);
+                json!({"id": spell(&id), "successors": successors, "predecessor": predecessor, "fingers": fingers})
             }
             None => json!({"id": spell(&id), "successors": [], "fingers": [], "unreachable": true}),
         };
+        if let Some(name) = names.of(&spell(&id)) {
+            node["name"] = name.into();
+        }
         format!("{}{node}", if position > 0 { "," } else { "" })
     };
-    once(format!(r#"{{"bits":{},"nodes":["#, space.bits()))
+    let base = if base == 2 { String::new() } else { format!(r#""base":{base},"#) };
+    once(format!(r#"{{"bits":{},{base}"nodes":["#, space.bits()))
         .chain(probe.members().enumerate().map(node))
         .chain(once("]}\n".to_owned()))
 }
 
-pub(crate) fn text(probe: &Probe) -> impl Iterator<Item = String> {
+pub(crate) fn text<'a>(probe: &'a Probe, names: &'a Names) -> impl Iterator<Item = String> + 'a {
     let (nodes, bits) = (counted(probe.members().count(), "node"), probe.space().bits());
     once(format!("{nodes} on a ring of {}\n", counted(bits, "bit")))
-        .chain(probe.members().map(|id| node(probe, id)))
+        .chain(probe.members().map(|id| node(probe, names, id)))
 }
 
-fn node(probe: &Probe, id: PlainId) -> String {
-    let heading = Tone::Strong.paint(&format!("node {}", probe.space().format_id(id)));
+fn node(probe: &Probe, names: &Names, id: PlainId) -> String {
+    let heading =
+        Tone::Strong.paint(&format!("node {}", names.label(&probe.space().format_id(id))));
     let Some(node) = probe.snapshot(id) else {
         return format!("\n{heading}: {}\n", Tone::Bad.paint("unreachable"));
     };
+    let target =
+        |pointer: &Pointer| pointer.to.as_deref().map_or("-".to_owned(), |it| names.label(it));
     let successor = |pointer: &Pointer| {
         let fault = fault(pointer, "wrong").map(|fault| format!(" ({})", Tone::Bad.paint(&fault)));
         target(pointer) + &fault.unwrap_or_default()
@@ -58,11 +71,12 @@ fn node(probe: &Probe, id: PlainId) -> String {
         ]);
     }
     let noun = if successors.len() == 1 { "successor" } else { "successors" };
-    format!("\n{heading}: {noun} {}\n{}", successors.join(", "), table.aligned())
-}
-
-fn target(pointer: &Pointer) -> String {
-    pointer.to.clone().unwrap_or("-".to_owned())
+    let predecessor = node.predecessor.as_ref().map_or("none".to_owned(), successor);
+    format!(
+        "\n{heading}: {noun} {}\n  predecessor {predecessor}\n{}",
+        successors.join(", "),
+        table.aligned()
+    )
 }
 
 /// `word` is for a pointer to the wrong live node.

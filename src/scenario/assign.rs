@@ -4,6 +4,7 @@ use super::describe::describe;
 use super::document::Document;
 use super::syntax::{self, Raw};
 use crate::error::{Error, Result};
+use crate::names::PREFIX;
 use crate::time::Time;
 
 /// Why an assignment failed.
@@ -53,16 +54,25 @@ pub(super) fn apply_override(document: &mut Document, path: &str, typed: &str) -
 /// What typed text may mean, the likeliest first: RON, or else a string that lacks its quotes.
 fn readings(typed: &str) -> Vec<Result<Raw>> {
     let parse = |text: &str| syntax::read(text).map_err(|error| describe(&error.code));
-    let (as_ron, as_string) = (parse(&quote_durations(typed)), parse(&syntax::write(&typed)));
+    let (as_ron, as_string) = (parse(&restore_quotes(typed)), parse(&syntax::write(&typed)));
     let looks_like_ron = as_ron.is_ok() || typed.contains(['(', '[', '{', '"']);
     if looks_like_ron { vec![as_ron, as_string] } else { vec![as_string] }
 }
 
-/// Shells eat quotes, so `Constant(10ms)` is taken for `Constant("10ms")`.
-fn quote_durations(typed: &str) -> String {
+/// Shells eat quotes, so `Constant(10ms)` is taken for `Constant("10ms")`, and likewise a name.
+fn restore_quotes(typed: &str) -> String {
     const PUNCTUATION: [char; 8] = ['(', ')', '[', ']', '{', '}', ',', ':'];
     if typed.contains('"') {
         return typed.to_owned();
+    }
+    if let Some((before, named)) = typed.split_once(PREFIX) {
+        let (name, rest) = named.split_at(named.find([',', ')', ']', '}']).unwrap_or(named.len()));
+        return format!(
+            "{}\"{PREFIX}{}\"{}",
+            restore_quotes(before),
+            name.trim(),
+            restore_quotes(rest)
+        );
     }
     let quote = |piece: &str| match piece.trim_end_matches(PUNCTUATION) {
         word if word.parse::<Time>().is_ok() => {

@@ -19,6 +19,7 @@ impl Document {
     ) -> String {
         let SearchSettings { network, routing, lookups, maintenance, .. } = played_under;
         let own = self.overlay.protocol().map(|protocol| protocol.name().to_owned());
+        let own = own.or(self.setup().is_program.then(|| "The program".to_owned()));
         let protocol = own.unwrap_or_else(|| syntax::write(&maintenance.protocol));
         let settings = Self {
             about: format!("{protocol} breaks {}: {}", property.name(), story.breach(property)),

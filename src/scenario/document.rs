@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::syntax::Raw;
 use super::variants::Variants;
 use super::{Expectation, Plot};
+use crate::overlays::chord::node::maintenance::{FingerMode, Protocol};
 use crate::overlays::chord::settings::{Faults, Maintenance, Ring, Routing};
 use crate::overlays::rings_network::Rings;
 use crate::overlays::store::Store;
@@ -112,13 +113,25 @@ impl Document {
             maintenance: self.maintenance.as_ref(),
             churn: self.churn.as_ref().filter(|churn| churn.has_process()),
             same_address: self.churn.as_ref().is_some_and(|it| it.same_address == Some(true)),
+            keeps_predecessors: false,
             script: &self.script,
             search: self.search.as_ref(),
             warmup: self.warmup,
             duration: self.duration,
         };
         let layers = rings_network::Setup { chord, rings: &self.rings };
-        Setup { layers, store: self.store.as_ref(), custom: self.overlay.protocol() }
+        let (custom, is_program) = (self.overlay.protocol(), self.overlay == Selection::Program);
+        Setup { layers, store: self.store.as_ref(), custom, is_program }
+    }
+
+    /// A program gets the ticks of the 2003 paper, and is held to that protocol's invariants.
+    pub(super) fn suit_a_program(&mut self) {
+        if let Some(maintenance) =
+            self.maintenance.as_mut().filter(|_| self.overlay == Selection::Program)
+        {
+            (maintenance.protocol, maintenance.fingers) =
+                (Protocol::Chord2003, FingerMode::OnePerRound);
+        }
     }
 
     /// Only the fields that a run reads.

@@ -94,10 +94,15 @@ impl Inputs {
                     contents.insert((bytes.into(), sheet.map_err(unreadable)?))
                 }
             };
-            let Document { network, churn, .. } = &mut point.settings;
+            let Document { ring, network, churn, .. } = &mut point.settings;
             match churn.as_mut().filter(|_| field == TRACE) {
                 Some(churn) => churns.extend(churn.load(sheet, churns)?.then(|| churn.clone())),
                 None => networks.extend(network.load(sheet, networks)?.then(|| network.clone())),
+            }
+            if let Some(trace) = churn.as_mut().and_then(|churn| churn.events.as_mut())
+                && let Some(placed) = trace.on_ring(ring.bits.0)
+            {
+                *trace = placed.into();
             }
         }
         Ok(())

@@ -5,8 +5,10 @@ pub(crate) mod bundled;
 mod counterexample;
 mod describe;
 mod document;
+mod dump;
 mod expect;
 mod inputs;
+mod names;
 mod plan;
 mod plot;
 mod script;
@@ -24,7 +26,8 @@ pub(crate) use plot::Plot;
 pub(crate) use sweep::{Param, PlannedPoint};
 pub(crate) use variants::VARIANT;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Invalid, Result};
+use crate::overlays::Selection;
 use crate::text;
 use source::Source;
 
@@ -92,6 +95,22 @@ impl Scenario {
     /// The question that it answers.
     pub(crate) fn about(&self) -> &str {
         &self.document.about
+    }
+
+    /// Has a user's program run in Chord's place, unless the scenario already says where it runs.
+    pub(crate) fn hand_to_program(&mut self) -> Result<()> {
+        let points = sweep::expand(&self.document, &self.source)?;
+        let is_run = |overlay| points.iter().any(|point| point.settings.overlay == overlay);
+        if !is_run(Selection::Program) {
+            if !is_run(Selection::Chord) || self.document.overlay != Selection::Chord {
+                let error = Error::new(
+                    "a program stands in for Chord, and this scenario has another overlay",
+                );
+                return Err(self.source.blame(Invalid { path: "overlay".to_owned(), error }));
+            }
+            self.document.overlay = Selection::Program;
+        }
+        Ok(())
     }
 
     /// Puts `group/` in front of the name.

@@ -6,8 +6,9 @@ use super::document::Document;
 use super::inputs::Inputs;
 use super::source::{Source, overlaps};
 use super::sweep::{self, Param, Picker, PlannedPoint};
-use super::{Expectation, OVERRIDDEN, Plot, Scenario, syntax};
+use super::{Expectation, OVERRIDDEN, Plot, Scenario, names, syntax};
 use crate::error::{Error, Invalid, Result, require};
+use crate::names::Names;
 use crate::overlays;
 
 const MAX_RUNS: u64 = 1_000_000;
@@ -27,6 +28,8 @@ pub(crate) struct Plan {
     /// Peak bytes of the largest run.
     pub memory: u64,
     pub warnings: Vec<String>,
+    /// Those of the first point.
+    pub names: Names,
     /// What was found in the input files.
     pub facts: Vec<String>,
     /// The name and the bytes of each input file, for the result's copy.
@@ -49,12 +52,28 @@ impl Plan {
             (points, document) = (sweep::expand(&renamed, source)?, renamed);
         }
         let (mut facts, mut doubts) = (Vec::new(), Vec::new());
-        points.iter_mut().try_for_each(|point| inputs.load(point, source))?;
+        // An `at` picks a point by what was written, so it looks at them before these changes.
+        let has_names = names::has_names(&document);
+        let is_changed = has_names || points.iter().any(|it| it.settings.setup().is_program);
+        let (as_written, mut placed) = (is_changed.then(|| points.clone()), Vec::new());
+        for point in &mut points {
+            if has_names {
+                placed.push(
+                    names::place(&mut point.settings).map_err(|it| blame(it, point, source))?,
+                );
+            }
+            point.settings.suit_a_program();
+            inputs.load(point, source)?;
+        }
 
         let (mut runs, mut memory, mut warnings) = (0, 0, Vec::new());
-        for point in &points {
+        for (position, point) in points.iter().enumerate() {
             runs = point.settings.repeats.0.saturating_add(runs);
-            validate(&point.settings, runs).map_err(|invalid| blame(invalid, point, source))?;
+            let explain = |invalid| match placed.get(position) {
+                Some(placed) => placed.explain(invalid),
+                None => invalid,
+            };
+            validate(&point.settings, runs).map_err(|it| blame(explain(it), point, source))?;
             let (found, doubted) = inputs.check(point)?;
             add_new(&mut facts, found);
             add_new(&mut doubts, doubted);
@@ -68,7 +87,7 @@ impl Plan {
             }
         }
 
-        let mut picker = Picker::new(&points, source);
+        let mut picker = Picker::new(as_written.as_ref().unwrap_or(&points), source);
         let mut expectations = Vec::new();
         for item in &mut document.expect {
             // These were checked against the file's own sweep; an override may have moved it since.
@@ -100,8 +119,10 @@ impl Plan {
             scenario.overridden.iter().map(|path| assignment(&document, path)).collect();
         let (name, about) = (scenario.name.clone(), document.about);
         let (warnings, inputs) = ([doubts, warnings].concat(), inputs.into_copies());
+        let names = placed.first().map(|it| it.names(points[0].settings.ring.bits.0));
         Ok(Self {
             name,
+            names: names.unwrap_or_default(),
             about,
             resolved,
             overrides,

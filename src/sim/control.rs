@@ -67,6 +67,27 @@ pub(crate) enum ChurnEvent {
     Traced,
 }
 
+/// One event, for those who follow a run an event at a time.
+pub(crate) enum Occurrence {
+    Plan(Plan),
+    Message(Heard),
+    /// Of this node.
+    Timer(PlainId),
+    Other,
+}
+
+/// A message that has reached a running node.
+#[derive(Clone)]
+pub(crate) struct Heard {
+    pub name: &'static str,
+    pub contents: Option<String>,
+    /// `None` if the sender has gone.
+    pub from: Option<PlainId>,
+    pub to: PlainId,
+    pub traffic: Traffic,
+    pub tokens: [Option<Token>; 2],
+}
+
 /// A message that has been taken out of the network.
 pub(crate) struct Intercepted {
     pub name: &'static str,
@@ -125,6 +146,10 @@ pub(crate) trait Advance {
     /// Applies messages, timers and random lookups in their order, until something else is due or
     /// the `budget` of events is spent. `None` with some budget left means that nothing will happen.
     fn advance(&mut self, budget: &mut u64) -> Option<Plan>;
+    /// Applies one event, or gives the plan that is due. `None` means that nothing will happen.
+    fn advance_once(&mut self) -> Option<Occurrence>;
+    /// From now on, and in the warm-up too.
+    fn trace_every_lookup(&mut self);
     /// Makes the plan, or moves it.
     fn appoint(&mut self, after: Time, plan: Plan);
 

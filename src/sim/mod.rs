@@ -31,7 +31,7 @@ mod workload;
 mod world;
 
 pub(crate) use churn::Churn;
-pub(crate) use control::{Control, Observe, Plan};
+pub(crate) use control::{Control, Heard, Observe, Occurrence, Plan};
 pub(crate) use digest::Digest;
 pub(crate) use distribution::Distribution;
 pub(crate) use findings::{Finding, Findings};

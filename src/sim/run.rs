@@ -1,5 +1,7 @@
 //! One run: a world, and what happens to it by the scenario.
 
+use std::mem;
+
 use serde::{Deserialize, Serialize};
 
 use super::driver::{Driver, Holding};
@@ -74,7 +76,7 @@ impl<W: Control + ?Sized> Run<W> {
 
     /// Applies up to this many `events`, and returns whether more may follow. `before` is shown the
     /// world just before each plan is carried out.
-    pub fn advance(&mut self, events: u64, before: &mut dyn FnMut(&W, Plan)) -> bool {
+    fn advance(&mut self, events: u64, before: &mut dyn FnMut(&W, Plan)) -> bool {
         let mut left = events;
         let is_paused = self.spend(&mut left, before);
         self.events += events - left;
@@ -85,41 +87,52 @@ impl<W: Control + ?Sized> Run<W> {
     fn spend(&mut self, events: &mut u64, before: &mut dyn FnMut(&W, Plan)) -> bool {
         while let Some(plan) = self.world.advance(events) {
             before(&self.world, plan);
-            match (plan, &mut self.driver) {
-                (Plan::Pause, _) => return true,
-                (Plan::ExactLookup(position), _) => {
-                    let (from, key) = self.exact_lookups[position];
-                    self.world.start_lookup(from, key);
-                }
-                (Plan::End, driver) => {
-                    let ended =
-                        driver.take().map(|it| it.end(self.world.erased(), &mut self.metrics));
-                    self.world.end(ended.unwrap_or_default(), &mut self.metrics);
-                }
-                (_, None) => {}
-                (plan, Some(driver)) => driver.carry_out(self.world.erased(), plan),
+            if plan == Plan::Pause {
+                return true;
             }
+            self.carry_out(plan);
         }
         false
     }
 
+    /// Does what the world has said is due.
+    pub fn carry_out(&mut self, plan: Plan) {
+        match (plan, &mut self.driver) {
+            (Plan::ExactLookup(position), _) => {
+                let (from, key) = self.exact_lookups[position];
+                self.world.start_lookup(from, key);
+            }
+            (Plan::End, driver) => {
+                let ended = driver.take().map(|it| it.end(self.world.erased(), &mut self.metrics));
+                self.world.end(ended.unwrap_or_default(), &mut self.metrics);
+            }
+            (_, None) => {}
+            (plan, Some(driver)) => driver.carry_out(self.world.erased(), plan),
+        }
+    }
+
     /// Runs to the end, and until the last lookup has ended.
-    pub fn finish(mut self, watcher: &mut dyn Watcher) -> Result<Outputs> {
+    pub fn finish(&mut self, watcher: &mut dyn Watcher) -> Result<Outputs> {
         while self.advance_with_checks(&mut |_, _| {})? && !self.world.has_nothing_to_wait_for() {
             self.inform(watcher);
         }
         let timeline = self.world.finish(&mut self.metrics);
         self.inform(watcher);
         let (digest, findings) = (self.world.digest(), self.world.findings().found.clone());
-        Ok(Outputs { metrics: self.metrics, digest, timeline, findings })
+        Ok(Outputs { metrics: mem::take(&mut self.metrics), digest, timeline, findings })
     }
 
-    pub(super) fn wait(&mut self, span: Time) -> Result<()> {
+    pub fn wait(&mut self, span: Time) -> Result<()> {
         self.world.appoint(span, Plan::Pause);
         let mut is_over = false;
         while self.advance_with_checks(&mut |_, plan| is_over |= plan == Plan::Pause)? && !is_over {
         }
         Ok(())
+    }
+
+    /// Whether the ring is living, and its run has not ended.
+    pub fn is_living(&self) -> bool {
+        self.driver.is_some()
     }
 
     /// Does now what a step of the script would.
@@ -143,8 +156,9 @@ impl<W: Control + ?Sized> Run<W> {
     }
 }
 
-/// Runs one lookup to its end, on a `world` that traces them.
+/// Runs one lookup to its end. No timer ticks meanwhile, and the script and the churn stand still.
 pub(crate) fn trace_lookup(world: &mut dyn Control, from: PlainId, key: PlainId) -> Result<Trace> {
+    let [from, key] = [from, key].map(|id| id.on_ring(world.space().bits().into()));
     if let Some(outside) = [from, key].into_iter().find(|&id| !world.space().contains(id)) {
         let bits = world.space().bits();
         return Err(Error::new(format!("{outside} is past the end of a ring of {bits} bits")));
@@ -153,16 +167,17 @@ pub(crate) fn trace_lookup(world: &mut dyn Control, from: PlainId, key: PlainId)
         let error = Error::new(format!("a lookup cannot start at {from}: no live node is there"));
         return Err(error.help(format!("the member that owns that id is {}", world.owner_of(from))));
     }
+    let start = world.now();
+    world.trace_every_lookup();
     world.start_lookup(from, key);
+    let is_it = |trace: &Trace| (trace.started, trace.key) == (start, key);
     let mut events = 0;
     loop {
-        let mut left = EVENTS_BETWEEN_CHECKS;
-        while world.advance(&mut left).is_some() {}
-        events += EVENTS_BETWEEN_CHECKS - left;
-        world.check_progress(events)?;
-        if let Some(trace) = world.take_traces().pop() {
+        if let Some(trace) = world.take_traces().into_iter().rfind(is_it) {
             return Ok(trace);
         }
-        assert_eq!(left, 0, "every lookup has a deadline");
+        world.check_progress(events)?;
+        events += 1;
+        world.advance_once().expect("every lookup has a deadline");
     }
 }

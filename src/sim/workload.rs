@@ -33,6 +33,8 @@ pub(crate) enum KeyChoice {
     },
     /// The position just behind the origin: the longest way round.
     Farthest,
+    /// Each key in turn from the first node, then from the second, and so on.
+    Every,
 }
 
 /// Which node a lookup has to find.

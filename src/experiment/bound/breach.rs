@@ -47,7 +47,7 @@ mod tests {
         settings.ring.bits = Count(5);
         settings.ring.members = Some([1, 4, 8, 12, 14, 21, 28].map(PlainId::from).into());
         settings.ring.overrides.0.extend(overrides.iter().map(|&(id, it)| (id.into(), it.clone())));
-        let mut ring = overlays::probe(&settings.setup());
+        let mut ring = overlays::probe(&settings.setup(), None).unwrap();
         let trace = ring.lookup(origin.into(), 31.into()).unwrap();
         Breach::find(&ring, &trace)
     }

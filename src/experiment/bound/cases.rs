@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use crate::id::{Id, PlainId, Space, Wide};
 use crate::overlays::chord::settings::Ring;
-use crate::overlays::{self};
 use crate::scenario::Document;
 use crate::sim::random::{self, Generator};
 use crate::sim::start::Layout;
@@ -60,7 +59,7 @@ impl Case {
 fn worst_case(space: Space) -> BTreeSet<Wide> {
     let (mut settings, bits) = (Document::default(), Count(space.bits().into()));
     settings.ring = Ring { bits, nodes: Some(bits), layout: Layout::WorstCase, ..settings.ring };
-    overlays::probe(&settings.setup()).members().map(|id| space.place(id)).collect()
+    settings.setup().engine().starting_ids().into_iter().map(|id| space.place(id)).collect()
 }
 
 /// Members crowd towards a few centres at every scale, which is what makes paths long.

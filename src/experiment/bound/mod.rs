@@ -75,7 +75,7 @@ impl Bound {
         settings.ring.bits = Count(self.space.bits().into());
         settings.ring.members = Some(members.clone());
         settings.faults.missing_fingers = self.missing_fingers;
-        let mut ring = overlays::probe(&settings.setup());
+        let mut ring = overlays::probe(&settings.setup(), None)?;
 
         let mut findings = Findings { rings: 1, ..Findings::default() };
         for (from, key) in lookups {

@@ -20,7 +20,7 @@ mod start;
 
 pub(super) use checker::RingChecker;
 pub(crate) use forecast::Forecast;
-pub(super) use ring::OnChord;
+pub(super) use ring::{OnChord, fingers_of};
 pub(crate) use script::{Action, MESSAGE_NAMES};
 pub(crate) use search::SearchSettings;
 pub(crate) use settings::Setup;

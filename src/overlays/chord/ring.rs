@@ -5,8 +5,8 @@ use std::iter;
 
 use super::node::{Chord, Node, Report, Rules};
 use crate::id::{Id, Space};
-use crate::protocol::{self, Address, Peer};
-use crate::sim::{Members, NodeStore, Observe, Oracle, Overlay, World};
+use crate::protocol::{Address, Peer};
+use crate::sim::{Members, Observe, Oracle, Overlay, World};
 use crate::time::Time;
 
 /// Chord, or an overlay that wraps it. Chord's checkers and its search work on either.
@@ -14,6 +14,11 @@ pub(crate) trait OnChord: Overlay<Node: Borrow<Node<Self::Id>>> {
     fn chord_rules(&self) -> &Rules;
 
     fn chord_report(report: &Self::Report) -> Option<&Report<Self::Id>>;
+
+    /// The finger in each slot, for a node that may hold the right nodes in the wrong slots.
+    fn stated_fingers(_node: &Self::Node) -> Option<&[Option<Peer<Self::Id>>]> {
+        None
+    }
 }
 
 impl<I: Id> OnChord for Chord<I> {
@@ -46,16 +51,32 @@ pub(super) trait Nodes<I> {
     fn get(&self, address: Address) -> Option<&Node<I>>;
 
     fn iter(&self) -> Box<dyn Iterator<Item = &Node<I>> + '_>;
+
+    fn stated_fingers(&self, address: Address) -> Option<&[Option<Peer<I>>]>;
 }
 
-impl<I, N: protocol::Node + Borrow<Node<I>>> Nodes<I> for NodeStore<N> {
-    fn get(&self, address: Address) -> Option<&Node<I>> {
-        self.get(address).map(N::borrow)
+impl<P: OnChord> Nodes<P::Id> for World<P> {
+    fn get(&self, address: Address) -> Option<&Node<P::Id>> {
+        self.nodes.get(address).map(Borrow::borrow)
     }
 
-    fn iter(&self) -> Box<dyn Iterator<Item = &Node<I>> + '_> {
-        Box::new(self.iter().map(N::borrow))
+    fn iter(&self) -> Box<dyn Iterator<Item = &Node<P::Id>> + '_> {
+        Box::new(self.nodes.iter().map(Borrow::borrow))
     }
+
+    fn stated_fingers(&self, address: Address) -> Option<&[Option<Peer<P::Id>>]> {
+        P::stated_fingers(self.nodes.get(address)?)
+    }
+}
+
+/// The finger in each slot of the node that runs at `address`.
+pub(crate) fn fingers_of<P: OnChord>(
+    world: &World<P>,
+    address: Address,
+) -> Option<Vec<Option<Peer<P::Id>>>> {
+    let ring = RingView::of(world);
+    let node = ring.nodes.get(address)?;
+    Some((0..ring.rules.slots.count()).map(|slot| ring.finger_of(node, slot)).collect())
 }
 
 impl<'a, I: Id> RingView<'a, I> {
@@ -65,7 +86,7 @@ impl<'a, I: Id> RingView<'a, I> {
             now: world.now(),
             is_measuring: world.is_measuring(),
             rules: world.protocol.chord_rules(),
-            nodes: &world.nodes,
+            nodes: world,
             oracle: world.oracle(),
             members: &world.members,
             slots: world.slots(),

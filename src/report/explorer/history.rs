@@ -5,12 +5,15 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::id::Space;
-use crate::overlays::chord::inspect::recorder::{Frame, Limit, Occasion, Recording};
+use crate::overlays::chord::inspect::recorder::{Cause, Frame, Limit, Occasion, Recording};
 use crate::overlays::chord::inspect::{Pointer, Snapshot, Standing};
 use crate::report::number::{counted, significant};
 use crate::report::story::Narrator;
-use crate::sim::{Action, Finding};
+use crate::sim::{Action, Finding, Heard, Trace};
 use crate::time::Time;
+
+const MOST_CAUSES: usize = 12;
+const LONGEST_MESSAGE: usize = 120;
 
 /// A frame, as the page shows it.
 #[derive(Serialize)]
@@ -21,7 +24,10 @@ pub(super) struct FrameText<'a> {
     message: Option<[String; 2]>,
     /// What happened, each with the node that it happened to.
     changes: Vec<(&'a str, String)>,
-    /// Only those that differ from the frame_in_words before.
+    /// The messages and timers that brought that about.
+    causes: Vec<String>,
+    lookup: Option<&'a Trace>,
+    /// Only those that differ from the frame before.
     nodes: &'a [Snapshot],
     findings: &'a [Finding],
 }
@@ -68,6 +74,13 @@ fn frame_in_words<'a>(
         Occasion::Start => "The starting ring".to_owned(),
         Occasion::Scripted(action) => step(action, space),
         Occasion::Unscripted => headline.unwrap_or("Maintenance".to_owned()),
+        Occasion::Lookup(trace) => {
+            format!(
+                "{} looks up key {}",
+                space.format_id(trace.path[0]),
+                space.format_id(trace.key)
+            )
+        }
         Occasion::End => "The end of the run".to_owned(),
     };
     let message = match frame.occasion {
@@ -77,7 +90,45 @@ fn frame_in_words<'a>(
         _ => None,
     };
     let (nodes, findings) = (&frame.nodes, &frame.findings);
-    FrameText { at: seconds(frame.at), title, message, changes, nodes, findings }
+    let lookup = if let Occasion::Lookup(trace) = &frame.occasion { Some(&**trace) } else { None };
+    let mut causes =
+        Vec::from_iter(frame.causes.iter().take(MOST_CAUSES).map(|it| cause(it, space)));
+    if let more @ 1.. = frame.causes.len().saturating_sub(MOST_CAUSES) {
+        causes.push(format!("and {more} more"));
+    }
+    FrameText { at: seconds(frame.at), title, message, changes, causes, lookup, nodes, findings }
+}
+
+fn cause(cause: &Cause, space: Space) -> String {
+    let Heard { name, contents, from, to, .. } = match cause {
+        Cause::Message(heard) => heard,
+        Cause::Timer(node) => {
+            return format!("{} stops waiting for a reply", space.format_id(*node));
+        }
+    };
+    let to = space.format_id(*to);
+    let says = match *name {
+        "Ask" => format!("asks {to} for the next hop"),
+        "Route" => format!("passes the lookup on to {to}"),
+        "Decided" => format!("tells {to} the next hop or the owner"),
+        "AskView" => format!("asks {to} for its predecessor and successors"),
+        "View" => format!("tells {to} its predecessor and successors"),
+        "Notify" => format!("notifies {to} that it may be its predecessor"),
+        "Ping" => format!("pings {to}"),
+        "Ack" => format!("shows {to} that it lives"),
+        "Pending" => format!("tells {to} to wait"),
+        "Evict" => format!("tells {to} of a silent node"),
+        "Newcomer" => format!("tells {to} of a newcomer between them"),
+        "TakePredecessor" | "TakeLastEntry" => format!("tells {to} that it leaves"),
+        _ => format!(
+            "sends {to} {}",
+            console::truncate_str(contents.as_deref().unwrap_or(name), LONGEST_MESSAGE, "…")
+        ),
+    };
+    format!(
+        "{} {says}",
+        from.map_or("A node that has gone".to_owned(), |from| space.format_id(from))
+    )
 }
 
 fn seconds(time: Time) -> String {

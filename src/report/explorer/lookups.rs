@@ -4,6 +4,7 @@
 //! go the same way. One lookup stands for each such arc, and one more for the origin's own id.
 
 use std::collections::BTreeMap;
+use std::iter;
 
 use serde::{Serialize, Serializer};
 
@@ -69,7 +70,12 @@ struct Ending {
 
 impl Lookups {
     /// `ids` are all that the ring was built from, in order.
-    pub fn run(setup: &Setup<'_>, ids: &[PlainId], probe: &mut Probe) -> Result<Self> {
+    pub fn run(
+        setup: &Setup<'_>,
+        ids: &[PlainId],
+        probe: &mut Probe,
+        progress: &dyn Fn(f64),
+    ) -> Result<Self> {
         let (space, mut members) = (probe.space(), probe.snapshots());
         let crashed = |id| Snapshot::blank(space.format_id(id), Standing::Gone);
         let nodes = ids.iter().map(|&id| members.remove(&id).unwrap_or_else(|| crashed(id)));
@@ -88,25 +94,31 @@ impl Lookups {
             let (mut routes, is_running) = (Vec::new(), probe.table(origin).is_some());
             for key in keys.chain([origin]).filter(|_| is_running) {
                 let trace = probe.lookup(origin, key)?;
-                let reasons = Explanation::calling_the_key(KEY, &trace, probe, &setup.routing);
-                routes.push(all.route(&trace, reasons.steps, &catalog));
+                let reasons = match setup.is_program {
+                    true => Vec::new(),
+                    false => Explanation::calling_the_key(KEY, &trace, probe, &setup.routing).steps,
+                };
+                routes.push(all.route(&trace, reasons, &catalog));
             }
+            progress(1.0 / ids.len() as f64);
             all.routes.push(routes);
         }
         Ok(all)
     }
 
+    /// A user's program gives no `reasons`, and may answer with an id that is no node's.
     fn route(&mut self, trace: &Trace, reasons: Vec<Reasoning>, catalog: &Catalog<'_>) -> Route {
         let positions = |ids: &[PlainId]| ids.iter().map(|&id| catalog.position(id)).collect();
         let mut silent = trace.silent_hops.iter().chain(&trace.silent_owners);
         self.depends_on_chance |=
             silent.any(|&id| self.nodes[catalog.position(id)].standing == Standing::Member);
-        let steps = trace.steps.iter().zip(reasons);
+        let steps =
+            trace.steps.iter().zip(reasons.into_iter().map(Some).chain(iter::repeat_with(|| None)));
         let steps = steps.map(|(step, why)| self.steps.add(catalog.step(trace, step, why)));
         let ending = self.endings.add(Ending {
             outcome: trace.outcome.name(),
             owner: catalog.position(trace.owner),
-            answer: trace.answer.ok().map(|answer| catalog.position(answer)),
+            answer: trace.answer.ok().and_then(|answer| catalog.ids.binary_search(&answer).ok()),
             cause: trace.answer.err().map(meaning),
             silent_owners: positions(&trace.silent_owners),
         });
@@ -129,7 +141,7 @@ impl<'a> Catalog<'a> {
         self.ids.binary_search(&id).expect("a starting ring names only its own nodes")
     }
 
-    fn step(&self, trace: &Trace, step: &sim::Step, why: Reasoning) -> Step {
+    fn step(&self, trace: &Trace, step: &sim::Step, why: Option<Reasoning>) -> Step {
         let passage = |next| match () {
             _ if trace.silent_hops.contains(&next) => Passage::Silent,
             _ if trace.steps.iter().any(|step| step.node == next) => Passage::Taken,
@@ -142,12 +154,17 @@ impl<'a> Catalog<'a> {
         let examined = |Entry { node, known_as, finding }| {
             finding.map(|finding| (self.spelt[&node], known_as, finding))
         };
-        Step {
-            node: self.position(step.node),
-            hop,
-            reason: format!("{}, so {}.", why.test, why.reason),
-            examined: why.table.into_iter().filter_map(examined).collect(),
-        }
+        let node = self.position(step.node);
+        let Some(why) = why else {
+            let reason = if hop.is_some() {
+                "the program goes on to the next node."
+            } else {
+                "the program visits no other node."
+            };
+            return Step { node, hop, reason: reason.to_owned(), examined: Vec::new() };
+        };
+        let reason = format!("{}, so {}.", why.test, why.reason);
+        Step { node, hop, reason, examined: why.table.into_iter().filter_map(examined).collect() }
     }
 }
 

@@ -13,6 +13,7 @@ use super::number::counted;
 use super::page::Page;
 use super::table::Tone;
 use crate::error::Result;
+use crate::names::Names;
 use crate::overlays::chord::inspect::Probe;
 use crate::overlays::chord::inspect::recorder::Recording;
 use crate::scenario::Plan;
@@ -37,6 +38,7 @@ const MODULES: &[&str] = &[
 #[derive(Serialize)]
 struct Data<'a> {
     bits: u32,
+    names: &'a Names,
     lookups: Lookups,
     history: Vec<history::FrameText<'a>>,
 }
@@ -46,10 +48,11 @@ pub(crate) fn page(
     plan: &Plan,
     probe: &mut Probe,
     recording: Option<&Recording>,
+    progress: &dyn Fn(f64),
 ) -> Result<String> {
     let (point, bits) = (&plan.points[0], probe.space().bits());
     let setup = point.settings.setup();
-    let lookups = Lookups::run(&setup, &setup.engine().starting_ids(), probe)?;
+    let lookups = Lookups::run(&setup, &setup.engine().starting_ids(), probe, progress)?;
     let history =
         recording.map(|all| history::frames_in_words(all, probe.space())).unwrap_or_default();
 
@@ -73,7 +76,11 @@ pub(crate) fn page(
     }
     let resolved = Text(&plan.resolved);
     put!(page.body, "<details><summary>The scenario</summary><pre>{resolved}</pre></details>");
-    put!(page.body, "{}", json_island("data", &Data { bits, lookups, history }));
+    put!(
+        page.body,
+        "{}",
+        json_island("data", &Data { bits, names: &plan.names, lookups, history })
+    );
     put!(page.body, "<script type=\"module\">\n{}</script>", script());
     Ok(page.finish())
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rand::{Rng, RngExt};
 use rand_distr::Zipf;
 
-use crate::id::{Id, Space};
+use crate::id::{Id, Space, Wide};
 use crate::sim::portable::Portable;
 use crate::sim::random::{self, Generator, RunSeed, Stream};
 use crate::sim::workload::KeyChoice;
@@ -17,6 +17,8 @@ const AHEAD: usize = 4;
 pub(super) struct Arrivals<I> {
     rng: Generator,
     space: Space,
+    /// Of the starting ring.
+    nodes: usize,
     keys: KeyChoice,
     ranks: Option<Zipf<Portable>>,
     /// With a rank, this fixes a popular key's place on the ring.
@@ -56,6 +58,7 @@ impl<I: Id> Arrivals<I> {
             rank_seed: rng.next_u64(),
             rng,
             space: setup.ids.space(),
+            nodes: setup.ids.size(),
             keys,
             ranks,
             poisson: Poisson::new(lookups.per_second),
@@ -93,9 +96,14 @@ impl<I: Id> Arrivals<I> {
     #[inline]
     fn draw(&mut self) {
         let gap = self.poisson.gap(&mut self.rng);
-        let origin = self.rng.next_u64();
+        let mut origin = self.rng.next_u64();
         let key = match (self.keys, self.ranks) {
             (KeyChoice::Farthest, _) => None,
+            (KeyChoice::Every, _) => {
+                let key;
+                (origin, key) = self.next_in_turn();
+                Some(key)
+            }
             (_, Some(ranks)) => {
                 let rank = self.rng.sample(ranks).0 as u64;
                 Some(self.space.random(&mut random::generator_of([self.rank_seed, rank])))
@@ -104,6 +112,15 @@ impl<I: Id> Arrivals<I> {
         };
         self.coming[self.next % AHEAD] = Arrival { gap, origin, key };
         self.next += 1;
+    }
+
+    /// The word that picks its origin, and its key.
+    #[cold]
+    fn next_in_turn(&self) -> (u64, I) {
+        let (turn, nodes) = (self.next as u64, self.nodes as u128);
+        let origin = u128::from(turn.unbounded_shr(self.space.bits())) % nodes;
+        let key = self.space.add(0.into(), Wide::from(turn));
+        ((origin << 64).div_ceil(nodes) as u64, self.space.place(key))
     }
 
     #[inline]

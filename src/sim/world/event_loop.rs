@@ -8,7 +8,7 @@ use crate::cache::prefetch;
 use crate::error::Result;
 use crate::id::{Id, PlainId};
 use crate::protocol::{Address, Cause, Input, Node, Token, Traffic, Wire};
-use crate::sim::control::{Advance, CheckerEvent, Intercept};
+use crate::sim::control::{Advance, CheckerEvent, Heard, Intercept, Occurrence};
 use crate::sim::measure::{Metrics, Timeline};
 use crate::sim::queue::Due;
 use crate::sim::{Action, Digest, Observe, Plan, Trace};
@@ -45,6 +45,29 @@ impl<P: Overlay> Advance for World<P> {
             }
         }
         None
+    }
+
+    fn advance_once(&mut self) -> Option<Occurrence> {
+        Some(match self.host.queue.pop(|_, _| {})? {
+            Due::Event(event) => match mem::take(event) {
+                Event::Delivery(delivery) => self.deliver_and_tell(delivery),
+                Event::Planned(plan) => Occurrence::Plan(plan),
+            },
+            Due::Arrival => {
+                self.start_random_lookup();
+                Occurrence::Other
+            }
+            Due::Timer(token) => {
+                let owner = self.host.queue.timer(token).and_then(|it| self.id_at(it.owner));
+                self.fire_now(token);
+                owner.map_or(Occurrence::Other, Occurrence::Timer)
+            }
+            Due::Appointment(plan) => Occurrence::Plan(plan),
+        })
+    }
+
+    fn trace_every_lookup(&mut self) {
+        self.host.lookups.trace_all();
     }
 
     fn appoint(&mut self, after: Time, plan: Plan) {
@@ -138,7 +161,9 @@ impl<P: Overlay> Advance for World<P> {
     }
 
     fn check_progress(&self, events: u64) -> Result<()> {
-        self.check_backlog().and_then(|()| self.check_pace(events))
+        self.protocol.check()?;
+        self.check_backlog()?;
+        self.check_pace(events)
     }
 
     fn has_nothing_to_wait_for(&self) -> bool {
@@ -163,6 +188,29 @@ impl<P: Overlay> World<P> {
             self.delivered.add(traffic, is_counted.into());
             self.hear_reports();
         }
+    }
+
+    /// The one copy of [`Self::deliver`] that serves every caller but the loop.
+    #[inline(never)]
+    pub(super) fn deliver_apart(&mut self, delivery: Delivery<P::Message>) {
+        self.deliver(delivery);
+    }
+
+    fn deliver_and_tell(&mut self, delivery: Delivery<P::Message>) -> Occurrence {
+        let Delivery { ref message, from, to, traffic } = delivery;
+        let ends =
+            self.id_at(to).filter(|_| !self.is_cut(from, to)).map(|to| (self.id_at(from), to));
+        let heard = ends.map(|(from, to)| {
+            let (name, contents) = (message.name(), message.contents().map(str::to_owned));
+            Heard { name, contents, from, to, traffic, tokens: message.tokens() }
+        });
+        self.deliver_apart(delivery);
+        heard.map_or(Occurrence::Other, Occurrence::Message)
+    }
+
+    /// Gives the node at `address` one of the overlay's own commands.
+    pub fn command(&mut self, address: Address, traffic: Traffic, command: P::Command) {
+        self.apply(address, traffic, Input::Command(command));
     }
 
     pub(super) fn fire(&mut self, token: Token) {

@@ -159,6 +159,11 @@ impl<P: Overlay> Context<P> for NodeContext<'_, P> {
         self.host.links.round_trip(|| (self.machine_of(self.address), self.machine_of(peer)))
     }
 
+    fn pending_per_node(&self) -> usize {
+        let Host { queue, machines, lookups, .. } = &*self.host;
+        (queue.events() + queue.timer_count()) / (machines.len() + lookups.open_count())
+    }
+
     fn traffic(&mut self) -> &mut Traffic {
         &mut self.traffic
     }

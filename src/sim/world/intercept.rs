@@ -37,7 +37,7 @@ impl<P: Overlay> Intercept for World<P> {
     }
 
     fn deliver_now(&mut self, message: Intercepted) {
-        self.deliver(delivery(message));
+        self.deliver_apart(delivery(message));
     }
 
     fn put_back(&mut self, message: Intercepted) {

@@ -4,6 +4,7 @@ use std::any::Any;
 
 use super::World;
 use super::host::Event;
+use crate::error::Result;
 use crate::id::PlainId;
 use crate::protocol::{Address, Input, Peer, Protocol, Token, Traffic};
 use crate::sim::control::{CheckerEvent, Plan};
@@ -40,6 +41,11 @@ pub(crate) trait Overlay: Protocol {
 
     /// A node that has yet to join.
     fn joiner(&self, me: Peer<Self::Id>, acquaintances: Vec<Peer<Self::Id>>) -> Self::Node;
+
+    /// Fails if the run must not go on.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// Watches a living ring, and may drive a workload of the overlay's own. Every checker hears of

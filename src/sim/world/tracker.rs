@@ -20,6 +20,7 @@ pub(super) struct LookupTracker<P: Overlay> {
     original: Option<Vec<Peer<P::Id>>>,
     /// Lookups that have ended and are yet to be taken. `None` when nobody wants them.
     traces: Option<Vec<Trace>>,
+    traces_warmup: bool,
 }
 
 struct Open<I> {
@@ -43,7 +44,21 @@ struct Details {
 impl<I: Id, P: Overlay<Id = I>> LookupTracker<P> {
     pub fn new(space: Space, tracing: bool, original: Option<Vec<Peer<P::Id>>>) -> Self {
         let (open, stats, traces) = (Slab::new(), LookupStats::new(), tracing.then(Vec::new));
-        Self { space, open, opened: 0, stats, timeline: None, original, traces }
+        Self {
+            space,
+            open,
+            opened: 0,
+            stats,
+            timeline: None,
+            original,
+            traces,
+            traces_warmup: false,
+        }
+    }
+
+    pub fn trace_all(&mut self) {
+        self.traces.get_or_insert_default();
+        self.traces_warmup = true;
     }
 
     pub fn open_count(&self) -> usize {
@@ -138,10 +153,8 @@ impl<I: Id, P: Overlay<Id = I>> LookupTracker<P> {
         direct: Option<Time>,
         oracle: &Oracle<I>,
     ) {
-        let Some(Open { key, started, ordinal: Some(ordinal), details }) = self.open.remove(ticket)
-        else {
-            return;
-        };
+        let open = self.open.remove(ticket).filter(|it| it.ordinal.is_some() || self.traces_warmup);
+        let Some(Open { key, started, ordinal, details }) = open else { return };
         let original_owner = self.original.as_ref().map(|members| P::owner(members, key).id());
         let is_right = |answer: Peer<I>| {
             original_owner.map_or_else(|| P::is_owner(oracle, answer, key), |id| answer.id() == id)
@@ -156,14 +169,18 @@ impl<I: Id, P: Overlay<Id = I>> LookupTracker<P> {
             .map(|details| (details.silent_hops.len(), details.silent_owners.len()));
         let (timeouts, owner_timeouts) = silences.unwrap_or_default();
         let (cause, latency) = (answer.err(), now - started);
-        let judged =
-            Judged { ordinal, outcome, cause, hops, latency, direct, timeouts, owner_timeouts };
-        self.stats.record(&judged);
-        if let Some(timeline) = &mut self.timeline {
-            timeline.row_at(started).record(&judged);
+        if let Some(ordinal) = ordinal {
+            let judged =
+                Judged { ordinal, outcome, cause, hops, latency, direct, timeouts, owner_timeouts };
+            self.stats.record(&judged);
+            if let Some(timeline) = &mut self.timeline {
+                timeline.row_at(started).record(&judged);
+            }
         }
 
-        if let (Some(traces), Some(details)) = (&mut self.traces, details) {
+        if let (Some(traces), Some(details)) = (&mut self.traces, details)
+            && details.origin.is_some()
+        {
             // An origin that heard nothing back does not know how far its lookup got.
             let is_lost = matches!(cause, Some(Cause::Deadline | Cause::OriginLeft));
             let mut path = trace::path_through(&details.steps, (!is_lost).then_some(hops));

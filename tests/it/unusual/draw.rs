@@ -161,7 +161,15 @@ impl Draw {
         let rate = self.field("per_second", &["0.05", "2", "2"]);
         let rest = self.fields(&[
             ("count", &["0", "1", "150"]),
-            ("keys", &["Farthest", "Zipf(keys: 1, exponent: 0.9)", "Zipf(keys: 9, exponent: 3)"]),
+            (
+                "keys",
+                &[
+                    "Farthest",
+                    "Every",
+                    "Zipf(keys: 1, exponent: 0.9)",
+                    "Zipf(keys: 9, exponent: 3)",
+                ],
+            ),
             ("judge", &["OriginalOwner"]),
             ("list", &[if shape.has_ids { list } else { "[]" }]),
         ]);

@@ -157,9 +157,18 @@ pub(super) fn sample_fingers<I: Id>(ring: &RingView<'_, I>, rng: &mut Generator)
     let (mut wanted, mut lacking, mut held, mut dead) = (0, 0, 0, 0);
     for node in sampled.filter_map(|address| ring.nodes.get(address)) {
         let fingers = Vec::from_iter(node.table.fingers());
-        for truth in true_fingers(ring, node) {
-            wanted += 1;
-            lacking += usize::from(!fingers.contains(&truth));
+        if let Some(stated) = ring.nodes.stated_fingers(node.peer().address()) {
+            let slots = (0..).map(|slot| ring.true_finger(node.peer(), slot));
+            let slots = Vec::from_iter(stated.iter().zip(slots));
+            for alike in slots.chunk_by(|one, next| one.1 == next.1) {
+                wanted += 1;
+                lacking += usize::from(alike.iter().any(|&(&held, truth)| held != Some(truth)));
+            }
+        } else {
+            for truth in true_fingers(ring, node) {
+                wanted += 1;
+                lacking += usize::from(!fingers.contains(&truth));
+            }
         }
         held += fingers.len();
         dead += fingers.iter().filter(|held| !ring.is_running(held.address())).count();

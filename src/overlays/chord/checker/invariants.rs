@@ -59,6 +59,16 @@ impl Invariant {
     }
 }
 
+/// The name and the meaning of each invariant of the ring that these `lists` break. They are those of
+/// the live members, in ring order.
+pub(crate) fn ring_breaches<I: Id>(
+    lists: &[(Peer<I>, Vec<Peer<I>>)],
+) -> Vec<(&'static str, &'static str)> {
+    let graph = Graph::new(lists.iter().map(|(owner, list)| (*owner, &list[..])).collect());
+    let broken = Invariant::OF_THE_RING.iter().filter(|&&it| graph.culprits(it, 0).is_some());
+    broken.map(|it| (it.name(), it.breach())).collect()
+}
+
 /// The live members at one moment, in ring order, each with its list.
 pub(super) struct Graph<'a, I> {
     pub members: Vec<(Peer<I>, &'a [Peer<I>])>,

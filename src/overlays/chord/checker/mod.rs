@@ -18,6 +18,7 @@ use crate::sim::random::{Generator, RunSeed, Stream};
 use crate::sim::{Action, Checker, CheckerContext, World};
 use crate::time::Time;
 use health::Health;
+pub(super) use invariants::ring_breaches;
 use keys::KeyMoves;
 use monitor::Monitor;
 

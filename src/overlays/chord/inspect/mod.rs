@@ -1,10 +1,14 @@
 //! Looking at a ring's pointers from outside, for the commands and pages that show them.
 
+mod dump;
+mod flaw;
 mod probe;
 pub(crate) mod recorder;
 mod snapshot;
 mod story;
 
+pub(crate) use dump::Dump;
+pub(crate) use flaw::{Flaw, Kind, flaws_of};
 pub(crate) use probe::{Probe, TableView};
 pub(crate) use snapshot::{Fault, Pointer, Snapshot, Standing};
 pub(crate) use story::{Change, Entry, Pointers, Story};

@@ -1,4 +1,4 @@
-//! A starting ring, held still so that its tables can be read and single lookups traced.
+//! A ring, held still so that its tables can be read and single lookups traced.
 
 use std::collections::BTreeMap;
 
@@ -15,6 +15,7 @@ pub(crate) struct Probe(Box<dyn ChordWorld>);
 /// What one node knows.
 pub(crate) struct TableView {
     pub successors: Vec<PlainId>,
+    pub predecessor: Option<PlainId>,
     /// Nearest first.
     pub distinct_fingers: Vec<PlainId>,
     /// One for each slot: the first finger at or past the slot's start. `None` where the
@@ -23,7 +24,6 @@ pub(crate) struct TableView {
 }
 
 impl Probe {
-    /// `world` is frozen, and traces its lookups.
     pub fn new(world: Box<dyn ChordWorld>) -> Self {
         Self(world)
     }
@@ -67,6 +67,7 @@ impl TableView {
         let finger = |slot| ring.finger_of(node, slot).as_ref().map(plain);
         Self {
             successors: node.table.successors().iter().map(plain).collect(),
+            predecessor: node.predecessor().as_ref().map(plain),
             distinct_fingers: node.table.fingers().map(|it| plain(&it)).collect(),
             fingers: (0..ring.rules.slots.count()).map(finger).collect(),
         }

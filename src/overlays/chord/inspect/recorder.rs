@@ -1,15 +1,16 @@
 //! Runs a small living ring, and keeps a frame of each change.
 //!
 //! Each step of the script has a frame, which shows all that came of it before the next step, timer
-//! or churn. Any other change to a member, a list or a predecessor has a frame of its own.
+//! or churn. So does each listed lookup. Any other change to a member, a list or a predecessor has a frame of its own.
 
 use std::ops::ControlFlow;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{ChordWorld, Snapshot, Standing};
 use crate::id::PlainId;
-use crate::sim::{self, Action, Finding, Plan, Run, ScriptStep, Setup};
+use crate::protocol::Traffic;
+use crate::sim::{self, Action, Finding, Heard, Occurrence, Plan, Run, ScriptStep, Setup, Trace};
 use crate::time::Time;
 
 pub(crate) struct Recording {
@@ -23,6 +24,8 @@ pub(crate) struct Frame {
     pub occasion: Occasion,
     /// The nodes that differ from the frame before, in ring order.
     pub nodes: Vec<Snapshot>,
+    /// What brought those changes about, in order.
+    pub causes: Vec<Cause>,
     /// What the monitors have found since then.
     pub findings: Vec<Finding>,
 }
@@ -32,7 +35,15 @@ pub(crate) enum Occasion {
     Scripted(Action),
     /// Timers or churn.
     Unscripted,
+    /// One of `lookups.list` has ended.
+    Lookup(Box<Trace>),
     End,
+}
+
+pub(crate) enum Cause {
+    Message(Heard),
+    /// This node's timer made it change a pointer.
+    Timer(PlainId),
 }
 
 #[derive(Clone, Copy)]
@@ -64,7 +75,13 @@ pub(crate) fn record(setup: &Setup<'_>, mut run: Run<dyn ChordWorld>) -> Recordi
     let coming = sim::in_order(setup.script).into_iter().rev();
     let coming = coming.map(|position| setup.script[position].clone()).collect();
     let ring = setup.starting_ids().into_iter().map(|id| (id, None)).collect();
-    let mut recorder = Recorder { ring, coming, ..Recorder::default() };
+    let listed = setup
+        .lookups
+        .list
+        .iter()
+        .map(|it| (it.at.unwrap_or(setup.warmup), it.from, it.key))
+        .collect();
+    let mut recorder = Recorder { ring, coming, listed, ..Recorder::default() };
     let cut_short_by = recorder.follow(&mut run).break_value();
     Recording { frames: recorder.frames, cut_short_by }
 }
@@ -78,6 +95,12 @@ struct Recorder {
     coming: Vec<ScriptStep>,
     /// The step whose consequences are still unfolding.
     open: Option<ScriptStep>,
+    /// The start, the origin and the key of each listed lookup.
+    listed: FxHashSet<(Time, PlainId, PlainId)>,
+    /// Those of the next frame.
+    causes: Vec<Cause>,
+    /// The last message of maintenance that each node has had from each other.
+    last_heard: FxHashMap<(Option<PlainId>, PlainId), Heard>,
     findings_shown: usize,
     pointers: usize,
 }
@@ -85,26 +108,62 @@ struct Recorder {
 impl Recorder {
     fn follow(&mut self, run: &mut Run<dyn ChordWorld>) -> ControlFlow<Limit> {
         self.add_frame(&*run.world, Time::ZERO, Occasion::Start)?;
+        if !self.listed.is_empty() {
+            run.world.trace_every_lookup();
+        }
         for _ in 0..Limit::Events.most() {
-            let (changes, mut plan, mut flow) =
-                (run.world.changes(), None, ControlFlow::Continue(()));
-            run.advance(1, &mut |world, next| {
-                (plan, flow) = (Some(next), self.before(world, next))
-            });
-            flow?;
-            let world = &*run.world;
+            let changes = run.world.changes();
+            let occurrence =
+                run.world.advance_once().filter(|_| run.world.check_progress(0).is_ok());
+            let Some(occurrence) = occurrence else { return ControlFlow::Continue(()) };
+            let plan = if let Occurrence::Plan(plan) = occurrence { Some(plan) } else { None };
+            if let Some(plan) = plan {
+                self.before(&*run.world, plan)?;
+                run.carry_out(plan);
+            }
+            let (traces, world) = (run.world.take_traces(), &*run.world);
             if plan == Some(Plan::End) {
                 return self.add_frame(world, world.now(), Occasion::End);
             }
+            self.note_cause(occurrence, world.changes() > changes);
             let may_differ = matches!(plan, Some(Plan::Churn(_) | Plan::FlashCrowd { .. }))
                 || world.changes() > changes
                 || world.findings().found.len() > self.findings_shown;
             if may_differ && self.open.is_none() {
                 self.add_frame(world, world.now(), Occasion::Unscripted)?;
             }
+            for trace in traces {
+                if self.listed.contains(&(trace.started, trace.path[0], trace.key)) {
+                    self.close_step(world)?;
+                    self.add_frame(world, world.now(), Occasion::Lookup(trace.into()))?;
+                }
+            }
         }
         self.close_step(&*run.world)?;
         ControlFlow::Break(Limit::Events)
+    }
+
+    /// A step of the script owns every message of maintenance until it is closed. Any other change has
+    /// only the message that made it, after the request to which that is the reply.
+    fn note_cause(&mut self, occurrence: Occurrence, has_changed: bool) {
+        match occurrence {
+            Occurrence::Message(heard) if heard.traffic != Traffic::LOOKUP || has_changed => {
+                let shares_a_token = |earlier: &&Heard| {
+                    earlier.tokens.iter().flatten().any(|&it| heard.tokens.contains(&Some(it)))
+                };
+                let request =
+                    heard.from.and_then(|from| self.last_heard.get(&(Some(heard.to), from)));
+                let request =
+                    request.filter(shares_a_token).filter(|_| self.open.is_none()).cloned();
+                if has_changed || self.open.is_some() {
+                    self.causes
+                        .extend(request.into_iter().chain([heard.clone()]).map(Cause::Message));
+                }
+                self.last_heard.insert((heard.from, heard.to), heard);
+            }
+            Occurrence::Timer(node) if has_changed => self.causes.push(Cause::Timer(node)),
+            _ => {}
+        }
     }
 
     /// Closes the open step, if `plan` can change the ring and does not follow from that step.
@@ -126,7 +185,7 @@ impl Recorder {
         self.add_frame(world, at, Occasion::Scripted(action))
     }
 
-    /// Only a step of the script gets a frame in which nothing is new.
+    /// Only a step of the script or a lookup gets a frame in which nothing is new.
     fn add_frame(
         &mut self,
         world: &dyn ChordWorld,
@@ -134,14 +193,17 @@ impl Recorder {
         occasion: Occasion,
     ) -> ControlFlow<Limit> {
         Limit::Nodes.check(world.ids_taken())?;
-        let nodes = self.take_changes(world);
+        let (nodes, causes) = (self.take_changes(world), std::mem::take(&mut self.causes));
         let findings = world.findings().found[self.findings_shown..].to_vec();
-        if !nodes.is_empty() || !findings.is_empty() || matches!(occasion, Occasion::Scripted(_)) {
+        if !nodes.is_empty()
+            || !findings.is_empty()
+            || matches!(occasion, Occasion::Scripted(_) | Occasion::Lookup(_))
+        {
             self.findings_shown += findings.len();
             self.pointers += nodes.iter().map(Snapshot::pointer_count).sum::<usize>();
             Limit::Frames.check(self.frames.len() + 1)?;
             Limit::Pointers.check(self.pointers)?;
-            self.frames.push(Frame { at, occasion, nodes, findings });
+            self.frames.push(Frame { at, occasion, nodes, causes, findings });
         }
         ControlFlow::Continue(())
     }

@@ -93,7 +93,10 @@ impl<I: Id> RingView<'_, I> {
     }
 
     /// The finger of `node` for `slot`. Slots that wrap round to the node itself are not stored.
-    pub(super) fn finger_of(&self, node: &Node<I>, slot: u32) -> Option<Peer<I>> {
+    pub fn finger_of(&self, node: &Node<I>, slot: u32) -> Option<Peer<I>> {
+        if let Some(stated) = self.nodes.stated_fingers(node.peer().address()) {
+            return stated[slot as usize];
+        }
         let (me, offset) = (node.peer(), self.rules.slots.start(slot));
         let wraps = || self.oracle.at_or_after(me.id().plus(offset)) == me;
         node.table.finger(offset).or_else(|| wraps().then_some(me))

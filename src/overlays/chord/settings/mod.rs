@@ -33,6 +33,8 @@ pub(crate) struct Setup<'a> {
     pub maintenance: Option<&'a Maintenance>,
     pub churn: Option<&'a Churn>,
     pub same_address: bool,
+    /// Whether the nodes of a frozen ring have predecessors, which no lookup needs.
+    pub keeps_predecessors: bool,
     pub script: &'a [ScriptStep],
     pub search: Option<&'a Search>,
     pub warmup: Time,

@@ -29,6 +29,7 @@ pub(crate) fn starting_nodes<'a, I: Id>(
     let (mut builder, mut rng) =
         (TableBuilder::new(setup, start, seed), seed.generator(ACQUAINTANCES));
     let acquaintances = setup.rules().maintenance.map(|rules| rules.acquaintances());
+    let acquaintances = acquaintances.or(setup.keeps_predecessors.then_some(0));
     start.slots().map(move |slot| {
         start.is_running(slot).then(|| {
             let anyone = |_| start.placement.peer(random::index(&mut rng, start.slots().len()));

@@ -21,7 +21,7 @@ use columns::Columns;
 /// Times past this, which is late in 1985, are dates. They count from the earliest.
 const EARLIEST_DATE: Time = Time::from_secs(500_000_000);
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(crate) struct ChurnTrace {
     /// In order of time, and then as in the file.
     pub entries: Vec<Entry>,
@@ -86,6 +86,12 @@ impl ChurnTrace {
         let mut trace = Self { entries, ids, node_column, events, repeats: 0, doubt };
         trace.keep_changes_of_state();
         Ok(trace)
+    }
+
+    /// The same with each `sha1:NAME` put on a ring of so many `bits`, if there are any.
+    pub fn on_ring(&self, bits: u64) -> Option<Self> {
+        let ids = Vec::from_iter(self.ids.iter().map(|id| id.map(|id| id.on_ring(bits))));
+        (ids != self.ids).then(|| Self { ids, ..self.clone() })
     }
 
     /// Drops each `up` and `down` that changes nothing. A node whose first row is `down` has been

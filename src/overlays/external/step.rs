@@ -1,0 +1,386 @@
+//! One step of a node: the input goes to the program, and its reply is carried out.
+
+use std::cell::RefCell;
+
+use rand::Rng;
+use rustc_hash::FxHashMap;
+
+use super::exchange::{self, Answer, Begin, Body, Decimal, Event, Reply, State, milliseconds};
+use super::node::{Node, Update};
+use super::program::Session;
+use crate::id::{PlainId, Space, Wide};
+use crate::overlays::chord::node::maintenance::Task;
+use crate::overlays::chord::node::{Report, Rules};
+use crate::overlays::{chord, custom};
+use crate::protocol::{
+    self, Address, Cause, Context, Input, LookupEvent, Peer, Protocol, Size, Token, Wire,
+};
+use crate::sim::random::{Generator, RunSeed, Stream};
+use crate::time::Time;
+
+const RANDOM_WORDS: Stream = Stream(90);
+/// The engine waits one more before it hands the joiner another member.
+const TIMEOUTS_TO_JOIN: u32 = 19;
+const MOST_PENDING_PER_NODE: usize = 1_000;
+/// A timer that is shorter than this is no pause in a chain of steps.
+const SHORTEST_PAUSE: Time = Time::from_millis(1);
+
+pub(crate) struct External {
+    pub(super) rules: Rules,
+    space: Space,
+    list_length: usize,
+    /// Whether a live node's reply may be lost or late.
+    is_unreliable: bool,
+    run: RefCell<Run>,
+}
+
+struct Run {
+    session: Session,
+    /// The latest life of every id that has had one.
+    lives: FxHashMap<Wide, Life>,
+    lookups: FxHashMap<u64, Lookup>,
+    tickets_given: u64,
+    rng: Generator,
+}
+
+#[derive(Clone, Copy)]
+struct Life {
+    address: Address,
+    /// The `join` inputs that its id has had.
+    number: u32,
+}
+
+struct Lookup {
+    ticket: Token,
+    deadline: Token,
+    /// The nodes that have taken a step for it, the origin first.
+    visited: Vec<Peer<Wide>>,
+}
+
+/// What a message or a timer inherits from the step that made it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Chain {
+    /// The program's ticket, if a user's lookup set it off.
+    lookup: Option<u64>,
+    /// The steps since the last pause.
+    length: u32,
+}
+
+/// A message, or one of the program's timers.
+#[derive(Clone)]
+pub(crate) struct Parcel {
+    from: Wide,
+    /// The number of the life that it is meant for.
+    life: u32,
+    chain: Chain,
+    body: Body,
+}
+
+pub(crate) enum Timer {
+    Own(Parcel),
+    /// With the program's ticket, and the engine's.
+    Deadline(u64, Token),
+    Join,
+}
+
+/// Tells a node of the starting ring its pointers.
+pub(crate) struct Start {
+    pub fingers: Vec<Option<Peer<Wide>>>,
+}
+
+impl External {
+    pub(super) fn new(setup: &chord::Setup<'_>, seed: RunSeed) -> Self {
+        let (space, list_length) = (setup.ids().space(), setup.ring.list_length());
+        let session =
+            Session::begin(&Begin::new(space.bits(), list_length, setup.routing.timeout.micros()));
+        let (lives, lookups, tickets_given) = Default::default();
+        let run = Run { session, lives, lookups, tickets_given, rng: seed.generator(RANDOM_WORDS) };
+        let is_unreliable = setup.network.loss.0 > 0.0 || setup.late_replies().is_some();
+        Self { rules: setup.rules(), space, list_length, is_unreliable, run: run.into() }
+    }
+
+    /// Lets messages to the id of `node` find it.
+    pub(super) fn enrol(&self, node: Peer<Wide>) {
+        let life = Life { address: node.address(), number: 0 };
+        self.run.borrow_mut().lives.entry(node.id()).or_insert(life);
+    }
+}
+
+impl Protocol for External {
+    type Id = Wide;
+    type Node = Node;
+    type Message = Parcel;
+    type Timer = Timer;
+    type Command = Start;
+    type Report = Report<Wide>;
+
+    fn step(&self, node: &mut Node, input: Input<Self>, world: &mut impl Context<Self>) {
+        let (run, me) = (&mut *self.run.borrow_mut(), node.chord.peer());
+        let mut step = Step { overlay: self, run, node, me, world, chain: Chain::default() };
+        if let Err(what) = step.take(input) {
+            let (node, now) = (self.space.plain(me.id()).0, step.world.now());
+            step.run.session.fail(format!("at node {node}, at {now}, {what}"));
+        }
+    }
+
+    fn lookup_behind(timer: &Timer) -> Option<Token> {
+        if let Timer::Deadline(_, ticket) = *timer { Some(ticket) } else { None }
+    }
+}
+
+struct Step<'a> {
+    overlay: &'a External,
+    run: &'a mut Run,
+    node: &'a mut Node,
+    me: Peer<Wide>,
+    world: &'a mut dyn Context<External>,
+    chain: Chain,
+}
+
+/// An error says what the program did wrong.
+type Outcome<T = ()> = Result<T, String>;
+
+impl Step<'_> {
+    fn take(&mut self, input: Input<External>) -> Outcome {
+        match input {
+            Input::Command(Start { fingers }) => self.start(fingers),
+            Input::Join { bootstrap } => self.join(bootstrap),
+            Input::Lookup { key, ticket } => self.look_up(key, ticket),
+            Input::Leave => self.give(Event::Leave),
+            Input::Task { task, .. } => match Task::of(task) {
+                Task::Stabilize => self.give(Event::Tick { task: "stabilize" }),
+                Task::FixFingers => self.give(Event::Tick { task: "fix_fingers" }),
+                Task::CheckPredecessor => self.give(Event::Tick { task: "check_predecessor" }),
+                _ => Ok(()),
+            },
+            Input::Message { message: parcel, .. } | Input::Timer(Timer::Own(parcel))
+                if parcel.life != self.run.lives[&self.me.id()].number =>
+            {
+                Ok(())
+            }
+            Input::Message { message: Parcel { from, chain, body, .. }, .. } => {
+                self.follow(chain);
+                self.give(Event::Message { from: self.decimal(from), body: &body.0 })
+            }
+            Input::Timer(Timer::Own(Parcel { chain, body, .. })) => self.wake(chain, &body),
+            Input::Timer(Timer::Deadline(number, _)) => {
+                self.end_lookup(number, Err(Cause::Deadline));
+                Ok(())
+            }
+            Input::Timer(Timer::Join) => {
+                self.world.report(protocol::Report::JoinFailed);
+                Ok(())
+            }
+        }
+    }
+
+    fn start(&mut self, fingers: Vec<Option<Peer<Wide>>>) -> Outcome {
+        let (name, chord) = (|peer: Peer<Wide>| self.decimal(peer.id()), &self.node.chord);
+        let mut fingers = fingers;
+        fingers[0] = chord.table.successor();
+        let event = Event::Start {
+            predecessor: chord.predecessor().map(name),
+            successors: chord.table.successors().iter().copied().map(name).collect(),
+            fingers: fingers.iter().map(|finger| finger.map(name)).collect(),
+        };
+        self.node.fingers = fingers;
+        self.give(event)
+    }
+
+    fn join(&mut self, via: Peer<Wide>) -> Outcome {
+        self.run.lives.entry(self.me.id()).and_modify(|life| life.number += 1);
+        *self.node = Node::joiner(self.me);
+        let patience = self.overlay.rules.routing.timeout.times(TIMEOUTS_TO_JOIN);
+        self.node.join_timer = Some(self.world.set_timer(patience, Timer::Join));
+        self.give(Event::Join { via: self.decimal(via.id()) })
+    }
+
+    fn look_up(&mut self, key: Wide, ticket: Token) -> Outcome {
+        self.run.tickets_given += 1;
+        let (number, wait) = (self.run.tickets_given, self.overlay.rules.routing.deadline);
+        let deadline = self.world.set_timer(wait, Timer::Deadline(number, ticket));
+        self.run.lookups.insert(number, Lookup { ticket, deadline, visited: Vec::new() });
+        self.follow(Chain { lookup: Some(number), length: 0 });
+        self.give(Event::Lookup { ticket: number, key: self.decimal(key) })
+    }
+
+    /// A program does not say whom it takes for dead. Where that can be a mistake, dropping its
+    /// successor at a timer counts as such.
+    fn wake(&mut self, chain: Chain, body: &Body) -> Outcome {
+        self.follow(chain);
+        let successor = self.node.chord.table.successor().filter(|_| self.overlay.is_unreliable);
+        let reply = self.ask(Event::Timer { body: &body.0 })?;
+        let list = reply.state.as_ref().and_then(|state| state.successors.as_ref());
+        if let Some((old, list)) = successor.zip(list)
+            && !list.contains(&Some(self.overlay.space.plain(old.id())))
+        {
+            self.report(Report::Suspected(old.address()));
+        }
+        self.carry_out(reply)
+    }
+
+    /// Counts this node among the hops of the lookup that `chain` is for.
+    fn follow(&mut self, chain: Chain) {
+        self.chain = Chain { length: chain.length + 1, ..chain };
+        let lookup = chain.lookup.and_then(|number| self.run.lookups.get_mut(&number));
+        let Some(Lookup { ticket, visited, .. }) =
+            lookup.filter(|it| !it.visited.contains(&self.me))
+        else {
+            return;
+        };
+        self.world.report_lookup(*ticket, LookupEvent::Routed);
+        if let Some(&from) = visited.last().filter(|_| self.world.is_tracing()) {
+            let hops = visited.len() as u32;
+            self.world.report_lookup(*ticket, LookupEvent::Referred { from, to: self.me, hops });
+        }
+        visited.push(self.me);
+    }
+
+    fn give(&mut self, event: Event<'_>) -> Outcome {
+        let reply = self.ask(event)?;
+        self.carry_out(reply)
+    }
+
+    fn ask(&mut self, event: Event<'_>) -> Outcome<Reply> {
+        let (node, now_ms) = (self.decimal(self.me.id()), milliseconds(self.world.now().micros()));
+        let random = self.run.rng.next_u32();
+        self.run.session.ask(&exchange::Input { event, node, now_ms, random })
+    }
+
+    fn carry_out(&mut self, Reply { send, timers, answers, state }: Reply) -> Outcome {
+        state.map_or(Ok(()), |state| self.take_state(state))?;
+        answers.into_iter().flatten().try_for_each(|answer| self.take_answer(answer))?;
+        for exchange::Send { to, body } in send.into_iter().flatten() {
+            if let Some(&life) = self.run.lives.get(&self.place(to)?) {
+                self.run.session.has_messages = true;
+                self.world.send(life.address, self.parcel(life, self.chain, body));
+            }
+        }
+        for exchange::Timer { after_ms, body } in timers.into_iter().flatten() {
+            if after_ms < 0.0 {
+                return Err(format!("it set a timer for {after_ms} ms, which is in the past"));
+            }
+            let (after, life) = (Time::rounded(after_ms * 1e3), self.run.lives[&self.me.id()]);
+            let length = if after < SHORTEST_PAUSE { self.chain.length } else { 0 };
+            let parcel = self.parcel(life, Chain { length, ..self.chain }, body);
+            self.world.set_timer(after, Timer::Own(parcel));
+        }
+        self.check_limits()
+    }
+
+    fn check_limits(&self) -> Outcome {
+        // Enough to fill every finger in turn, or to walk the whole ring.
+        let longest = 1_000 + 32 * self.overlay.space.bits() as usize + 4 * self.run.lives.len();
+        if self.world.pending_per_node() > MOST_PENDING_PER_NODE {
+            Err(format!(
+                "it has over {MOST_PENDING_PER_NODE} messages and timers pending for each node"
+            ))
+        } else if self.chain.length as usize > longest {
+            Err(format!("it is going round in circles: {longest} steps have each set off the next"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn take_state(&mut self, State { successors, predecessor, fingers }: State) -> Outcome {
+        let bits = self.overlay.space.bits();
+        if let Some(count) = fingers.as_ref().map(Vec::len).filter(|&count| count > bits as usize) {
+            return Err(format!("it states {count} fingers, and a ring of {bits} bits has {bits}"));
+        }
+        let pointer =
+            |id: Option<PlainId>| id.map(|id| self.peer(id, Address::NOWHERE)).transpose();
+        let pointers = |ids: Vec<_>| ids.into_iter().map(pointer).collect::<Outcome<Vec<_>>>();
+        let successors = successors.map(pointers).transpose()?;
+        let update = Update {
+            successors: successors.map(|list| list.into_iter().flatten().collect()),
+            predecessor: predecessor.map(pointer).transpose()?,
+            fingers: fingers.map(pointers).transpose()?,
+        };
+        let before = self.node.chord.table.successors().to_vec();
+        let predecessor = self.node.chord.predecessor();
+        self.node.update(update, self.overlay.list_length, bits);
+
+        if let Some(timer) = self.node.join_timer.take_if(|_| self.node.chord.has_joined()) {
+            self.world.cancel_timer(timer);
+            self.world.report(protocol::Report::Joined);
+        }
+        if before != self.node.chord.table.successors() {
+            self.report(Report::SuccessorsChanged);
+        }
+        if predecessor != self.node.chord.predecessor() {
+            self.report(Report::PredecessorChanged);
+        }
+        Ok(())
+    }
+
+    fn take_answer(&mut self, Answer { ticket, owner }: Answer) -> Outcome {
+        if !(1..=self.run.tickets_given).contains(&ticket) {
+            return Err(format!("it answered ticket {ticket}, which no lookup has had"));
+        }
+        let Some(lookup) = self.run.lookups.get(&ticket) else { return Ok(()) };
+        if lookup.visited[0] != self.me {
+            let origin = self.decimal(lookup.visited[0].id()).0;
+            return Err(format!(
+                "it answered ticket {ticket}, which only node {origin} may answer"
+            ));
+        }
+        // An answer that names no node is wrong by its id, whatever its address.
+        let owner = owner.map(|id| self.peer(id, self.me.address())).transpose()?;
+        if self.world.cancel_timer(lookup.deadline).is_some() {
+            self.end_lookup(ticket, owner.ok_or(Cause::Unreachable));
+        }
+        Ok(())
+    }
+
+    fn end_lookup(&mut self, number: u64, answer: Result<Peer<Wide>, Cause>) {
+        let Some(Lookup { ticket, visited, .. }) = self.run.lookups.remove(&number) else { return };
+        let hops = visited.len() as u32 - 1;
+        if self.world.is_tracing() {
+            self.world.report_lookup(ticket, LookupEvent::Concluded { hops, owner: answer.ok() });
+        }
+        self.world.report_lookup(ticket, LookupEvent::Ended { hops, answer });
+    }
+
+    fn parcel(&self, to: Life, chain: Chain, body: Body) -> Parcel {
+        Parcel { from: self.me.id(), life: to.number, chain, body }
+    }
+
+    fn report(&mut self, report: Report<Wide>) {
+        self.world.report(protocol::Report::Overlay(report));
+    }
+
+    /// At the address `unknown` if no node has ever had that id.
+    fn peer(&self, id: PlainId, unknown: Address) -> Outcome<Peer<Wide>> {
+        let id = self.place(id)?;
+        Ok(Peer::new(id, self.run.lives.get(&id).map_or(unknown, |life| life.address)))
+    }
+
+    fn place(&self, id: PlainId) -> Outcome<Wide> {
+        let (space, bits) = (self.overlay.space, self.overlay.space.bits());
+        let refusal =
+            || format!("it named {}, which is past the end of a ring of {bits} bits", id.0);
+        space.contains(id).then(|| space.place(id)).ok_or_else(refusal)
+    }
+
+    fn decimal(&self, id: Wide) -> Decimal {
+        Decimal(self.overlay.space.plain(id).0)
+    }
+}
+
+impl Wire for Parcel {
+    fn name(&self) -> &'static str {
+        custom::MESSAGE_NAME
+    }
+
+    fn contents(&self) -> Option<&str> {
+        Some(self.body.0.get())
+    }
+
+    fn size(&self) -> Size {
+        Size { ids: 0, payload: self.body.compact_length() }
+    }
+
+    fn tokens(&self) -> [Option<Token>; 2] {
+        [None; 2]
+    }
+}

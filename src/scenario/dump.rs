@@ -1,0 +1,45 @@
+//! A dump of a real ring, as a scenario that starts from its pointers.
+
+use std::collections::BTreeSet;
+
+use super::{Document, Scenario, syntax};
+use crate::error::{Error, Result};
+use crate::id::PlainId;
+use crate::overlays::chord::inspect::Dump;
+use crate::overlays::chord::settings::Override;
+use crate::value::{Count, Entries};
+
+impl Scenario {
+    /// A node that is named and not listed has crashed. One whose fingers are left out has none.
+    pub(crate) fn of_dump(name: &str, dump: &Dump) -> Result<Self> {
+        let (mut document, mut named, mut overrides) =
+            (Document::default(), BTreeSet::new(), Vec::new());
+        for (&id, node) in &dump.nodes {
+            let ids = |ids: &[Option<PlainId>]| Vec::from_iter(ids.iter().flatten().copied());
+            let Some(successors) = node.successors.as_deref().map(ids) else {
+                document.faults.unreachable_ids.push(id);
+                continue;
+            };
+            if successors.is_empty() {
+                let error = Error::new(format!(
+                    "node {id} has no successor, so no lookup can be followed through it"
+                ));
+                return Err(error.help("`chordsim verify` takes such a dump".to_owned()));
+            }
+            let (predecessor, fingers) =
+                (node.predecessor.flatten(), ids(node.fingers.as_deref().unwrap_or_default()));
+            let fingers = Vec::from_iter(BTreeSet::from_iter(fingers));
+            named.extend(successors.iter().chain(&fingers).chain(&predecessor).copied());
+            document.ring.successors.0 = document.ring.successors.0.max(successors.len() as u64);
+            let (successors, fingers) = (Some(successors), Some(fingers));
+            overrides.push((id, Override { successor: None, successors, predecessor, fingers }));
+        }
+        named.retain(|id| !dump.nodes.contains_key(id));
+        document.ring.members = Some(dump.nodes.keys().chain(&named).copied().collect());
+        document.faults.crashed_ids = Vec::from_iter(named);
+        document.ring.overrides = Entries(overrides);
+        (document.ring.bits, document.ring.base) =
+            (Count(dump.space.bits().into()), Count(dump.base));
+        Self::from_text(name, name, &syntax::write_to_depth(&document, 3))
+    }
+}

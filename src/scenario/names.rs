@@ -1,0 +1,55 @@
+//! Puts the names in a scenario on the ring of each point.
+
+use super::document::Document;
+use super::syntax;
+use crate::error::Invalid;
+use crate::id::{MAX_BITS, PlainId, Space};
+use crate::names::{Names, PREFIX};
+
+/// Each name, with its id on the ring, in the order in which they are written.
+pub(super) struct Placed(Vec<(PlainId, String)>);
+
+pub(super) fn has_names(document: &Document) -> bool {
+    syntax::write(document).contains(PREFIX)
+}
+
+/// Gives every `sha1:NAME` in one point's `settings` its id there.
+pub(super) fn place(settings: &mut Document) -> Result<Placed, Invalid> {
+    let (written, opening) = (syntax::write(settings), format!("\"{PREFIX}"));
+    let (mut text, mut rest, mut placed) = (String::new(), &*written, Vec::new());
+    while let Some(start) = rest.find(&opening) {
+        let ends = rest[start + 1..].match_indices('"').map(|(at, _)| start + at + 2);
+        let read = |end| Some((end, syntax::read::<PlainId>(&rest[start..end]).ok()?));
+        let Some((end, hash)) = ends.into_iter().find_map(read) else { break };
+        let id = hash.on_ring(settings.ring.bits.0);
+        text += &format!("{}\"{id}\"", &rest[..start]);
+        placed.extend(hash.name().map(|name| (id, name)));
+        rest = &rest[end..];
+    }
+    let placed = Placed(placed);
+    let refusal = |error: ron::error::SpannedError| {
+        placed.explain(Invalid::new("ring", error.code.to_string()))
+    };
+    *settings = syntax::read(&(text + rest)).map_err(refusal)?;
+    Ok(placed)
+}
+
+impl Placed {
+    pub fn names(&self, bits: u64) -> Names {
+        let (space, mut names) = (Space::new(bits.min(MAX_BITS.into()) as u32), Names::default());
+        self.0.iter().for_each(|(id, name)| names.add(space.format_id(*id), name.clone()));
+        names
+    }
+
+    /// Adds the names of any id that the error speaks of.
+    pub fn explain(&self, mut invalid: Invalid) -> Invalid {
+        let message = invalid.error.message().to_owned();
+        let is_meant =
+            |id: &PlainId| message.split([' ', ',', '`']).any(|word| word == id.to_string());
+        let meant = self.0.iter().filter(|(id, _)| is_meant(id));
+        for (id, name) in std::collections::BTreeSet::from_iter(meant) {
+            invalid.error = invalid.error.note(format!("`{PREFIX}{name}` is {id} on this ring"));
+        }
+        invalid
+    }
+}

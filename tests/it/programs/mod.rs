@@ -1,0 +1,83 @@
+//! A user's own Chord, as a program. These tests need Python, and are skipped without it outside CI.
+
+mod bugs;
+mod exchange;
+mod misbehaviour;
+
+use std::io::Write;
+use std::process::Command;
+
+use crate::support::{Finished, Sandbox};
+
+const NODE: &str = include_str!("../../../examples/node.py");
+
+/// A folder in which `source` is `node.py`.
+fn with_program(source: &str) -> Option<Sandbox> {
+    let is_recent = ["-c", "import sys; sys.exit(sys.version_info < (3, 10))"];
+    if !Command::new("python3").args(is_recent).output().is_ok_and(|it| it.status.success()) {
+        assert!(std::env::var_os("CI").is_none(), "CI needs Python 3.10 or later");
+        // Straight to the stream, since the harness swallows `eprintln`.
+        _ = writeln!(std::io::stderr(), "skipped: this test needs Python 3.10 or later");
+        return None;
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("node.py", source);
+    Some(sandbox)
+}
+
+/// The example node with `new` in place of `old`.
+#[track_caller]
+fn changed(old: &str, new: &str) -> String {
+    assert_eq!(NODE.matches(old).count(), 1, "`{old}` is not in the example once");
+    NODE.replace(old, new)
+}
+
+impl Sandbox {
+    fn with_node(&self, line: &str) -> Finished {
+        self.run(&format!("{line} -- python3 node.py"))
+    }
+}
+
+#[test]
+fn the_example_conforms() {
+    let Some(sandbox) = with_program(NODE) else { return };
+    assert!(NODE.lines().count() < 200);
+    sandbox.with_node("run conformance --strict").exits(0);
+}
+
+#[test]
+fn a_result_says_that_it_came_from_a_program_and_needs_one() {
+    let Some(sandbox) = with_program(NODE) else { return };
+    let first = sandbox.with_node("run conformance/wide --json").exits(0).json();
+    assert!(first["scenario"].as_str().unwrap().contains("overlay: Program"));
+    assert!(!first.to_string().contains("python3"));
+    let again = "run results/conformance/wide/result.json --json --out again";
+    sandbox.run(again).exits(2).notes("none was given");
+    assert_eq!(sandbox.with_node(again).exits(0).json(), first);
+    sandbox.write("s.ron", r#"(overlay: Program("python3"))"#);
+    sandbox.run("run s.ron").exits(2).notes("only the command line can name a program");
+}
+
+#[test]
+fn the_search_finds_a_flaw_of_zaves_and_the_explorer_replays_it() {
+    let Some(sandbox) = with_program(NODE) else { return };
+    let found =
+        sandbox.with_node("search zave/search-original --schedules 12 --json").exits(1).json();
+    let violation = &found["violations"][0];
+    let (path, name) = (violation["scenario"].as_str().unwrap(), &violation["invariant"]);
+    assert!(violation["steps"].as_u64() <= Some(20), "{violation}");
+    sandbox.with_node(&format!("explore {path}")).exits(0);
+    assert!(sandbox.read("explorer.html").contains(&format!(r#""invariant":{name}"#)));
+    sandbox.run(&format!("explore {path}")).exits(2).notes("none was given");
+}
+
+#[test]
+fn what_only_the_built_in_node_can_do_is_refused_by_name() {
+    let Some(sandbox) = with_program(NODE) else { return };
+    for (field, value) in [("routing.retries", "2"), ("ring.base", "4"), ("store", "()")] {
+        let line = format!("run examples/starter --set {field}={value}");
+        sandbox.with_node(&line).exits(2).notes(&format!("`{field}` is for the built-in node"));
+    }
+    sandbox.with_node("run zave/ordered-ring").exits(2).notes("the built-in node's");
+    sandbox.with_node("run overlays/kademlia").exits(2).notes("another overlay");
+}
