@@ -3,16 +3,18 @@
 //! New files are written in full to a hidden folder inside it, and only then renamed into place.
 //! A list of checksums, in the form that `sha1sum` reads, records which files are ours.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
 use sha1::{Digest, Sha1};
 
+use super::terminal;
 use crate::error::{Error, Result};
 use crate::experiment::Saved;
 use crate::report::RESULT;
+use crate::scenario::Plan;
 
 const WRITTEN: &str = ".written.sha1";
 const STAGING: &str = ".chordsim-staging";
@@ -33,6 +35,31 @@ impl Folder {
             .and_then(|()| tempfile::tempfile_in(&path)?.write_all(b"room"))
             .map_err(|cause| Error::io("write to", &path, cause))?;
         Ok(Self(path))
+    }
+
+    /// One that holds a result already.
+    pub fn at(path: &Path) -> Self {
+        Self(path.to_owned())
+    }
+
+    /// Says so if the result that is here came from other settings than those of `plan`.
+    pub fn warn_of_another_scenario(&self, plan: &Plan) {
+        let Ok(Saved { scenario: old, .. }) = Saved::read(&self.0.join(RESULT)) else { return };
+        let only_in = |one: &str, other: &str| {
+            let others = BTreeSet::from_iter(other.lines());
+            let line =
+                one.lines().find(|line| !line.starts_with("//") && !others.contains(line))?;
+            Some(console::truncate_str(line.trim().trim_end_matches(','), 60, "…").into_owned())
+        };
+        let difference = match (only_in(&old, &plan.resolved), only_in(&plan.resolved, &old)) {
+            (Some(line), _) => format!("it had `{line}`"),
+            (None, Some(line)) => format!("it did not have `{line}`"),
+            (None, None) => return,
+        };
+        let path = self.0.display();
+        terminal::warn(&format!(
+            "this replaces the result of a different scenario in {path}: {difference}"
+        ));
     }
 
     pub fn path(&self) -> &Path {
@@ -123,7 +150,16 @@ impl Replacement<'_> {
     }
 
     /// Adds `files`, and puts everything in place in that order.
-    pub fn commit(mut self, files: Vec<(String, Vec<u8>)>) -> Result<()> {
+    pub fn commit(self, files: Vec<(String, Vec<u8>)>) -> Result<()> {
+        self.put_in_place(files, false)
+    }
+
+    /// The same, but the result's other files stay.
+    pub fn commit_beside_the_rest(self, files: Vec<(String, Vec<u8>)>) -> Result<()> {
+        self.put_in_place(files, true)
+    }
+
+    fn put_in_place(mut self, files: Vec<(String, Vec<u8>)>, keeps_the_rest: bool) -> Result<()> {
         for (name, bytes) in files {
             self.add(&name, &bytes)?;
         }
@@ -138,7 +174,15 @@ impl Replacement<'_> {
             list += &format!("{sum}  {name}\n");
             stale.remove(name);
         }
-        self.add(WRITTEN, list.as_bytes())?;
+        // A list of only the new files would disown a result that has none.
+        if !keeps_the_rest || !folder.written().is_empty() {
+            list.extend(
+                stale
+                    .extract_if(.., |_, _| keeps_the_rest)
+                    .map(|(name, sum)| format!("{sum}  {name}\n")),
+            );
+            self.add(WRITTEN, list.as_bytes())?;
+        }
         // A file that has changed since we wrote it is somebody's work.
         stale.retain(|name, sum| {
             File::open(folder.0.join(name)).and_then(checksum).is_ok_and(|now| now == *sum)

@@ -11,6 +11,7 @@ mod lookup;
 mod manual;
 mod merge;
 mod output;
+mod plot;
 mod program;
 mod progress;
 mod ring;
@@ -46,6 +47,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Run),
+    Plot(plot::Plot),
     Check(check::Check),
     List(catalog::List),
     Show(catalog::Show),
@@ -100,6 +102,7 @@ impl Command {
     fn execute(self) -> Result<Status> {
         match self {
             Self::Run(command) => command.execute(),
+            Self::Plot(command) => command.execute(),
             Self::Check(command) => command.execute(),
             Self::List(command) => command.execute(),
             Self::Show(command) => command.execute(),

@@ -39,7 +39,10 @@ impl Output {
     /// Writes the files, and prints the result with a word on the `work` it took.
     pub fn deliver(&self, results: &Results, files: Replacement<'_>, work: &str) -> Result<Status> {
         let wrote = format!("wrote {} ({work})", files.folder.path().display());
-        files.commit(report::files(results))?;
+        let (all, complaints) = report::files(results);
+        files.folder.warn_of_another_scenario(&results.plan);
+        files.commit(all)?;
+        complaints.iter().for_each(|it| terminal::warn(&format!("{}: {it}", results.plan.name)));
         terminal::remark(&wrote);
         terminal::print(match self.json {
             true => json::result(results),

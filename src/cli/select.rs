@@ -103,9 +103,9 @@ impl Ring {
 fn from_dump(path: &Path) -> Result<(Scenario, Names)> {
     let dump = Dump::read(path)?;
     dump.remark.inspect(|remark| terminal::warn(remark));
-    if dump.nodes.values().any(|node| node.successors.is_some() && node.fingers.is_none()) {
-        terminal::remark("a node whose fingers the dump leaves out routes by its successors alone");
-    }
+    terminal::remark(
+        "a lookup uses only the nodes that the dump names; `chordsim verify` judges each pointer as it is written",
+    );
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
     Ok((Scenario::of_dump(&name, &dump)?, dump.names))
 }
@@ -147,7 +147,7 @@ impl Overrides {
     }
 }
 
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
+pub(super) fn assignment(text: &str) -> Result<(String, String), &'static str> {
     let (path, value) = text.split_once('=').ok_or("expected PATH=VALUE, as in ring.nodes=4096")?;
     Ok((path.to_owned(), value.to_owned()))
 }

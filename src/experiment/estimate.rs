@@ -13,7 +13,7 @@ pub(crate) struct Estimate {
 }
 
 /// What a comparison needs, which a clipped interval no longer tells.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[serde(from = "(f64, f64, u64)", into = "(f64, f64, u64)")]
 pub(crate) struct Noise {
     /// The pooled value. For a percentile, which moves in steps, the mean of the repeats' own.

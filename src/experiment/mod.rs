@@ -13,6 +13,7 @@ mod saved;
 pub(crate) mod search;
 mod shard;
 mod statistics;
+mod stored;
 pub(crate) mod tune;
 mod verdict;
 
@@ -41,6 +42,8 @@ pub struct Results {
     pub(crate) verdicts: Vec<Verdict>,
     /// If a user's program failed: a heading, and then what went wrong.
     pub(crate) diagnosis: Vec<String>,
+    /// That of the chordsim which ran it.
+    pub(crate) version: String,
 }
 
 impl Results {

@@ -27,14 +27,13 @@ pub struct Point {
 
 /// The metrics that are present, by their columns' positions, rising.
 #[derive(Clone, Debug)]
-pub(crate) struct Values(Box<[(usize, f64)]>);
+pub(crate) struct Values(pub(super) Box<[(usize, f64)]>);
 
 /// The figures of a timeline.
 #[derive(Clone, Debug)]
 pub(crate) struct History {
-    pub interval: Time,
     /// Each row's start, and its [`TIMELINE_METRICS`], of which one with no samples is NaN.
-    rows: Box<[(Time, [f64; TIMELINE_METRICS.len()])]>,
+    pub(super) rows: Box<[(Time, [f64; TIMELINE_METRICS.len()])]>,
 }
 
 impl Point {
@@ -90,7 +89,7 @@ impl History {
         let rows = timeline.rows().map(|(start, row)| {
             (start, TIMELINE_METRICS.map(|metric| row.read(metric).unwrap_or(f64::NAN)))
         });
-        Self { interval: timeline.interval(), rows: rows.collect() }
+        Self { rows: rows.collect() }
     }
 
     /// Each row's start, and its value for each of the [`TIMELINE_METRICS`].

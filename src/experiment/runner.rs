@@ -52,7 +52,13 @@ impl Runner<'_> {
             }
         })?;
         let verdicts = verdict::judge_all(&plan, &points);
-        Ok(Results { plan, points, verdicts, diagnosis: Vec::new() })
+        Ok(Results {
+            plan,
+            points,
+            verdicts,
+            diagnosis: Vec::new(),
+            version: crate::VERSION.to_owned(),
+        })
     }
 
     /// Only fills the archive.

@@ -4,22 +4,28 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+use super::Verdict;
 use super::estimate::Noise;
 use crate::error::{Error, Result};
+use crate::scenario::{Param, Trend};
 use crate::text;
 
 /// The newest format of results that this version reads, and the one that it writes.
 pub(crate) const RESULT_FORMAT: u64 = 1;
-const MAX_FILE_MIB: u64 = 512;
+pub(super) const MAX_FILE_MIB: u64 = 512;
 
 #[derive(Deserialize)]
 pub(crate) struct Saved {
     format: u64,
     pub name: String,
+    #[serde(default)]
+    pub version: String,
     pub scenario: String,
+    #[serde(default)]
+    pub diagnosis: Vec<String>,
     pub points: Vec<SavedPoint>,
 }
 
@@ -29,6 +35,8 @@ pub(crate) struct SavedOutcome {
     pub name: String,
     #[serde(default)]
     pub about: String,
+    #[serde(default)]
+    pub scenario: String,
     pub expectations: Vec<SavedVerdict>,
 }
 
@@ -40,14 +48,76 @@ pub(crate) struct SavedPoint {
     pub ci95: BTreeMap<String, [f64; 2]>,
     /// The first release did not store it.
     pub noise: Option<BTreeMap<String, Noise>>,
+    #[serde(default)]
+    pub findings: Vec<SavedFinding>,
 }
 
 #[derive(Deserialize)]
+pub(crate) struct SavedFinding {
+    pub invariant: Option<String>,
+    pub repeat: u64,
+    pub at_s: f64,
+    pub what: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub(crate) struct SavedVerdict {
-    pub held: Option<bool>,
-    #[serde(default)]
-    pub skipped: bool,
-    pub not_judged: Option<String>,
+    metric: String,
+    at: Map<String, Value>,
+    value: Option<f64>,
+    min: Option<f64>,
+    max: Option<f64>,
+    near: Option<f64>,
+    within: Option<f64>,
+    above: Option<f64>,
+    below: Option<f64>,
+    source: Option<String>,
+    note: Option<String>,
+    held: Option<bool>,
+    skipped: bool,
+    not_judged: Option<String>,
+}
+
+/// It does not know which point was its own.
+impl From<SavedVerdict> for Verdict {
+    fn from(saved: SavedVerdict) -> Self {
+        let SavedVerdict {
+            metric,
+            value,
+            min,
+            max,
+            near,
+            within,
+            source,
+            note,
+            held,
+            not_judged,
+            ..
+        } = saved;
+        let at =
+            saved.at.into_iter().map(|(path, value)| Param { path, value, position: 0 }).collect();
+        let trend = saved
+            .above
+            .map(|it| (Trend::Rising, Some(it)))
+            .or(saved.below.map(|it| (Trend::Falling, Some(it))));
+        let point = (!saved.skipped).then_some(0);
+        Self {
+            metric,
+            point,
+            at,
+            value,
+            min,
+            max,
+            near,
+            within,
+            trend,
+            source,
+            note,
+            held,
+            not_judged,
+        }
+    }
 }
 
 impl Saved {
@@ -66,7 +136,12 @@ impl Saved {
 #[derive(Deserialize)]
 pub(crate) struct SavedSearch {
     pub schedules: u64,
-    pub violations: Vec<IgnoredAny>,
+    pub violations: Vec<SavedViolation>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct SavedViolation {
+    pub invariant: String,
 }
 
 #[derive(Deserialize)]

@@ -10,6 +10,8 @@ const ROUNDING: f64 = 1e-12;
 /// If the monitors watched less of a run than this, their silence says little.
 const LEAST_MONITORED_SHARE: f64 = 0.5;
 
+const UNFORESEEN: &str = "no violation was expected";
+
 /// One expectation at one point.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Verdict {
@@ -25,6 +27,7 @@ pub(crate) struct Verdict {
     /// With the value at the point before.
     pub trend: Option<(Trend, Option<f64>)>,
     pub source: Option<String>,
+    pub note: Option<String>,
     /// `None` if nothing was judged.
     pub held: Option<bool>,
     /// Why it could not be.
@@ -45,13 +48,18 @@ pub(super) fn judge_all(plan: &Plan, points: &[Point]) -> Vec<Verdict> {
     for (position, point) in points.iter().enumerate() {
         let value = point.metric(METRIC);
         if value > Some(0.0) && !is_foreseen[position] {
+            let breach =
+                point.findings.iter().find_map(|(_, it)| Some((it.invariant.as_ref()?, &it.what)));
             verdicts.push(Verdict {
                 metric: METRIC.to_owned(),
                 point: Some(position),
                 at: point.params.clone(),
                 value,
                 max: Some(0.0),
-                source: Some("no violation was expected".to_owned()),
+                source: Some(UNFORESEEN.to_owned()),
+                note: breach.map(|(name, what)| {
+                    format!("{name} broke, and no expectation allows that: {what}")
+                }),
                 held: Some(false),
                 ..Verdict::default()
             });
@@ -76,6 +84,7 @@ fn judge(expectation: &Picked<Expectation>, points: &[Point]) -> Vec<Verdict> {
         within,
         trend: item.trend.map(|trend| (trend, None)),
         source: item.source.clone(),
+        note: item.note.clone(),
         held: None,
         not_judged: None,
     };
@@ -130,6 +139,11 @@ pub(super) fn doubt(metric: &str, point: &Point) -> Option<String> {
 }
 
 impl Verdict {
+    /// Whether it stands for no expectation, but for an invariant that broke where none allowed that.
+    pub fn is_unforeseen(&self) -> bool {
+        self.source.as_deref() == Some(UNFORESEEN)
+    }
+
     pub(super) fn decide(&self) -> Option<bool> {
         let Some(value) = self.value else { return Some(false) };
         let conditions = [

@@ -1,5 +1,6 @@
 //! Results for a spreadsheet.
 
+use super::chart::{Chart, Style};
 use crate::experiment::{History, Point, Results};
 use crate::overlays::catalog::{COLUMNS, Column, TIMELINE_METRICS};
 use crate::scenario::Param;
@@ -33,6 +34,58 @@ pub(super) fn timeline(results: &Results) -> Vec<u8> {
     written(results, "time_s", TIMELINE_METRICS.map(str::to_owned), |point| {
         point.history.iter().flat_map(History::rows).map(|(start, row)| (start.secs(), row.into()))
     })
+}
+
+/// A row for each mark. Only a value that is not our own has a `source`.
+pub(super) fn chart(chart: &Chart) -> Vec<u8> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    let x = if chart.x_name.is_empty() { "x".to_owned() } else { as_text(&chart.x_name) };
+    let headings = [
+        "panel",
+        "series",
+        "source",
+        "metric",
+        &x,
+        "value",
+        "ci95_low",
+        "ci95_high",
+        "bar_low",
+        "bar_high",
+    ];
+    writer.write_record(headings).expect("memory takes every write");
+    for panel in &chart.panels {
+        for series in &panel.series {
+            // A reference goes under the name of the line that it is for.
+            let is_reference =
+                series.style != Style::Guide && series.marks.iter().any(|it| it.source.is_some());
+            let line = panel
+                .series
+                .iter()
+                .find(|it| is_reference && it.pen == series.pen)
+                .unwrap_or(series);
+            for mark in &series.marks {
+                let texts = [
+                    &panel.title,
+                    &line.label,
+                    mark.source.as_deref().unwrap_or_default(),
+                    &series.metric,
+                ]
+                .map(as_text);
+                let written = |text: &String| {
+                    if text.parse::<f64>().is_ok() { text.clone() } else { as_text(text) }
+                };
+                let x = mark.written_x.as_ref().map_or(mark.x.to_string(), written);
+                let ends =
+                    [mark.interval, mark.bar].map(|ends| ends.map_or([None; 2], |it| it.map(Some)));
+                let numbers =
+                    [Some(mark.y)].into_iter().chain(ends.into_iter().flatten()).map(number);
+                writer
+                    .write_record(texts.into_iter().chain([x]).chain(numbers))
+                    .expect("the rows are equally wide");
+            }
+        }
+    }
+    writer.into_inner().expect("memory takes every write")
 }
 
 fn columns_of(results: &Results) -> Vec<&'static Column> {

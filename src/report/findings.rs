@@ -1,11 +1,14 @@
 //! What the monitors found, for a terminal and for a page.
 
+use std::collections::BTreeSet;
+
 use super::page::Page;
 use super::table::{Cell, Tone};
-use crate::experiment::Results;
+use crate::experiment::{Results, Verdict};
 
 /// `result.json` has them all.
 const MOST_IN_A_TERMINAL: usize = 4;
+const MOST_AT_THE_TOP: usize = 2;
 const MOST_ON_A_PAGE: usize = 40;
 
 struct Entry {
@@ -24,25 +27,49 @@ pub(super) fn text(results: &Results) -> String {
     text
 }
 
-pub(super) fn add_to(page: &mut Page, results: &Results) {
-    let entries = entries(results, MOST_ON_A_PAGE);
+/// Those that make the result a failure.
+pub(super) fn add_failures_to(page: &mut Page, results: &Results) {
+    let failures = entries(results, MOST_ON_A_PAGE).into_iter().filter(Entry::is_a_failure);
+    failures.take(MOST_AT_THE_TOP).for_each(|entry| entry.add_to(page));
+}
+
+pub(super) fn add_others_to(page: &mut Page, results: &Results) {
+    let mut entries = entries(results, MOST_ON_A_PAGE);
+    entries.drain(..entries.iter().filter(|it| it.is_a_failure()).count().min(MOST_AT_THE_TOP));
     if !entries.is_empty() {
         page.heading("Findings");
     }
-    for Entry { headline, lists } in entries {
-        page.paragraph(headline);
-        if !lists.is_empty() {
-            page.code(&lists.join("\n"));
+    entries.into_iter().for_each(|entry| entry.add_to(page));
+}
+
+impl Entry {
+    fn is_a_failure(&self) -> bool {
+        self.headline.tone == Tone::Bad
+    }
+
+    fn add_to(self, page: &mut Page) {
+        page.paragraph(self.headline);
+        if !self.lists.is_empty() {
+            page.code(&self.lists.join("\n"));
         }
     }
 }
 
-/// Broken invariants first, and then broken assumptions.
+/// Failures first, then the breaches that were expected, and then broken assumptions.
 fn entries(results: &Results, most: usize) -> Vec<Entry> {
     let mut entries = Vec::new();
-    for (point, variant) in results.points.iter().zip(&results.plan.points) {
+    let allows = |it: &&Verdict| {
+        it.metric.starts_with("violations.") && it.value > Some(0.0) && it.held == Some(true)
+    };
+    let expected =
+        BTreeSet::from_iter(results.verdicts.iter().filter(allows).filter_map(|it| it.point));
+    for (position, (point, variant)) in results.points.iter().zip(&results.plan.points).enumerate()
+    {
         for (repeat, finding) in &point.findings {
             let (subject, metric, tone) = match &finding.invariant {
+                Some(name) if expected.contains(&position) => {
+                    (format!("As expected, {name}"), format!("violations.{name}"), Tone::Strong)
+                }
                 Some(name) => (name.clone(), format!("violations.{name}"), Tone::Bad),
                 None => ("An assumption".into(), "assumptions_broken".into(), Tone::Plain),
             };
@@ -56,7 +83,7 @@ fn entries(results: &Results, most: usize) -> Vec<Entry> {
             }
             headline += &format!(": {}.", finding.what);
             if finding.invariant.is_none() {
-                headline += " What followed is not held against the protocol.";
+                headline += " From there on, no invariant is judged.";
             }
             let lists = finding.lines.clone();
             entries.push(Entry { headline: tone.cell(headline), lists });
@@ -67,7 +94,7 @@ fn entries(results: &Results, most: usize) -> Vec<Entry> {
     {
         entries.insert(0, Entry { headline: Tone::Bad.cell(headline), lists: lists.to_vec() });
     }
-    entries.sort_by_key(|entry| entry.headline.tone != Tone::Bad);
+    entries.sort_by_key(|entry| (!entry.is_a_failure(), entry.headline.tone == Tone::Plain));
     if let more @ 1.. = entries.len().saturating_sub(most) {
         entries.truncate(most);
         let headline = Tone::Faint.cell(format!("result.json has {more} more."));

@@ -1,67 +1,73 @@
-//! `report.html`: one result, for reading.
+//! `report.html`: one result, for reading. The answer comes first, and then the evidence.
 
-use super::markup::{Text, put};
+use super::markup::put;
 use super::number::counted;
-use super::page::{Page, href};
-use super::plots::{self, Figure};
+use super::page::{Page, link};
+use super::plots::Figure;
 use super::table::Tone;
-use super::{RESULT, findings, summary};
-use crate::VERSION;
+use super::{RESULT, findings, summary, verdicts};
 use crate::experiment::Results;
 
-/// `files` are the names of those that go beside it.
-pub(super) fn report(results: &Results, figures: &[Figure], files: &[&str]) -> String {
-    let plan = &results.plan;
-    let mut page = Page::new(&plan.name);
-    page.paragraph(&plan.about);
-    let (points, runs) = (counted(plan.points.len(), "point"), counted(plan.runs(), "run"));
-    page.paragraph(Tone::Faint.cell(format!("{points}, {runs}, chordsim {VERSION}")));
-    if !results.verdicts.is_empty() {
-        summary::conclusion(results).into_iter().for_each(|line| page.paragraph(line));
-    }
-    plan.facts.iter().for_each(|fact| page.paragraph(fact));
-    plan.caveat_on_hops().into_iter().for_each(|caveat| page.paragraph(caveat));
-    plan.warnings.iter().for_each(|warning| page.paragraph(format!("Warning: {warning}.")));
+/// `files` are the names of those that go beside it, but for the figures' own.
+pub(super) fn report(
+    results: &Results,
+    figures: &[Figure],
+    complaints: &[String],
+    files: &[String],
+) -> String {
+    let Results { plan, verdicts, version, .. } = results;
+    let mut page = Page::under_the_index(&plan.name, &plan.name);
+    page.question(&plan.about);
+    verdicts::conclusion(results).into_iter().for_each(|line| page.paragraph(line));
+    findings::add_failures_to(&mut page, results);
+    plan.warnings
+        .iter()
+        .chain(complaints)
+        .for_each(|warning| page.paragraph(format!("Warning: {warning}.")));
+    let (first, others) = figures.split_at(figures.len().min(1));
+    page.figures(first);
 
-    let further = plots::further_charts(results);
-    let has_plots = !figures.is_empty() || !further.is_empty();
     let sections = [
-        ("Plots", has_plots),
-        ("Verdicts", !results.verdicts.is_empty()),
+        ("Verdicts", !verdicts.is_empty()),
+        ("Plots", !others.is_empty()),
         ("Points", true),
         ("Scenario", true),
     ];
-    let jump = |(name, is_there): (&str, bool)| {
-        is_there.then(|| format!(r##"<a href="#{name}">{name}</a>"##))
-    };
-    let jumps: Vec<_> = sections.into_iter().filter_map(jump).collect();
-    put!(page.body, "<nav>{}</nav>", jumps.join(" · "));
+    let jumps = sections
+        .into_iter()
+        .filter(|it| it.1)
+        .map(|(name, _)| format!(r##"<a href="#{name}">{name}</a>"##));
+    put!(page.body, "<nav>{}</nav>", Vec::from_iter(jumps).join(" · "));
+    put!(
+        page.body,
+        "<p>Files: {}</p>",
+        Vec::from_iter(files.iter().map(|it| link(it, it))).join(" · ")
+    );
+    let (points, runs) = (counted(plan.points.len(), "point"), counted(plan.runs(), "run"));
+    let seed = plan.points[0].settings.seed.0;
+    page.paragraph(Tone::Faint.cell(format!("{points}, {runs}, seed {seed}, chordsim {version}")));
+    plan.facts.iter().for_each(|fact| page.paragraph(fact));
+    findings::add_others_to(&mut page, results);
 
-    findings::add_to(&mut page, results);
-
-    if has_plots {
-        section(&mut page, "Plots");
-        let hint =
-            "For a plot's values, point at it, or tab to it and press the left and right keys.";
-        page.paragraph(Tone::Faint.cell(hint));
-        page.charts(figures.iter().map(|figure| &figure.chart).chain(&further));
-    }
-    if !results.verdicts.is_empty() {
+    if !verdicts.is_empty() {
         section(&mut page, "Verdicts");
-        page.table("Verdicts", &summary::verdicts(results));
+        page.table("Verdicts", &verdicts::narrow_table(results));
+    }
+    if !others.is_empty() {
+        section(&mut page, "Plots");
+        page.figures(others);
     }
     section(&mut page, "Points");
     page.table("Points", &summary::points(results, &[]));
     if results.points.iter().any(|point| point.repeats > 1) {
         page.paragraph(Tone::Faint.cell("After each value comes its 95% confidence interval."));
     }
-    let link = |name: &&str| format!(r#"<a href="{}">{}</a>"#, href(name), Text(name));
-    let links: Vec<_> = files.iter().map(link).collect();
-    put!(page.body, "<p>Beside this page: {}.</p>", links.join(", "));
+    plan.caveat_on_hops().into_iter().for_each(|caveat| page.paragraph(caveat));
 
     section(&mut page, "Scenario");
     page.paragraph("To run it again, in the folder of this page:");
-    page.code(&format!("chordsim run {RESULT}"));
+    let is_programs = plan.points.iter().any(|point| point.settings.setup().is_program);
+    page.code(&format!("chordsim run {RESULT}{}", if is_programs { " -- PROGRAM" } else { "" }));
     page.paragraph("Or save this text as a .ron file, and run that:");
     page.code(&plan.resolved);
     page.finish()

@@ -1,61 +1,132 @@
-//! `index.html`: all the results in a folder.
+//! `index.html`: all the results in a folder, the failures first.
+
+use std::collections::BTreeMap;
 
 use super::markup::{Text, put};
 use super::number::counted;
-use super::page::{Page, class, href};
-use super::summary::Score;
+use super::page::{Page, class, link};
+use super::summary::distinct;
 use super::table::{Cell, Tone};
-use crate::experiment::{SavedOutcome, SavedSearch, SavedTuning};
+use super::verdicts;
+use crate::experiment::{SavedOutcome, SavedSearch, SavedTuning, Verdict};
+use crate::scenario::{Scenario, bundled};
+
+const MOST_FAILURES: usize = 3;
+const PAPERS: &str = "paper";
+const HEADINGS: [(&str, &str); 10] = [
+    (PAPERS, "The published experiments"),
+    ("theorems", "The theorems"),
+    ("stale", "Stale fingers"),
+    ("churn", "Churn"),
+    ("operations", "Loss, bytes and stored values"),
+    ("overlays", "Variants and other overlays"),
+    ("zave", "Zave's counterexamples"),
+    ("conformance", "Conformance"),
+    ("rings", "The Rings Network"),
+    ("examples", "Examples"),
+];
 
 pub(crate) struct Entry {
-    pub name: String,
+    name: String,
     /// The path from the index to what should open.
-    pub link: String,
-    pub about: String,
+    link: String,
     /// How it came out.
-    pub outcome: Cell,
+    outcome: Cell,
+    /// The question, the figures that it is held to, and what failed.
+    lines: Vec<Cell>,
+    /// Whether all was judged and held, with nothing overridden.
+    is_as_written: bool,
 }
 
 impl Entry {
     pub fn of_run(name: String, link: String, result: SavedOutcome) -> Self {
-        let mut score = Score::default();
-        for verdict in &result.expectations {
-            score.count(verdict.held, verdict.skipped, verdict.not_judged.is_some());
+        let all = Vec::from_iter(result.expectations.into_iter().map(Verdict::from));
+        let sources = all.iter().filter_map(|verdict| verdict.source.as_deref());
+        let figures = distinct(sources.filter(|it| it.contains("Figure") || it.contains("Table")));
+        let overridden = Scenario::overridden_in(&result.scenario);
+        let mut lines = vec![Tone::Strong.cell(figures.join("; ")), result.about.into()];
+        lines.extend(
+            verdicts::failures(&all, MOST_FAILURES).into_iter().map(|it| Tone::Bad.cell(it)),
+        );
+        lines.extend(
+            (!overridden.is_empty())
+                .then(|| Tone::Faint.cell(format!("Overridden: {}", overridden.join(", ")))),
+        );
+        let outcome = verdicts::score(&all);
+        Self {
+            is_as_written: outcome.tone == Tone::Good && overridden.is_empty(),
+            name,
+            link,
+            outcome,
+            lines,
         }
-        Self { name, link, about: result.about, outcome: score.cell() }
     }
 
     pub fn of_tuning(name: String, link: String, tuning: SavedTuning) -> Self {
         let tone = if tuning.feasible > 0 { Tone::Good } else { Tone::Bad };
         let outcome =
             format!("{} of {} feasible", tuning.feasible, counted(tuning.points, "candidate"));
-        Self { name, link, about: tuning.about, outcome: tone.cell(outcome) }
+        Self {
+            name,
+            link,
+            outcome: tone.cell(outcome),
+            lines: vec![tuning.about.into()],
+            is_as_written: false,
+        }
     }
 
     pub fn of_search(name: String, link: String, search: &SavedSearch) -> Self {
-        let outcome = match search.violations.len() {
-            0 => Tone::Good.cell("nothing broke"),
-            broken => Tone::Bad.cell(format!("{} broke", counted(broken, "invariant"))),
+        let outcome = match Vec::from_iter(search.violations.iter().map(|it| &*it.invariant)) {
+            broken if broken.is_empty() => Tone::Good.cell("nothing broke"),
+            broken => Tone::Bad.cell(format!("{} broke", broken.join(", "))),
         };
         let about = format!("A search of {}.", counted(search.schedules, "schedule"));
-        Self { name, link, about, outcome }
+        Self { name, link, outcome, lines: vec![about.into()], is_as_written: false }
+    }
+
+    /// Its place among the headings, and its heading.
+    fn group(&self) -> (usize, &str) {
+        let folder = self.name.split_once('/').map_or("Other results", |(folder, _)| folder);
+        match HEADINGS.iter().position(|(group, _)| *group == folder) {
+            _ if self.outcome.tone == Tone::Bad => (0, "Failed"),
+            Some(known) => (1 + known, HEADINGS[known].1),
+            None => (usize::MAX, folder),
+        }
     }
 }
 
 pub(crate) fn page(entries: &[Entry]) -> String {
     let mut page = Page::new("chordsim results");
+    let published = bundled::matching(PAPERS).unwrap_or_default();
+    let of_papers = Vec::from_iter(
+        entries.iter().filter(|entry| published.iter().any(|it| it.name == entry.name)),
+    );
+    if !of_papers.is_empty() {
+        let (reproduced, all) =
+            (of_papers.iter().filter(|it| it.is_as_written).count(), published.len());
+        let absent = if of_papers.len() < all {
+            format!(" {} of them are not in this folder.", all - of_papers.len())
+        } else {
+            String::new()
+        };
+        page.question(&format!("{reproduced} of {all} published experiments reproduced.{absent}"));
+    }
     let all = counted(entries.len(), "result");
     page.paragraph(match entries.iter().filter(|entry| entry.outcome.tone == Tone::Bad).count() {
-        0 => Tone::Faint.cell(all),
+        0 => Tone::Faint.cell(format!("{all}, and none failed")),
         failed => Tone::Bad.cell(format!("{failed} of {all} FAILED")),
     });
-    put!(page.body, r#"<ul class="results">"#);
-    for Entry { name, link, about, outcome } in entries {
-        let link = format!(r#"<a class="strong" href="{}">{}</a>"#, href(link), Text(name));
-        let outcome = format!("<span{}>{}</span>", class(outcome.tone), Text(&outcome.text));
-        put!(page.body, "<li><p>{link} · {outcome}</p>");
-        page.paragraph(about);
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    entries.iter().for_each(|entry| groups.entry(entry.group()).or_default().push(entry));
+    for ((_, heading), entries) in groups {
+        page.heading(heading);
+        put!(page.body, r#"<ul class="results">"#);
+        for Entry { name, link: path, outcome, lines, .. } in entries {
+            let outcome = format!("<span{}>{}</span>", class(outcome.tone), Text(&outcome.text));
+            put!(page.body, "<li><p>{} · {outcome}</p>", link(path, name));
+            lines.iter().for_each(|line| page.paragraph(line.tone.cell(&line.text)));
+        }
+        put!(page.body, "</ul>");
     }
-    put!(page.body, "</ul>");
     page.finish()
 }

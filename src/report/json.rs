@@ -120,7 +120,8 @@ fn finding((repeat, finding): &(u64, Finding)) -> Value {
 }
 
 fn verdict(verdict: &Verdict) -> Value {
-    let Verdict { metric, point, at, value, min, max, near, within, trend, source, .. } = verdict;
+    let Verdict { metric, point, at, value, min, max, near, within, trend, source, note, .. } =
+        verdict;
     let mut fields = json!({"metric": metric, "at": params(at), "value": value.map(number)});
     let trend = trend
         .map(|(trend, before)| (if trend == Trend::Rising { "above" } else { "below" }, before));
@@ -132,8 +133,8 @@ fn verdict(verdict: &Verdict) -> Value {
             fields[name] = number(figure);
         }
     }
-    if let Some(source) = source {
-        fields["source"] = source.as_str().into();
+    for (name, text) in [("source", source), ("note", note)] {
+        text.as_deref().inspect(|&text| fields[name] = text.into());
     }
     if point.is_none() {
         fields["skipped"] = true.into();

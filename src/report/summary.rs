@@ -1,16 +1,15 @@
-//! A result at a glance: its points, and a verdict for each expectation.
+//! A result at a glance: its points, with the metrics that matter most.
 
-use super::findings;
-use super::number::{brief, counted, decimals, margin, significant};
-use super::table::{Cell, Table, Tone};
-use crate::experiment::{Point, Results, Verdict};
+use super::number::{decimals, margin};
+use super::table::{Table, Tone};
+use super::{findings, verdicts};
+use crate::experiment::{Point, Results};
 use crate::overlays::catalog::COLUMNS;
-use crate::scenario::{Param, Plan, Trend};
+use crate::scenario::{Param, Plan};
 use crate::sim::measure::{Metric, Statistic};
 
 /// More would not fit a terminal. `points.csv` has them all.
 const MOST_METRICS: usize = 6;
-const MOST_DOUBTS: usize = 4;
 /// Where the first is above zero, the usual metrics would mislead without the second: latency
 /// leaves out lookups that got no answer, and monitoring stops at a broken assumption.
 const CAVEATS: [(&str, &str); 2] =
@@ -42,9 +41,11 @@ pub(crate) fn text(results: &Results, metrics: &[String]) -> String {
     text.extend(results.plan.caveat_on_hops().map(|it| format!("\n  {it}\n")));
     text += &findings::text(results);
     if !results.verdicts.is_empty() {
-        text += &format!("\n{}\n", verdicts(results).aligned());
+        text += &format!("\n{}\n", verdicts::table(results).aligned());
         text.extend(
-            conclusion(results).iter().map(|it| format!("  {}\n", it.tone.paint(&it.text))),
+            verdicts::conclusion(results)
+                .iter()
+                .map(|it| format!("  {}\n", it.tone.paint(&it.text))),
         );
     }
     text
@@ -54,20 +55,6 @@ pub(crate) fn text(results: &Results, metrics: &[String]) -> String {
 pub(super) fn title(plan: &Plan) -> String {
     let lines = [Tone::Strong.paint(&plan.name), Tone::Plain.paint(&plan.about)];
     lines.into_iter().filter(|line| !line.is_empty()).map(|line| line + "\n").collect()
-}
-
-/// The score, and then what qualifies it.
-pub(super) fn conclusion(results: &Results) -> Vec<Cell> {
-    let overrides = &results.plan.overrides;
-    let overridden = (!overrides.is_empty()).then(|| {
-        format!("The expectations were written before these overrides: {}.", overrides.join(", "))
-    });
-    let doubts = distinct(results.verdicts.iter().filter_map(|it| it.not_judged.as_ref()));
-    let doubts = doubts.into_iter().take(MOST_DOUBTS).map(|why| format!("Not judged: {why}."));
-    [Score::of(results).cell()]
-        .into_iter()
-        .chain(doubts.chain(overridden).map(Cell::from))
-        .collect()
 }
 
 /// The metrics that the scenario plots or expects something of, and then the usual ones.
@@ -82,6 +69,8 @@ fn headline_metrics(results: &Results) -> Vec<String> {
     let mut shown: Vec<_> = present.take(MOST_METRICS).collect();
     let occurs = |name| results.points.iter().any(|point| point.metric(name) > Some(0.0));
     shown.extend(CAVEATS.into_iter().filter(|it| occurs(it.0)).map(|it| it.1));
+    let has_a_script = results.plan.points.iter().any(|point| !point.settings.script.is_empty());
+    shown.extend(Some("health.heal_s.mean").filter(|name| has_a_script && occurs(name)));
     shown.extend(COSTS.into_iter().find(|name| occurs(name)));
     if shown.is_empty() {
         return vec!["table_entries.mean".to_owned()];
@@ -138,125 +127,6 @@ pub(super) fn param_column(table: &mut Table, results: &Results, path: &str) {
         true => table.number_column(path),
         false => table.text_column(path),
     };
-}
-
-pub(super) fn verdicts(results: &Results) -> Table {
-    let mut table = Table::default();
-    table.text_column("verdict").text_column("metric");
-    let mut paths = Vec::new();
-    for param in results.verdicts.iter().flat_map(|verdict| &verdict.at) {
-        if !paths.contains(&&param.path) {
-            paths.push(&param.path);
-            param_column(&mut table, results, &param.path);
-        }
-    }
-    let has_source = results.verdicts.iter().any(|verdict| verdict.source.is_some());
-    table.number_column("ours").number_column(if has_source { "published" } else { "target" });
-    table.text_column("tolerance").text_column("source");
-    for verdict in &results.verdicts {
-        let value_of = |path| verdict.at.iter().find(|param| &param.path == path);
-        let at = paths.iter().map(|&path| value_of(path).map(Param::to_string));
-        let rest = [
-            ours(verdict),
-            verdict.near.map(as_written),
-            Some(tolerance(verdict)),
-            verdict.source.clone(),
-        ];
-        let texts = [Some(verdict.metric.clone())].into_iter().chain(at).chain(rest);
-        let cells = texts.map(|text| text.unwrap_or_default().into());
-        table.row([word(verdict)].into_iter().chain(cells));
-    }
-    table.without_blank_columns()
-}
-
-fn word(verdict: &Verdict) -> Cell {
-    match verdict.held {
-        Some(true) => Tone::Good.cell("held"),
-        Some(false) => Tone::Bad.cell("FAILED"),
-        None if verdict.point.is_none() => Tone::Faint.cell("skipped"),
-        None if verdict.not_judged.is_some() => Tone::Strong.cell("not judged"),
-        None => Tone::Faint.cell("shown"),
-    }
-}
-
-fn ours(verdict: &Verdict) -> Option<String> {
-    verdict.point?;
-    // A near miss must not be rounded into its tolerance.
-    let spell = if verdict.held == Some(false) { as_written } else { brief };
-    Some(verdict.value.map_or("absent".to_owned(), spell))
-}
-
-/// With enough digits for any figure that a scenario is likely to quote.
-fn as_written(figure: f64) -> String {
-    significant(figure, 7)
-}
-
-pub(super) fn limits(min: Option<f64>, max: Option<f64>) -> Option<String> {
-    match (min.map(as_written), max.map(as_written)) {
-        (Some(min), Some(max)) if min == max => Some(format!("exactly {min}")),
-        (Some(min), Some(max)) => Some(format!("{min} to {max}")),
-        (Some(min), None) => Some(format!("at least {min}")),
-        (None, max) => max.map(|max| format!("at most {max}")),
-    }
-}
-
-fn tolerance(verdict: &Verdict) -> String {
-    let bounds = limits(verdict.min, verdict.max);
-    let trend = verdict.trend.map(|(trend, before)| {
-        let way = if trend == Trend::Rising { "rising" } else { "falling" };
-        before.map_or(way.to_owned(), |before| format!("{way} from {}", brief(before)))
-    });
-    let within = verdict.within.map(|within| format!("±{}", as_written(within)));
-    let conditions: Vec<_> = [within, bounds, trend].into_iter().flatten().collect();
-    if conditions.is_empty() { "not judged".to_owned() } else { conditions.join(", ") }
-}
-
-/// How a set of verdicts came out.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Score {
-    held: usize,
-    failed: usize,
-    shown: usize,
-    skipped: usize,
-    not_judged: usize,
-}
-
-impl Score {
-    pub fn of(results: &Results) -> Self {
-        let mut score = Self::default();
-        for verdict in &results.verdicts {
-            score.count(verdict.held, verdict.point.is_none(), verdict.not_judged.is_some());
-        }
-        score
-    }
-
-    pub fn count(&mut self, held: Option<bool>, skipped: bool, not_judged: bool) {
-        match held {
-            Some(true) => self.held += 1,
-            Some(false) => self.failed += 1,
-            None if skipped => self.skipped += 1,
-            None if not_judged => self.not_judged += 1,
-            None => self.shown += 1,
-        }
-    }
-
-    /// Such as `2 of 30 expectations FAILED, 1 skipped`.
-    pub fn cell(self) -> Cell {
-        let judged = counted(self.held + self.failed, "expectation");
-        let (mut text, tone) = match (self.held, self.failed) {
-            (0, 0) => ("nothing judged".to_owned(), Tone::Faint),
-            (_, 0) if self.skipped + self.not_judged > 0 => (format!("{judged} held"), Tone::Plain),
-            (_, 0) => (format!("{judged} held"), Tone::Good),
-            (_, failed) => (format!("{failed} of {judged} FAILED"), Tone::Bad),
-        };
-        let rest = ["shown and not judged", "skipped", "could not be judged"];
-        for (count, what) in [self.shown, self.skipped, self.not_judged].into_iter().zip(rest) {
-            if count > 0 {
-                text += &format!(", {count} {what}");
-            }
-        }
-        tone.cell(text)
-    }
 }
 
 /// In the order of their first appearance.

@@ -33,6 +33,9 @@ pub(crate) struct Expectation {
     pub trend: Option<Trend>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
+    /// A caveat, shown beside the verdict.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
     /// Set where an override leaves it no point, so that the resolved scenario still runs.
     #[serde(default, skip_serializing_if = "is_default")]
     pub skip: bool,

@@ -15,6 +15,7 @@ use super::sweep::PlannedPoint;
 use super::syntax::{self, Raw};
 use crate::delimited::Sheet;
 use crate::error::{Invalid, Result};
+use crate::sim::measure::Metric;
 use crate::sim::{Churn, Network};
 use crate::text;
 
@@ -126,9 +127,12 @@ impl Inputs {
         Ok((facts, doubts))
     }
 
-    /// The name and the bytes of each file that was read.
+    /// The name and the bytes of each file that was read. For an outline, every name with no bytes.
     pub fn into_copies(self) -> Vec<(String, Arc<[u8]>)> {
-        self.0.into_iter().filter_map(|(name, input)| Some((name, input.contents?.0))).collect()
+        let is_any_read = self.0.values().any(|input| input.contents.is_some());
+        let bytes =
+            |input: Input| input.contents.map(|it| it.0).or((!is_any_read).then(Arc::default));
+        self.0.into_iter().filter_map(|(name, input)| Some((name, bytes(input)?))).collect()
     }
 
     /// The same for the RON `text` of the value `at` a path, which is empty for the whole.
@@ -175,7 +179,14 @@ fn names_for(path: &str) -> impl Iterator<Item = String> {
     let lowercase = name.to_lowercase();
     let is_reserved = RESERVED_ENDINGS.iter().any(|ending| lowercase.ends_with(ending))
         || RESERVED_NAMES.contains(&&*lowercase)
+        || lowercase.strip_suffix(".csv").is_some_and(is_a_plots)
         || name.starts_with('.');
     let name = if is_reserved { format!("input-{name}.txt") } else { name.into_owned() };
     (1..).map(move |nth| if nth == 1 { name.clone() } else { format!("{nth}-{name}") })
+}
+
+/// Whether a plot's files could have this stem.
+fn is_a_plots(stem: &str) -> bool {
+    let stem = stem.split('-').next().unwrap_or(stem);
+    Metric::behind(stem).is_some() || stem.ends_with(".timeline") || stem.ends_with(".histogram")
 }

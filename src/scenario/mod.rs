@@ -21,8 +21,8 @@ use std::path::Path;
 
 pub(crate) use document::Document;
 pub(crate) use expect::{Expectation, Figure, Trend, validate_metric};
-pub(crate) use plan::{Picked, Plan};
-pub(crate) use plot::Plot;
+pub(crate) use plan::{Picked, Plan, label_of};
+pub(crate) use plot::{AxisChoice, Plot, ScaleChoice};
 pub(crate) use sweep::{Param, PlannedPoint};
 pub(crate) use variants::VARIANT;
 
@@ -33,7 +33,7 @@ use source::Source;
 
 const MAX_FILE_MIB: u64 = 64;
 /// A resolved scenario lists the paths in this first line, so that it says the same when it is rerun.
-const OVERRIDDEN: &str = "// Overridden since the expectations were written: ";
+const OVERRIDDEN: &str = "// Overridden";
 
 /// An experiment: a ring, a network, a workload, and what to vary and to expect.
 #[derive(Clone, Debug)]
@@ -41,7 +41,7 @@ pub struct Scenario {
     name: String,
     source: Source,
     document: Document,
-    /// The paths that have been overridden since its expectations were written.
+    /// The paths that have been overridden, but for the seed and the plots.
     overridden: Vec<String>,
 }
 
@@ -71,8 +71,8 @@ impl Scenario {
         assign::apply_override(&mut changed.document, path, value)
             .map_err(|error| self.source.at_override(error, path, value))?;
         changed.source.overrides.push((path.to_owned(), value.to_owned()));
-        let has_expectations = !self.document.expect.is_empty() || !self.overridden.is_empty();
-        if has_expectations && path != "seed" && !self.overridden.iter().any(|it| it == path) {
+        let changes_the_experiment = !["seed", "plots"].iter().any(|it| source::overlaps(path, it));
+        if changes_the_experiment && !self.overridden.iter().any(|it| it == path) {
             changed.overridden.push(path.to_owned());
         }
         if source::overlaps(path, "expect") {
@@ -120,15 +120,26 @@ impl Scenario {
 
     /// Checks every point of the sweep.
     pub(crate) fn plan(&self) -> Result<Plan> {
-        Plan::new(self)
+        Plan::new(self, true)
+    }
+
+    /// The same for a result that is only drawn again, which needs no input file, check or program.
+    pub(crate) fn outline(&self) -> Result<Plan> {
+        Plan::new(self, false)
+    }
+
+    /// The paths that the resolved `text` lists as overridden.
+    pub(crate) fn overridden_in(text: &str) -> Vec<String> {
+        let listed =
+            text.lines().next().and_then(|line| line.strip_prefix(OVERRIDDEN)?.split_once(": "));
+        listed.iter().flat_map(|(_, paths)| paths.split(", ")).map(str::to_owned).collect()
     }
 
     fn from_text(name: &str, origin: &str, text: &str) -> Result<Self> {
         // The resolved text quotes the source, and must not depend on its line endings.
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let source = Source { origin: origin.to_owned(), text, overrides: Vec::new() };
-        let listed = source.text.lines().next().and_then(|line| line.strip_prefix(OVERRIDDEN));
-        let overridden = listed.iter().flat_map(|it| it.split(", ")).map(str::to_owned).collect();
+        let overridden = Self::overridden_in(&source.text);
         let mut scenario =
             Self { name: name.to_owned(), document: source.read()?, source, overridden };
         scenario.settle_expectations()?;

@@ -19,7 +19,7 @@ pub(crate) struct Plan {
     pub about: String,
     /// The scenario with its overrides and defaults written in. Running it gives the same result.
     pub resolved: String,
-    /// Each `path = value` that was set after the expectations were written.
+    /// Each `path = value` that has been overridden.
     pub overrides: Vec<String>,
     pub points: Vec<PlannedPoint>,
     pub expectations: Vec<Picked<Expectation>>,
@@ -44,7 +44,7 @@ pub(crate) struct Picked<T> {
 }
 
 impl Plan {
-    pub(super) fn new(scenario: &Scenario) -> Result<Self> {
+    pub(super) fn new(scenario: &Scenario, is_to_run: bool) -> Result<Self> {
         let (mut document, source) = (scenario.document.clone(), &scenario.source);
         let mut points = sweep::expand(&document, source)?;
         let mut inputs = Inputs::find(&document, &points);
@@ -63,11 +63,13 @@ impl Plan {
                 );
             }
             point.settings.suit_a_program();
-            inputs.load(point, source)?;
+            if is_to_run {
+                inputs.load(point, source)?;
+            }
         }
 
         let (mut runs, mut memory, mut warnings) = (0, 0, Vec::new());
-        for (position, point) in points.iter().enumerate() {
+        for (position, point) in points.iter().enumerate().filter(|_| is_to_run) {
             runs = point.settings.repeats.0.saturating_add(runs);
             let explain = |invalid| match placed.get(position) {
                 Some(placed) => placed.explain(invalid),
@@ -113,7 +115,7 @@ impl Plan {
         document.spell_out_defaults();
         let mut resolved = syntax::write_to_depth(&document, 2) + "\n";
         if !scenario.overridden.is_empty() {
-            resolved.insert_str(0, &format!("{OVERRIDDEN}{}\n", scenario.overridden.join(", ")));
+            resolved.insert_str(0, &format!("{OVERRIDDEN}: {}\n", scenario.overridden.join(", ")));
         }
         let overrides =
             scenario.overridden.iter().map(|path| assignment(&document, path)).collect();
@@ -227,14 +229,13 @@ fn where_in_sweep(point: &PlannedPoint) -> String {
 }
 
 impl PlannedPoint {
-    /// Such as `ring.nodes = 8, faults.crashed = 0.5`.
     pub fn label(&self) -> String {
-        let assignments: Vec<_> = self
-            .params
-            .iter()
-            .filter(|it| !it.is_absent())
-            .map(|param| format!("{} = {param}", param.path))
-            .collect();
-        assignments.join(", ")
+        label_of(&self.params)
     }
+}
+
+/// Such as `ring.nodes = 8, faults.crashed = 0.5`.
+pub(crate) fn label_of(params: &[Param]) -> String {
+    let present = params.iter().filter(|param| !param.is_absent());
+    Vec::from_iter(present.map(|param| format!("{} = {param}", param.path))).join(", ")
 }

@@ -7,7 +7,7 @@ use super::sweep::{At, Param};
 use crate::error::{Invalid, require, suggest};
 use crate::overlays::catalog::TIMELINE_METRICS;
 use crate::sim::measure::{Kind, Metric};
-use crate::value::{Entries, is_default};
+use crate::value::{Entries, Finite, is_default};
 
 /// Either `metrics` against a swept field, or the shape of one `histogram`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -29,6 +29,54 @@ pub(crate) struct Plot {
     pub histogram: Option<String>,
     #[serde(skip_serializing_if = "Entries::is_empty")]
     pub at: At,
+    /// Drawn above the plot.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub title: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub x: AxisChoice,
+    #[serde(skip_serializing_if = "is_default")]
+    pub y: AxisChoice,
+}
+
+/// Whatever is left out is chosen to suit the values.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct AxisChoice {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scale: Option<ScaleChoice>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub min: Option<Finite>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max: Option<Finite>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum ScaleChoice {
+    Linear,
+    Log,
+}
+
+impl AxisChoice {
+    fn validate(&self, place: &str) -> Result<(), Invalid> {
+        const LARGEST: f64 = 1e30;
+        const FINEST: f64 = 1e-9;
+        let [min, max] = [self.min, self.max].map(|limit| limit.map(|it| it.0));
+        let limits = || [min, max].into_iter().flatten();
+        require!(limits().all(|it| it.abs() <= LARGEST), place, "a limit is at most {LARGEST:e}");
+        require!(
+            min.zip(max).is_none_or(|(min, max)| max - min > FINEST * max.abs()),
+            place,
+            "`min` must be below `max`"
+        );
+        require!(
+            self.scale != Some(ScaleChoice::Log) || limits().all(|it| it > 0.0),
+            place,
+            "the limits of a log axis are above 0"
+        );
+        Ok(())
+    }
 }
 
 impl Plot {
@@ -53,6 +101,8 @@ impl Plot {
             place,
             "a plot shows either `metrics` or one `histogram`"
         );
+        self.x.validate(&format!("{place}.x"))?;
+        self.y.validate(&format!("{place}.y"))?;
         for (position, metric) in self.metrics.iter().enumerate() {
             validate_metric(metric, &format!("{place}.metrics.{position}"))?;
         }

@@ -38,7 +38,7 @@ test("the invariant breaks at its step, and not before", async () => {
   const page = await explore(DISORDER);
   await shows(page, "#findings", "OrderedRing will break");
   await page.getByRole("button", { name: "at step" }).click();
-  await shows(page, "#frame", "OrderedRing breaks here");
+  await shows(page, "#frame", "OrderedRing breaks here. 0's best successor is 40, which skips 18.");
   await shows(page, "#findings", "skips another ring member");
   assert.deepEqual(await nodes(page, "culprit"), [0, 18, 40]);
   await isLegible(page, "light");
@@ -120,4 +120,26 @@ test("timers, churn and a partition make frames too", async () => {
   await page.keyboard.press("End");
   await shows(page, "#findings", "The network was partitioned");
   assert.ok((await nodes(page, "cut-off")).length > 0);
+});
+
+test("a node that has been chosen stays, and no word of the table is split", async () => {
+  const page = await explore(DISORDER, PHONE);
+  await page.selectOption("#node", "18");
+  for (let step = 0; step < 12; step++) {
+    await page.tap("#next");
+    assert.equal(await page.inputValue("#node"), "18");
+  }
+  const lines = (all) => all.map((flaw) => flaw.getClientRects().length);
+  assert.deepEqual(new Set(await page.locator("#overview .bad").evaluateAll(lines)), new Set([1]));
+});
+
+test("in mid-join a lookup goes wrong, and after the messages of a round it comes right", async () => {
+  const page = await explore(["examples/join"]);
+  await page.fill("#position", "3");
+  await shows(page, "#frame", "Wrong: it answers 32, and the owner is 26");
+  assert.deepEqual(await arrows(page, "hop"), ["8>21"]);
+  await page.fill("#position", "6");
+  await shows(page, "#frame", "Caused by 21 asks 32 for its predecessor and successors");
+  await page.click("#next");
+  await shows(page, "#frame", "Correct: the owner is 26");
 });

@@ -134,13 +134,14 @@ test("the keyboard alone does it all", async () => {
   assert.deepEqual(await arrows(page, "finger"), ["28>1", "28>4", "28>14"]);
 });
 
-test("a key that is not on the ring is refused, and changes nothing", async () => {
+test("a key that is not on the ring is refused, and has no verdict", async () => {
   const page = await explore(SIX);
   await page.fill("#key", "10");
   for (const bad of ["32", "-1", "1.5", "<b>"]) {
     await page.fill("#key", bad);
     await shows(page, "#key-error", "from 0 to 31");
-    assert.deepEqual(await nodes(page, "owner"), [14]);
+    await shows(page, "#verdict", "No key");
+    assert.ok(await page.isHidden("#verdict.correct"));
   }
   await page.fill("#key", " 3 ");
   assert.ok(await page.isHidden("#key-error"));
@@ -213,4 +214,86 @@ test("on a phone a finger drags the key and taps a node", async () => {
   await page.waitForFunction(() => document.getElementById("key").value === "19");
   await page.tap('#ring [data-id="14"]');
   assert.equal(await page.inputValue("#node"), "14");
+});
+
+test("on a phone a scroll from the rim is only a scroll, and a tap there moves the key", async () => {
+  const page = await explore(SIX, PHONE);
+  await page.tap("#next");
+  const [key, { x, y }] = [await page.inputValue("#key"), await onRing(page, 18 / 32)];
+  const touch = await page.context().newCDPSession(page);
+  await touch.send("Input.synthesizeScrollGesture", {
+    x,
+    y,
+    yDistance: -80,
+    gestureSourceType: "touch",
+  });
+  assert.equal(await page.inputValue("#key"), key);
+  await shows(page, "#verdict", "Step 1 of");
+  const tap = await onRing(page, 18 / 32);
+  await page.touchscreen.tap(tap.x, tap.y);
+  await page.waitForFunction(() => document.getElementById("key").value === "18");
+});
+
+test("after Back, the menus agree with the page", async () => {
+  const page = await explore(SIX);
+  await page.selectOption("#origin", "8");
+  await page.goto("about:blank");
+  await page.goBack();
+  await page.waitForTimeout(100);
+  assert.deepEqual(await nodes(page, "origin"), [Number(await page.inputValue("#origin"))]);
+  assert.deepEqual(await nodes(page, "selected"), [Number(await page.inputValue("#node"))]);
+});
+
+test("a wide ring has one spelling, which tells a key from its node and can be typed", async () => {
+  for (const [bits, label] of [
+    ["160", /^0x[0-9a-f]{4}…$/],
+    ["64", /^\d{4,}…$/],
+  ]) {
+    const page = await explore(["--bits", bits, "--set", "ring.nodes=20"]);
+    const [ids, labels] = [
+      await attributes(page, "#origin option", "value"),
+      await page.locator("#origin option").allInnerTexts(),
+    ];
+    assert.deepEqual(
+      labels.filter((it) => !label.test(it)),
+      [],
+    );
+    await page.fill("#key", labels[5]);
+    assert.equal(await page.getAttribute("#ring .owner", "data-id"), ids[5]);
+    await page.fill("#key", `${BigInt(ids[1]) + 1n}`);
+    const [, key, end] = (await page.innerText("#steps")).match(/(\S+) is not in \(\S+,\s(\S+)\]/);
+    assert.ok(end === labels[1] && key !== end, `${key} and ${end}`);
+  }
+});
+
+test("Next failure stays where it is, and on a crowded ring the owner has a label", async () => {
+  const page = await explore([
+    "--bits",
+    "16",
+    "--set",
+    "ring.nodes=200",
+    "--set",
+    "faults.crashed=0.1",
+  ]);
+  const place = await page.locator("#next-failure").boundingBox();
+  for (let clicks = 0; clicks < 3; clicks++) {
+    await page.click("#next-failure");
+    assert.deepEqual(await page.locator("#next-failure").boundingBox(), place);
+    const owner = page.locator("#ring .owner");
+    const words = (await owner.locator("text").allTextContents()).join(" ");
+    assert.ok(
+      words.includes("owner") && words.includes(await owner.getAttribute("data-id")),
+      words,
+    );
+  }
+});
+
+test("names label the nodes, and a key can be typed as one", async () => {
+  const ring = ["--bits", "8", "--members", "sha1:abc,sha1:<b>,3"];
+  const page = await explore(ring);
+  await shows(page, "#origin", "abc (157)");
+  await shows(page, "#origin", "<b> (");
+  await page.fill("#key", "sha1:some file");
+  const { key } = lookup(ring, "3", "sha1:some file");
+  await page.locator(`#handle[aria-valuetext="${key}"]`).waitFor();
 });

@@ -41,7 +41,9 @@ test("the index leads to each report, with its verdicts and its scenario", async
   await shows(page, "main", "1 of 2 results FAILED");
   await page.getByRole("link", { name: "examples/four-bit-ring" }).click();
   await shows(page, "h1", "examples/four-bit-ring");
-  await page.goBack();
+  await page.getByRole("link", { name: "All results" }).click();
+  await shows(page, "h2", "Failed");
+  await shows(page, ".results", "hops.max is 3, and should be 4 ±0");
   await tabTo(page, 'a[href^="full/"]');
   await page.keyboard.press("Enter");
   await page.getByRole("link", { name: "Verdicts" }).click();
@@ -75,9 +77,10 @@ test("a plot gives its values to the pointer and to the keyboard", async () => {
   await reading(4, 2);
   await page.keyboard.press("End");
   await page.keyboard.press("ArrowRight");
-  await shows(page, "output", "hops.max = 4 (Arithmetic)");
+  await shows(page, "output", "hops.max = 3; hops.max = 4 (Arithmetic)");
   await page.keyboard.press("ArrowLeft");
-  await reading(16, 3);
+  await reading(8, 3);
+  assert.deepEqual(await attributes(page, "figure a", "href"), ["hops.max.svg", "hops.max.csv"]);
 });
 
 test("the report and the index fit a phone, in light and in dark", async () => {
@@ -88,6 +91,17 @@ test("the report and the index fit a phone, in light and in dark", async () => {
     await isLegible(page, "light");
     await isLegible(page, "dark");
   }
+});
+
+test("on a phone, ours and the reference are in view, and a plot's text can be read", async () => {
+  runSweep("narrow");
+  const page = await open("narrow/full/report.html", PHONE);
+  const reference = await page.locator("th", { hasText: "reference" }).boundingBox();
+  assert.ok(reference.x + reference.width <= PHONE.viewport.width);
+  const pixels = (text) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a;
+  assert.ok((await page.locator("figure text").first().evaluate(pixels)) >= 10);
+  const failure = await page.getByText("hops.max is 3").boundingBox();
+  assert.ok(failure.y < PHONE.viewport.height / 2);
 });
 
 test("a scenario's text stays text on every page", async () => {

@@ -38,10 +38,10 @@ fn check_prints_a_scenario_that_checks_to_itself_and_writes_nothing() {
 fn ring_gives_every_slot_of_every_table() {
     let ring = on_the_ring("ring --json --set ring.successors=2").exits(0).json();
     assert_eq!((&ring["bits"], ring["nodes"].as_array().unwrap().len()), (&json!(5), 6));
-    let first =
-        json!({"id": "1", "successors": ["4", "8"], "fingers": ["4", "4", "8", "14", "21"]});
+    let first = json!({"id": "1", "successors": ["4", "8"], "predecessor": "28", "fingers": ["4", "4", "8", "14", "21"]});
     assert_eq!(ring["nodes"][0], first);
-    on_the_ring("ring").prints("node 28: successor 1 finger start node 0 29 1 1 30 1 2 0 1 3 4 4");
+    on_the_ring("ring")
+        .prints("node 28: successor 1 predecessor 21 finger start node 0 29 1 1 30 1 2 0 1 3 4 4");
 }
 
 #[test]

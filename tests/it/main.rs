@@ -16,6 +16,7 @@ mod operations;
 mod output;
 mod overlays;
 mod pages;
+mod plots;
 mod programs;
 mod properties;
 mod proximity;

@@ -25,7 +25,7 @@ fn with_sweep() -> Sandbox {
 #[test]
 fn a_verdict_shows_ours_beside_the_published_value() {
     let sandbox = with_sweep();
-    let held = sandbox.run("run a.ron").exits(0).prints("ours published tolerance source");
+    let held = sandbox.run("run a.ron").exits(0).prints("ours reference tolerance source");
     let held = held.prints("held hops.mean 128").prints("3.4 ±0.5 A & B 1 expectation held");
     assert_eq!(held.stderr.lines().count(), 1, "a pipe gets no progress bar: {}", held.stderr);
     sandbox.run("run a.ron --set faults.missing_fingers=1").exits(1).prints("FAILED hops.mean");
@@ -61,8 +61,13 @@ fn a_plot_has_its_labels_its_guide_and_the_published_values() {
     let sandbox = with_sweep();
     sandbox.run("run a.ron").exits(0);
     let svg = sandbox.read("results/a/hops.mean.svg");
-    for text in ["Nodes, N", "Path length (hops)", "½ log₂ N", "A &amp; B", "hops.p1 to hops.p99"]
-    {
+    for text in [
+        "Nodes, N",
+        "Mean path length (hops)",
+        "½ log₂ N",
+        "A &amp; B",
+        "1st percentile to 99th percentile",
+    ] {
         assert!(svg.contains(&format!(">{text}</text>")), "{text}");
     }
     let x_of = |tick: &str| -> f64 {

@@ -55,6 +55,7 @@ struct Lookup {
     deadline: Token,
     /// The nodes that have taken a step for it, the origin first.
     visited: Vec<Peer<Wide>>,
+    key: Wide,
 }
 
 /// What a message or a timer inherits from the step that made it.
@@ -199,7 +200,7 @@ impl Step<'_> {
         self.run.tickets_given += 1;
         let (number, wait) = (self.run.tickets_given, self.overlay.rules.routing.deadline);
         let deadline = self.world.set_timer(wait, Timer::Deadline(number, ticket));
-        self.run.lookups.insert(number, Lookup { ticket, deadline, visited: Vec::new() });
+        self.run.lookups.insert(number, Lookup { ticket, deadline, visited: Vec::new(), key });
         self.follow(Chain { lookup: Some(number), length: 0 });
         self.give(Event::Lookup { ticket: number, key: self.decimal(key) })
     }
@@ -276,7 +277,18 @@ impl Step<'_> {
                 "it has over {MOST_PENDING_PER_NODE} messages and timers pending for each node"
             ))
         } else if self.chain.length as usize > longest {
-            Err(format!("it is going round in circles: {longest} steps have each set off the next"))
+            let lookup = self.chain.lookup.and_then(|number| self.run.lookups.get(&number));
+            let whose = lookup.map(|Lookup { key, visited, .. }| {
+                format!(
+                    ", since node {} was asked for key {}",
+                    self.decimal(visited[0].id()).0,
+                    self.decimal(*key).0
+                )
+            });
+            Err(format!(
+                "it is going round in circles: {longest} steps have each set off the next{}",
+                whose.unwrap_or_default()
+            ))
         } else {
             Ok(())
         }

@@ -2,17 +2,29 @@
 
 use crate::report::number::significant;
 
-/// A label is given this many times its own width before the next may start.
-const LABEL_SPACING: f64 = 1.15;
 const STEPS_WANTED: f64 = 7.0;
+/// For rounding, at the ends of an axis.
+const SLACK: f64 = 1e-6;
 
 #[derive(Default)]
 pub(crate) struct Axis {
     pub label: String,
     pub scale: Scale,
+    /// Where it starts and ends, if that is not left to the values.
+    pub limits: [Option<f64>; 2],
 }
 
-#[derive(Default, PartialEq, Debug)]
+impl Axis {
+    pub fn new(label: impl Into<String>, scale: Scale) -> Self {
+        Self { label: label.into(), scale, limits: [None; 2] }
+    }
+
+    pub(super) fn has_limits(&self) -> bool {
+        self.limits != [None; 2]
+    }
+}
+
+#[derive(Clone, Default, PartialEq, Debug)]
 pub(crate) enum Scale {
     #[default]
     Linear,
@@ -52,14 +64,44 @@ pub(super) struct Ruler {
 
 pub(super) struct Tick {
     pub value: f64,
-    /// Empty where there is no room for it.
     pub label: String,
 }
 
 impl Ruler {
-    /// Covers `values` with a margin at each end, for an x axis.
-    pub fn around(scale: &Scale, values: &[f64], margin: f64) -> Self {
-        let [least, most] = extent(values.iter().copied());
+    /// For an x axis, with this `margin` at each end.
+    pub fn across(axis: &Axis, values: &[f64], margin: f64) -> Self {
+        Self::around(&axis.scale, values, margin).within(axis.limits)
+    }
+
+    /// For a y axis.
+    pub fn up(axis: &Axis, values: &[f64]) -> Self {
+        Self::spanning(&axis.scale, values).within(axis.limits)
+    }
+
+    fn within(self, limits: [Option<f64>; 2]) -> Self {
+        let [low, high] =
+            limits.map(|limit| limit.map(|it| if self.is_log { libm::log10(it) } else { it }));
+        let ([least, most], span) = (self.range, self.range[1] - self.range[0]);
+        let range = match (low, high) {
+            (None, None) => return self,
+            (Some(low), Some(high)) => [low, high],
+            (Some(low), None) => [low, if most > low { most } else { low + span.max(low.abs()) }],
+            (None, Some(high)) => {
+                [if least < high { least } else { high - span.max(high.abs()) }, high]
+            }
+        };
+        let step = round_step((range[1] - range[0]) / STEPS_WANTED, false);
+        Self {
+            range,
+            ticks: if self.is_log { log_ticks(range) } else { linear_ticks(range, step) },
+            ..self
+        }
+    }
+
+    /// Covers `values` with a margin at each end.
+    fn around(scale: &Scale, values: &[f64], margin: f64) -> Self {
+        let [least, most] =
+            extent(values.iter().copied().filter(|&it| it > 0.0 || *scale != Scale::Log));
         let widened = |[low, high]: [f64; 2]| {
             let margin = if high > low { 0.04 * (high - low) } else { 0.1 * high.abs().max(1.0) };
             [low - margin, high + margin]
@@ -73,7 +115,8 @@ impl Ruler {
             }
             Scale::Log => {
                 let range = widened([least, most].map(libm::log10));
-                let is_binary = values.iter().all(|&value| libm::log2(value).fract() == 0.0);
+                let is_binary = most >= 4.0 * least
+                    && [least, most].iter().all(|&it| libm::log2(it).fract() == 0.0);
                 let ticks = if is_binary { binary_ticks(least, most) } else { log_ticks(range) };
                 Self { is_log: true, range, ticks }
             }
@@ -86,12 +129,11 @@ impl Ruler {
         }
     }
 
-    /// Covers `values` from one tick to another, for a y axis. Zero is included unless that would
+    /// Covers `values` from one tick to another. Zero is included unless that would
     /// squeeze them into the top half.
-    pub fn spanning(scale: &Scale, values: &[f64]) -> Self {
+    fn spanning(scale: &Scale, values: &[f64]) -> Self {
         if *scale == Scale::Log {
-            let positive: Vec<_> = values.iter().copied().filter(|&value| value > 0.0).collect();
-            let ruler = Self::around(scale, &positive, 0.0);
+            let ruler = Self::around(scale, values, 0.0);
             return Self { ticks: log_ticks(ruler.range), ..ruler };
         }
         let [least, most] = extent(values.iter().copied());
@@ -102,25 +144,30 @@ impl Ruler {
         Self { is_log: false, range, ticks: linear_ticks(range, step) }
     }
 
-    /// How far along the axis `value` is, from 0 to 1. One that is off the axis stops at its end.
+    /// How far along the axis `value` is. It is from 0 to 1 unless that is past a limit.
     pub fn share(&self, value: f64) -> f64 {
+        const FAR_OFF: f64 = 1e3;
         let [low, high] = self.range;
         let value = if self.is_log { libm::log10(value.max(f64::MIN_POSITIVE)) } else { value };
-        ((value - low) / (high - low)).clamp(0.0, 1.0)
+        ((value - low) / (high - low)).clamp(-FAR_OFF, FAR_OFF)
     }
 
-    /// Blanks the labels that would run into the one before. `width` is a share of the axis.
-    pub fn thin_labels(&mut self, width: impl Fn(&str) -> f64) {
-        let widest = self.ticks.iter().map(|tick| width(&tick.label)).fold(0.0, f64::max);
-        let mut free_from = 0.0;
-        for position in 0..self.ticks.len() {
-            let share = self.share(self.ticks[position].value);
-            if share < free_from {
-                self.ticks[position].label.clear();
-            } else {
-                free_from = share + widest * LABEL_SPACING;
-            }
-        }
+    pub fn covers(&self, value: f64) -> bool {
+        (-SLACK..=1.0 + SLACK).contains(&self.share(value))
+    }
+
+    pub fn has_a_place_for(&self, value: f64) -> bool {
+        value > 0.0 || !self.is_log
+    }
+
+    /// Those that are at least this share of the axis apart.
+    pub fn spaced_ticks(&self, gap: f64) -> Vec<&Tick> {
+        let mut free_from = f64::MIN;
+        let has_room = |tick: &&Tick| {
+            let share = self.share(tick.value);
+            (share >= free_from).then(|| free_from = share + gap).is_some()
+        };
+        self.ticks.iter().filter(has_room).collect()
     }
 }
 
@@ -132,7 +179,6 @@ pub(crate) fn round_step(rough: f64, must_be_whole: bool) -> f64 {
 }
 
 fn linear_ticks([low, high]: [f64; 2], step: f64) -> Vec<Tick> {
-    const SLACK: f64 = 1e-6;
     let [first, last] = [(low / step - SLACK).ceil(), (high / step + SLACK).floor()];
     let places = (-libm::log10(step) - SLACK).ceil().max(0.0) as usize;
     let tick = |multiple: i64| {
@@ -143,11 +189,18 @@ fn linear_ticks([low, high]: [f64; 2], step: f64) -> Vec<Tick> {
 }
 
 fn log_ticks([low, high]: [f64; 2]) -> Vec<Tick> {
-    let digits: &[f64] = if high - low > 3.5 { &[1.0] } else { &[1.0, 2.0, 5.0] };
-    let decades = (low.floor() as i32..=high as i32).map(|power| libm::exp10(power.into()));
-    decades
-        .flat_map(|decade| digits.iter().map(move |digit| digit * decade))
-        .filter(|&value| (low..=high).contains(&libm::log10(value)))
+    let digits: &[f64] = match high - low {
+        3.5.. => &[1.0],
+        0.7.. => &[1.0, 2.0, 5.0],
+        _ => {
+            let range = [low, high].map(libm::exp10);
+            return linear_ticks(range, round_step((range[1] - range[0]) / STEPS_WANTED, false));
+        }
+    };
+    let powers = (low.floor() as i32..=high.ceil() as i32).step_by(1 + (high - low) as usize / 12);
+    powers
+        .flat_map(|power| digits.iter().map(move |digit| digit * libm::exp10(power.into())))
+        .filter(|&value| (low - SLACK..=high + SLACK).contains(&libm::log10(value)))
         .map(|value| Tick { value, label: short(value) })
         .collect()
 }

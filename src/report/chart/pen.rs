@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 
 use super::Style;
 
+pub(super) const INTERVAL_WIDTH: f64 = 8.0;
 /// From Okabe and Ito's palette, which the colour-blind can tell apart.
 const COLOURS: [&str; 6] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#b87f00", "#555555"];
 const DASHES: [&str; 6] = ["none", "7 3", "2 3", "9 3 2 3", "13 4", "7 2 2 2 2 2"];
@@ -54,16 +55,15 @@ impl Pen {
     pub fn marker(self, style: Style, [x, y]: [f64; 2]) -> String {
         let (radius, paint) = match style {
             Style::Joined | Style::Dots => (2.8, r#"fill="currentColor""#),
-            Style::Faint => (2.0, r#"fill="currentColor" opacity="0.3""#),
-            Style::Open => (6.0, r#"stroke-width="1.2""#),
+            Style::Faint => (2.0, r#"fill="currentColor" opacity="0.4""#),
+            Style::Open => (5.5, r#"stroke-width="1.2""#),
             Style::Crosses => {
                 let [x, y] = [x - 4.0, y - 4.0].map(Px);
                 return format!(r#"<path d="M{x} {y}l8 8m0-8l-8 8" stroke-width="1.2"/>"#);
             }
             Style::Line | Style::Columns | Style::Guide => return String::new(),
         };
-        // After six pens the shapes shift by one, so that no two pair a shape and a dash alike.
-        match SHAPES[self.0.map_or(0, |pen| (pen + pen / DASHES.len()) % SHAPES.len())] {
+        match SHAPES[self.0.unwrap_or(0) % SHAPES.len()] {
             [] => format!(r#"<circle cx="{}" cy="{}" r="{radius}" {paint}/>"#, Px(x), Px(y)),
             corners => {
                 let corners = corners.iter().map(|[dx, dy]| [x + radius * dx, y + radius * dy]);

@@ -1,6 +1,7 @@
 // Where things are on the drawing. A turn is a share of the way round, clockwise from the top.
 
-import { RING_SIZE, brief, wrapped } from "./data.js";
+import { RING_SIZE, data, wrapped } from "./data.js";
+import { brief } from "./spelling.js";
 
 /** @typedef {{x: number, y: number}} Point */
 
@@ -9,7 +10,7 @@ const DOT = { largest: 6, smallest: 2.5, margin: 14 };
 const KEY_MARGIN = 34;
 /** The width of a character of a label that stands outside the ring. */
 const CHARACTER = 7.5;
-const LONGEST_LABEL = 9;
+const LONGEST_LABEL = 10;
 const FINENESS = 2 ** 40;
 
 export class Circle {
@@ -27,9 +28,10 @@ export class Circle {
     const turns = this.positions.map((id) => this.turn(id));
     const gaps = turns.map((turn, at) => (turns[at + 1] ?? turns[0] + 1) - turn);
     const room = Math.min(...gaps) * Math.PI * (outer - DISC.margin) - 1;
-    const longest = Math.min(Math.max(...ids.map((id) => brief(id).length)), LONGEST_LABEL);
+    const lengthOf = (/** @type {string} */ id) => (data.names[id] ?? brief(id)).length;
+    const longest = Math.min(Math.max(...ids.map(lengthOf)), LONGEST_LABEL);
     /** Whether each node is a disc with its id inside, or a dot with its id beside it. */
-    this.hasDiscs = room >= DISC.smallest && longest <= DISC.longestLabel;
+    this.hasDiscs = room >= DISC.smallest && ids.every((id) => id.length <= DISC.longestLabel);
     this.radius = outer - (this.hasDiscs ? DISC.margin : DOT.margin + longest * CHARACTER);
     this.nodeRadius = this.hasDiscs
       ? Math.min(room, DISC.largest)

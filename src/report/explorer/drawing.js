@@ -3,9 +3,10 @@
 
 import { ARROWS, arrowAlong, drawArrows } from "./arrows.js";
 import { Circle, xy } from "./circle.js";
-import { RING_SIZE, brief, spell } from "./data.js";
+import { RING_SIZE } from "./data.js";
 import { find, html, refill, svg } from "./dom.js";
 import { NODES, drawMarks, nodeShape } from "./marks.js";
+import { brief, spell } from "./spelling.js";
 
 /**
  * @import { Arrow } from "./arrows.js"
@@ -18,6 +19,7 @@ import { NODES, drawMarks, nodeShape } from "./marks.js";
  * @property {Arrow[]} arrows
  * @property {Band[]} bands
  * @property {bigint} [key]
+ * @property {boolean} [isFaded]
  */
 
 const BANDS = {
@@ -50,6 +52,7 @@ export class Drawing {
     const { radius } = circle;
     this.#root.setAttribute("viewBox", `${-size / 2} ${-size / 2} ${size} ${size}`);
     this.#root.classList.toggle("dots", !circle.hasDiscs);
+    this.#root.classList.toggle("faded", picture.isFaded ?? false);
     find("picture", SVGGElement).replaceChildren(
       svg("circle", { class: "track", r: radius }),
       ...bands.map((band) => drawBand(circle, band)),

@@ -1,8 +1,10 @@
 // The view of a living ring, a frame at a time.
 
-import { allIds, brief, data, sentence } from "./data.js";
+import { culpritsInWords, lookupArrows, lookupInWords } from "./accounts.js";
+import { allIds, data } from "./data.js";
 import { button, find, html, refill } from "./dom.js";
 import { overview } from "./inspector.js";
+import { brief, sentence } from "./spelling.js";
 
 /**
  * @import { Finding, Snapshot, Frame } from "./data.js"
@@ -24,6 +26,8 @@ export class HistoryView {
   position = 0;
   last = frames.length - 1;
   selected = "";
+  /** Until a node is chosen, the selection follows the changes. */
+  #isChosen = false;
   #lists = find("lists", HTMLInputElement);
   #predecessors = find("predecessors", HTMLInputElement);
   #onChange;
@@ -41,7 +45,13 @@ export class HistoryView {
   /** @param {number} position */
   go(position) {
     this.position = position;
-    this.selected = frames[position].changes[0]?.[0] ?? this.selected;
+    const { changes, lookup } = frames[position];
+    if (!this.#isChosen) this.selected = lookup?.path[0] ?? changes[0]?.[0] ?? this.selected;
+  }
+
+  /** @param {string} id */
+  select(id) {
+    [this.selected, this.#isChosen] = [id, true];
   }
 
   /** @returns {Picture} */
@@ -49,7 +59,8 @@ export class HistoryView {
     const frame = frames[this.position];
     const [before, ring] = [ringAt(this.position - 1), ringAt(this.position)];
     const isBreach = frame.findings.some((finding) => finding.invariant);
-    find("frame", HTMLElement).className = `card ${isBreach ? "wrong" : ""}`;
+    find("frame", HTMLElement).className =
+      `card ${isBreach ? "wrong" : (frame.lookup?.outcome ?? "")}`;
     refill("frame", ...this.#story(frame, ring));
     refill(
       "findings",
@@ -63,10 +74,12 @@ export class HistoryView {
     const arrows = all.flatMap((node) => this.#arrows(node, before.get(node.id)));
     if (frame.message)
       arrows.push({ from: frame.message[0], to: frame.message[1], kind: "message" });
+    if (frame.lookup) arrows.push(...lookupArrows(frame.lookup));
     // A node that is gone is drawn for as long as anyone remembers it.
     const pointers = all.flatMap((node) => [...node.successors, node.predecessor, ...node.fingers]);
     const named = new Set([
       ...changed,
+      this.#isChosen && this.selected,
       frame.message?.[0],
       ...[...pointers, ...arrows].map((pointer) => pointer?.to),
     ]);
@@ -77,6 +90,8 @@ export class HistoryView {
         const roles = node.standing === "member" ? [] : [node.standing];
         if (changed.has(node.id) && node.standing === "member") roles.push("changed");
         if (culprits.has(node.id)) roles.push("culprit");
+        if (node.id === frame.lookup?.path[0]) roles.push("origin");
+        if (node.id === frame.lookup?.owner) roles.push("owner");
         if (node.isCutOff) roles.push("cut-off");
         return { node, roles };
       });
@@ -90,10 +105,11 @@ export class HistoryView {
    * @param {Frame} frame
    * @param {Map<string, Snapshot>} ring
    */
-  #story({ at, title, changes, findings }, ring) {
+  #story({ at, title, changes, causes, lookup, findings }, ring) {
     const listed = changes.slice(0, MOST_CHANGES_LISTED).map(([, what]) => brief(what));
     if (changes.length > listed.length) listed.push(`and ${changes.length - listed.length} more`);
-    if (changes.length === 0 && this.position > 0) listed.push("No pointer moves");
+    if (lookup) listed.unshift(...lookupInWords(lookup));
+    else if (changes.length === 0 && this.position > 0) listed.push("No pointer moves");
     listed.push(...promises(findings, ring));
     return [
       html("p", { class: "faint" }, `${this.positionName}, at ${at}`),
@@ -103,7 +119,21 @@ export class HistoryView {
         {},
         ...listed.filter((line) => line !== brief(title)).map((line) => html("li", {}, line)),
       ),
-      ...findings.map((finding) => html("p", { class: "bad" }, `${subject(finding)} breaks here.`)),
+      ...findings.map((finding) => {
+        const culprits = culpritsInWords(finding);
+        return html(
+          "p",
+          { class: "bad" },
+          `${subject(finding)} breaks here.`,
+          culprits && ` ${culprits}.`,
+        );
+      }),
+      ...(causes.length === 0
+        ? []
+        : [
+            html("h3", {}, "Caused by"),
+            html("ol", {}, ...causes.map((cause) => html("li", {}, sentence(cause)))),
+          ]),
     ];
   }
 

@@ -1,7 +1,7 @@
 // One node's pointers, as a table and as chords.
 
-import { brief } from "./data.js";
 import { find, html, refill } from "./dom.js";
+import { brief, labelOf } from "./spelling.js";
 
 /**
  * @import { Pointer, Snapshot } from "./data.js"
@@ -24,7 +24,7 @@ const EXCUSES = {
 export function inspect(marks, selected) {
   const option = (/** @type {Mark} */ { node, roles }) => {
     const states = roles.filter((role) => role in EXCUSES).map((role) => ` (${role})`);
-    return html("option", { value: node.id }, brief(node.id), ...states);
+    return html("option", { value: node.id }, labelOf(node.id), ...states);
   };
   refill("node", ...marks.map(option));
   const { node, roles } = selected;
@@ -64,7 +64,7 @@ export function overview(nodes) {
   const rows = nodes.map(({ id, successors, predecessor }) => {
     const lists = [successors, predecessor ? [predecessor] : []];
     const cells = lists.map((pointers) => html("td", {}, ...listed(pointers, word)));
-    return html("tr", {}, html("td", { class: "strong" }, brief(id)), ...cells);
+    return html("tr", {}, html("td", { class: "strong" }, labelOf(id)), ...cells);
   });
   const headings = ["node", "successors", "predecessor"].map((name) => html("th", {}, name));
   return html(
@@ -89,7 +89,7 @@ function listing(name, pointers) {
  */
 function listed(pointers, describe) {
   const entries = pointers.map((pointer) => {
-    const name = brief(pointer.to ?? "–");
+    const name = labelOf(pointer.to ?? "–");
     return pointer.fault ? html("span", { class: "bad" }, `${name} (${describe(pointer)})`) : name;
   });
   return entries.length > 0 ? entries.flatMap((entry) => [", ", entry]).slice(1) : ["none"];
@@ -108,7 +108,7 @@ function fingerTable({ fingers }) {
     return html("tr", {}, ...cells);
   });
   const head = html("thead", {}, html("tr", {}, ...headings));
-  const caption = html("caption", {}, "Finger i starts 2", html("sup", {}, "i"), " past the node");
+  const caption = html("caption", {}, "Each finger is for the keys from its start on");
   return html("table", {}, caption, head, html("tbody", {}, ...rows));
 }
 

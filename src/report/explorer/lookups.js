@@ -1,7 +1,8 @@
 // The view of one lookup on the starting ring. It picks among those that the simulator ran.
 
-import { RING_SIZE, brief, counted, data, sentence, spell, wrapped } from "./data.js";
+import { RING_SIZE, counted, data, wrapped } from "./data.js";
 import { button, find, html, refill } from "./dom.js";
+import { labelOf, readHashedKey, readKey, sentence, spell } from "./spelling.js";
 
 /**
  * @import { Ending, Step } from "./data.js"
@@ -25,6 +26,8 @@ export class LookupView {
   selected = "";
   #origin = 0;
   #key = 0n;
+  /** Whether the field holds something that is no key. */
+  #isKeyless = false;
   #field = find("key", HTMLInputElement);
   #onChange;
 
@@ -37,14 +40,14 @@ export class LookupView {
     this.#choose(origin, BigInt(key));
 
     const origins = find("origin", HTMLSelectElement);
-    origins.append(...running.map((id) => html("option", { value: id }, brief(id))));
+    origins.append(...running.map((id) => html("option", { value: id }, labelOf(id))));
     origins.addEventListener("change", () => this.lookUp(origins.value, this.#key));
-    this.#field.style.width = `${spell(RING_SIZE - 1n).length + 2}ch`;
+    this.#field.style.width = `${Math.max(spell(RING_SIZE - 1n).length, 8) + 2}ch`;
     this.#field.addEventListener("input", () => this.#readField());
     refill(
       "examples",
       ...examples.map(([from, to]) =>
-        button(brief(`${to} from ${from}`), () => this.lookUp(from, BigInt(to))),
+        button(`${labelOf(to)} from ${labelOf(from)}`, () => this.lookUp(from, BigInt(to))),
       ),
     );
     find("next-failure", HTMLButtonElement).addEventListener("click", () => this.#findFailure());
@@ -78,6 +81,11 @@ export class LookupView {
   }
 
   /** @param {string} id */
+  select(id) {
+    this.selected = id;
+  }
+
+  /** @param {string} id */
   canStartAt(id) {
     return routes[this.ids.indexOf(id)].length > 0;
   }
@@ -99,12 +107,14 @@ export class LookupView {
   /** @returns {Picture} */
   show() {
     const { path, steps, ending } = this.#lookup;
-    const isOver = this.position === this.last;
+    const isOver = this.position === this.last && !this.#isKeyless;
     find("origin", HTMLSelectElement).value = this.ids[this.#origin];
     find("start-here", HTMLButtonElement).disabled = !this.canStartAt(this.selected);
     find("verdict", HTMLElement).className = `card ${isOver ? ending.outcome : ""}`;
-    refill("verdict", ...(isOver ? verdict(path, ending) : this.#choice(steps[this.position])));
-    refill("steps", ...steps.map((step, at) => this.#item(step, at)));
+    if (this.#isKeyless) refill("verdict", html("h2", {}, "No key to look up"));
+    else
+      refill("verdict", ...(isOver ? verdict(path, ending) : this.#choice(steps[this.position])));
+    refill("steps", ...(this.#isKeyless ? [] : steps.map((step, at) => this.#item(step, at))));
     const failures = this.#failures();
     refill("tally", this.#tally(failures));
     find("next-failure", HTMLButtonElement).hidden = failures.length === 0;
@@ -129,6 +139,7 @@ export class LookupView {
       arrows: this.#arrows(),
       bands: [this.#owned(ending), ...failures],
       key: this.#key,
+      isFaded: this.#isKeyless,
     };
   }
 
@@ -142,19 +153,28 @@ export class LookupView {
   /**
    * @param {string} origin
    * @param {bigint} key
+   * @param {boolean} isTyped
    */
-  #choose(origin, key) {
+  #choose(origin, key, isTyped = false) {
     [this.#origin, this.#key] = [this.ids.indexOf(origin), key];
-    if (readKey(this.#field.value) !== key) this.#field.value = spell(key);
+    if (!isTyped) this.#field.value = spell(key);
+    this.#isKeyless = false;
     this.#complain("");
     this.go(this.last);
   }
 
-  #readField() {
-    const key = readKey(this.#field.value);
-    if (key !== undefined) return this.moveKey(key);
-    const complaint = `A key is a number from 0 to ${spell(RING_SIZE - 1n)}, in decimal or 0x hexadecimal.`;
-    this.#complain(this.#field.value.trim().match(/^(0x)?$/i) ? "" : complaint);
+  async #readField() {
+    const typed = this.#field.value;
+    const key = readKey(typed) ?? (await readHashedKey(typed));
+    if (typed !== this.#field.value) return;
+    if (key === undefined) {
+      const complaint = `A key is a number from 0 to ${spell(RING_SIZE - 1n)}, in decimal or 0x hexadecimal, or sha1:NAME.`;
+      this.#complain(typed.trim().match(/^(0x)?$/i) ? "" : complaint);
+      this.#isKeyless = true;
+    } else {
+      this.#choose(this.ids[this.#origin], key, true);
+    }
+    this.#onChange();
   }
 
   /** @param {string} complaint */
@@ -293,7 +313,7 @@ export class LookupView {
 function verdict(path, { outcome, owner, answer, cause, silentOwners }) {
   const headline = {
     correct: `✓ Correct: the owner is ${nameOf(owner)}`,
-    wrong: `✗ Wrong: it answers ${nameOf(answer ?? owner)}, and the owner is ${nameOf(owner)}`,
+    wrong: `✗ Wrong: it answers ${answer === null ? "an id that is no node's" : nameOf(answer)}, and the owner is ${nameOf(owner)}`,
     unknown: `? No answer: ${cause}. The owner is ${nameOf(owner)}`,
   }[outcome];
   const lines = [`Path ${path.map(nameOf).join(" → ")}, ${counted(path.length - 1, "hop")}`];
@@ -323,11 +343,5 @@ function startOf(arc) {
 
 /** @param {number} node */
 function nameOf(node) {
-  return brief(nodes[node].id);
-}
-
-/** @param {string} text */
-function readKey(text) {
-  const key = text.trim().match(/^(\d+|0x[0-9a-f]+)$/i) ? BigInt(text) : undefined;
-  return key !== undefined && key < RING_SIZE ? key : undefined;
+  return labelOf(nodes[node].id);
 }

@@ -1,11 +1,12 @@
 // Ties the two views to the drawing, the stepper and the inspector, which they share.
 
-import { allIds, brief, data } from "./data.js";
+import { allIds, data } from "./data.js";
 import { find } from "./dom.js";
 import { Drawing } from "./drawing.js";
 import { HistoryView } from "./history.js";
 import { chords, inspect } from "./inspector.js";
 import { LookupView } from "./lookups.js";
+import { brief } from "./spelling.js";
 import { Stepper } from "./stepper.js";
 
 const ringElement = find("ring", SVGSVGElement);
@@ -42,24 +43,35 @@ function interrupt() {
 
 /** @param {string} id */
 function select(id) {
-  view.selected = id;
+  view.select(id);
   view.showsChords = true;
   interrupt();
 }
 
-/** @param {PointerEvent} event */
+/** @param {MouseEvent} event */
 function dragKey(event) {
   const key = drawing.positionUnder(event);
   if (key !== undefined) lookupView.moveKey(key);
 }
 
-ringElement.addEventListener("pointerdown", (event) => {
+/** @param {MouseEvent} event */
+function press(event) {
   if (event.button !== 0 || !(event.target instanceof Element)) return;
   const id = event.target.closest("[data-id]")?.getAttribute("data-id");
-  if (id) return select(id);
-  if (!event.target.closest("#rail, #handle")) return;
-  ringElement.setPointerCapture(event.pointerId);
-  if (event.target.id === "rail") dragKey(event);
+  if (id) select(id);
+  else if (event.target.id === "rail") dragKey(event);
+}
+
+// A finger that lands may be about to scroll, so only its tap counts.
+let isTouch = false;
+ringElement.addEventListener("click", (event) => isTouch && press(event));
+ringElement.addEventListener("pointerdown", (event) => {
+  isTouch = event.pointerType === "touch";
+  const grips = isTouch ? "#handle" : "#rail, #handle";
+  if (event.button === 0 && event.target instanceof Element && event.target.closest(grips)) {
+    ringElement.setPointerCapture(event.pointerId);
+  }
+  if (!isTouch) press(event);
 });
 ringElement.addEventListener("pointermove", (event) => {
   if (ringElement.hasPointerCapture(event.pointerId)) dragKey(event);
@@ -86,6 +98,8 @@ for (const other of views) {
   });
 }
 addEventListener("resize", render);
+// Coming back to the page, a browser may put its own values in the menus.
+addEventListener("pageshow", () => setTimeout(render));
 
 find("views", HTMLElement).hidden = views.length === 1;
 find("cut-short", HTMLElement).hidden = allIds.every((id) => brief(id) === id);

@@ -1,8 +1,9 @@
 // Draws nodes.
 
 import { xy } from "./circle.js";
-import { brief } from "./data.js";
+import { data } from "./data.js";
 import { svg } from "./dom.js";
+import { brief } from "./spelling.js";
 
 /**
  * @import { Circle } from "./circle.js"
@@ -55,7 +56,11 @@ export function drawMarks(circle, marks) {
         (!circle.hasDiscs && roles.some((role) => ENLARGED.includes(role)) ? 1.5 : 0);
       const parts = [svg("title", {}, node.id), ...nodeShape(size, roles)];
       if (circle.hasDiscs) parts.push(...discText(circle, node.id, roles));
-      else if (hasRoom) parts.push(dotText(turn, node.id));
+      else
+        parts.push(
+          ...(hasRoom ? [dotText(turn, node.id)] : []),
+          ...dotTag(turn, node.id, roles, hasRoom),
+        );
       const transform = `translate(${xy(circle.point(turn))})`;
       return svg(
         "g",
@@ -112,7 +117,9 @@ export function nodeShape(r, roles) {
 function discText(circle, id, roles) {
   const r = circle.nodeRadius;
   const name = svg("text", { class: "name", "font-size": r * (id.length > 2 ? 0.8 : 1) }, id);
-  const tag = roles.filter((role) => TAGGED.includes(role)).join(", ");
+  const tag = [data.names[id] ?? [], roles.filter((role) => TAGGED.includes(role))]
+    .flat()
+    .join(", ");
   const angle = 360 * circle.turn(id);
   const upright = angle > 90 && angle < 270 ? 180 : 0;
   const transform = `rotate(${angle}) translate(0 ${-r - 14}) rotate(${upright})`;
@@ -126,5 +133,25 @@ function discText(circle, id, roles) {
 function dotText(turn, id) {
   const isLeft = turn > 0.5;
   const transform = `rotate(${360 * turn - 90}) translate(14) rotate(${isLeft ? 180 : 0})`;
-  return svg("text", { class: `name ${isLeft ? "left" : "right"}`, transform }, brief(id));
+  return svg(
+    "text",
+    { class: `name ${isLeft ? "left" : "right"}`, transform },
+    data.names[id] ?? brief(id),
+  );
+}
+
+/**
+ * Inside the ring, where there is always room. The two tags step apart, since their nodes may be neighbours.
+ * @param {number} turn
+ * @param {string} id
+ * @param {Mark["roles"]} roles
+ * @param {boolean} isLabelled
+ */
+function dotTag(turn, id, roles, isLabelled) {
+  const tag = roles.filter((role) => TAGGED.includes(role)).join(", ");
+  const isLeft = turn > 0.5;
+  const aside = tag === "origin" ? -7 : 7;
+  const transform = `rotate(${360 * turn - 90}) translate(-14 ${aside}) rotate(${isLeft ? 180 : 0})`;
+  const words = isLabelled ? tag : `${tag} ${data.names[id] ?? brief(id)}`;
+  return tag ? [svg("text", { class: `tag ${isLeft ? "right" : "left"}`, transform }, words)] : [];
 }

@@ -23,6 +23,7 @@ use lookups::Lookups;
 /// Each comes after those that it imports.
 const MODULES: &[&str] = &[
     include_str!("data.js"),
+    include_str!("spelling.js"),
     include_str!("dom.js"),
     include_str!("circle.js"),
     include_str!("arrows.js"),
@@ -31,6 +32,7 @@ const MODULES: &[&str] = &[
     include_str!("stepper.js"),
     include_str!("inspector.js"),
     include_str!("lookups.js"),
+    include_str!("accounts.js"),
     include_str!("history.js"),
     include_str!("main.js"),
 ];

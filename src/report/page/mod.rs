@@ -1,11 +1,14 @@
 //! What every page shares. A page is one file that needs no server and no network.
 
-use super::chart::{Chart, Medium};
+use super::INDEX;
+use super::chart::Medium;
 use super::markup::{Text, put};
+use super::plots::Figure;
 use super::table::{Cell, Table, Tone};
 
 const STYLE: &str = include_str!("page.css");
 const READINGS: &str = include_str!("readings.js");
+const HINT: &str = "For its values, point at the plot, or tab to it and use the arrow keys.";
 /// By this, a later run knows a page for its own.
 pub(crate) const SIGNATURE: &str = r#"<meta name="generator" content="chordsim">"#;
 
@@ -24,6 +27,20 @@ impl Page {
     pub fn new(title: &str) -> Self {
         let body = format!("<h1>{}</h1>\n", Text(title));
         Self { title: title.to_owned(), body, styles: vec![STYLE], scripts: Vec::new() }
+    }
+
+    /// With a link back to the index, from the `folder` that the page is in.
+    pub fn under_the_index(title: &str, folder: &str) -> Self {
+        let (mut page, index) = (Self::new(title), "../".repeat(folder.split('/').count()) + INDEX);
+        page.body.insert_str(0, &format!("<p>{}</p>\n", link(&index, "← All results")));
+        page
+    }
+
+    /// What the page is there to answer.
+    pub fn question(&mut self, text: &str) {
+        if !text.is_empty() {
+            put!(self.body, r#"<p class="question">{}</p>"#, Text(text));
+        }
     }
 
     pub fn heading(&mut self, text: &str) {
@@ -64,12 +81,21 @@ impl Page {
     }
 
     /// Side by side where there is room. The pointer or the arrow keys bring up their values.
-    pub fn charts<'a>(&mut self, charts: impl IntoIterator<Item = &'a Chart>) {
+    pub fn figures(&mut self, figures: &[Figure]) {
+        if figures.is_empty() {
+            return;
+        }
         put!(self.body, r#"<div class="charts">"#);
-        for chart in charts {
-            let (title, svg) = (Text(&chart.title), chart.svg(Medium::Page));
-            put!(self.body, r#"<figure tabindex="0"><figcaption>{title}</figcaption>"#);
-            put!(self.body, "<output></output>{svg}</figure>");
+        for Figure { stem, chart } in figures {
+            let caption = if chart.draws_title { "" } else { &chart.title };
+            put!(self.body, r#"<figure tabindex="0"><figcaption>{}</figcaption>"#, Text(caption));
+            let [picture, numbers] = Figure::file_names(stem);
+            let links = [link(&picture, "SVG"), link(&numbers, "CSV")].join(" · ");
+            put!(
+                self.body,
+                "{}<p>{links}</p><output>{HINT}</output></figure>",
+                chart.svg(Medium::Page)
+            );
         }
         put!(self.body, "</div>");
         if !self.scripts.contains(&READINGS) {
@@ -111,12 +137,12 @@ pub(super) fn class(tone: Tone) -> &'static str {
     }
 }
 
-/// A relative path as the value of an `href`.
-pub(super) fn href(path: &str) -> String {
+/// To a relative `path`.
+pub(super) fn link(path: &str, text: &str) -> String {
     let byte = |byte: u8| match byte {
         b'/' | b'.' | b'-' | b'_' => char::from(byte).to_string(),
         _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
         _ => format!("%{byte:02X}"),
     };
-    path.bytes().map(byte).collect()
+    format!(r#"<a href="{}">{}</a>"#, String::from_iter(path.bytes().map(byte)), Text(text))
 }

@@ -30,6 +30,7 @@ function showReadings(figure) {
   figure.addEventListener("pointerdown", showNearest);
   figure.addEventListener("focus", () => show(Math.max(current, 0)));
   figure.addEventListener("keydown", (event) => {
+    if (event.target !== figure) return;
     const last = marks.length - 1;
     const index = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: last }[
       event.key

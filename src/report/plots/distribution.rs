@@ -1,87 +1,70 @@
 //! The shape of one histogram, at one point or at several.
 
-use super::{Axes, UNSOURCED, add_published, assignments, joined};
-use crate::experiment::Results;
+use super::panels::{self, Line};
+use super::{UNSOURCED, add_reference, assignments, note_of, words};
+use crate::experiment::{Results, Verdict};
 use crate::report::chart::{Axis, Chart, Mark, Scale, Series, Style, round_step};
 use crate::report::number::brief;
 use crate::sim::measure::{Histogram, Metric, Statistic};
 
-const MOST_POINTS: usize = 6;
 /// With more different values than this, they are gathered into at most this many bins.
 const MOST_BINS: usize = 40;
 const BUCKETS_PER_DOUBLING: f64 = 1024.0;
+/// What the table of numbers calls y.
+const SHARE: &str = "share";
 
 /// `None` if none of the `picked` points has the histogram `name`.
 pub(super) fn chart(results: &Results, name: &str, picked: &[usize]) -> Option<Chart> {
     let with_histogram = |&point: &usize| Some((point, results.points[point].histogram(name)?));
-    let all: Vec<_> = picked.iter().filter_map(with_histogram).collect();
-    let shown = spread(&all);
-    let points: Vec<_> = shown.iter().map(|&(point, _)| &results.points[point]).collect();
-    let first = *points.first()?;
-    let Axes { varying, fixed } = Axes::among(&points);
-    let bins = Bins::over(&shown.iter().map(|&(_, histogram)| histogram).collect::<Vec<_>>());
+    let all = Vec::from_iter(picked.iter().filter_map(with_histogram));
+    all.first()?;
+    let bins = Bins::over(&Vec::from_iter(all.iter().map(|&(_, histogram)| histogram)));
     let style = match bins.width {
-        _ if shown.len() == 1 => Style::Columns,
+        _ if all.len() == 1 => Style::Columns,
         Some(_) => Style::Line,
         None => Style::Joined,
     };
-
-    let (mut series, mut published) = (Vec::new(), Vec::new());
-    for (pen, &(point, histogram)) in shown.iter().enumerate() {
-        let at = assignments(&results.points[point], &varying);
-        let marks = bins.marks(&joined([at.clone(), name.to_owned()]), histogram);
-        let label = if at.is_empty() { name.to_owned() } else { at };
-        series.push(Series { label, style, pen, marks });
+    let line = |&(at, histogram): &(usize, &Histogram)| {
+        let point = &results.points[at];
+        let mut series = vec![Series::new(
+            "",
+            SHARE,
+            style,
+            bins.marks(&(assignments(point) + name), histogram),
+        )];
         // A bin of several values cannot be set beside the share of one.
         if bins.width.is_none_or(|width| width == 1.0) {
-            add_published_shares(&mut published, results, name, point, pen);
+            let verdicts = results.verdicts.iter().filter(|verdict| verdict.point == Some(at));
+            verdicts.for_each(|verdict| add_share(&mut series, name, verdict));
         }
-    }
-    series.extend(published);
-
-    let mut notes = Vec::new();
-    if !fixed.is_empty() {
-        notes.push(format!("At {}.", assignments(first, &fixed)));
-    }
-    if shown.len() < all.len() {
-        notes.push(format!("{} of the {} points are shown.", shown.len(), all.len()));
-    }
-    let per_bin = bins.width.map(|width| format!(" (bins of {})", brief(width)));
-    let axis = |label| Axis { label, scale: Scale::Linear };
+        Line { metric: name, point, axes: (0..point.params.len()).collect(), series }
+    };
+    let (mut panels, common) = panels::deal(all.iter().map(line).collect(), false);
+    let per_bin =
+        bins.width.map(|width| format!(" (bins of {})", brief(width))).unwrap_or_default();
+    panels.iter_mut().for_each(|panel| panel.y.label = format!("Share of samples{per_bin}"));
+    let quantity = words::quantity(name);
     Some(Chart {
-        title: format!("Distribution of {name}"),
-        x: axis(Metric::named(name)?.label.to_owned()),
-        y: axis(format!("Share of samples{}", per_bin.unwrap_or_default())),
-        series,
-        bars: None,
-        notes,
+        title: format!("Distribution of {}", words::lowered(&words::against(quantity, ""))),
+        x: Axis::new(quantity, Scale::Linear),
+        x_name: name.to_owned(),
+        panels,
+        notes: note_of(common),
+        ..Chart::default()
     })
 }
 
-/// As many as a chart can hold, evenly from the first to the last.
-pub(super) fn spread<T: Copy>(all: &[T]) -> Vec<T> {
-    if all.len() <= MOST_POINTS {
-        return all.to_vec();
-    }
-    (0..MOST_POINTS).map(|nth| all[nth * (all.len() - 1) / (MOST_POINTS - 1)]).collect()
-}
-
-fn add_published_shares(
-    all: &mut Vec<Series>,
-    results: &Results,
-    name: &str,
-    point: usize,
-    pen: usize,
-) {
-    for verdict in results.verdicts.iter().filter(|verdict| verdict.point == Some(point)) {
-        if let Some((metric, Statistic::Share(value))) = Metric::behind(&verdict.metric)
-            && let Some(near) = verdict.near.filter(|_| metric.name == name)
-        {
-            let source = verdict.source.as_deref().unwrap_or(UNSOURCED);
-            let reading = format!("{name} {value}: share {} ({source})", brief(near));
-            let mark = Mark::new(value.into(), near, reading);
-            add_published(all, source.to_owned(), Style::Open, pen, mark);
+/// Adds the reference of `verdict`, if that is for one bar of the histogram `name`.
+fn add_share(all: &mut Vec<Series>, name: &str, verdict: &Verdict) {
+    if let Some((metric, Statistic::Share(value))) = Metric::behind(&verdict.metric)
+        && let Some(y) = verdict.near.filter(|_| metric.name == name)
+    {
+        let (x, source) = (value.into(), verdict.source.as_deref().unwrap_or(UNSOURCED));
+        if let Some(ours) = all[0].marks.iter_mut().find(|it| it.x == x && !it.reading.is_empty()) {
+            ours.reading += &format!("; {} ({source})", brief(y));
         }
+        let mark = Mark { x, y, source: Some(source.to_owned()), ..Mark::default() };
+        add_reference(all, source.to_owned(), SHARE, Style::Open, mark);
     }
 }
 

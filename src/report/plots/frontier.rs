@@ -1,9 +1,9 @@
 //! Two metrics against each other: every point faintly, and each variant's lower convex hull, as in
 //! Li et al. 2005, *A performance vs. cost framework for evaluating DHT design tradeoffs under churn*.
 
-use super::metric_label;
+use super::words;
 use crate::experiment::Results;
-use crate::report::chart::{Axis, Chart, Mark, Scale, Series, Style};
+use crate::report::chart::{Axis, Chart, MOST_SERIES, Mark, Panel, Scale, Series, Style};
 use crate::report::number::brief;
 use crate::report::summary::distinct;
 use crate::scenario::VARIANT;
@@ -20,27 +20,33 @@ pub(super) fn chart(
         let label = results.plan.points[at].label();
         Some(Mark::new(x, y, format!("{label}: {cost} = {}, {metric} = {}", brief(x), brief(y))))
     };
-    let mut series = Vec::new();
-    for (pen, variant) in distinct(picked.iter().map(|&at| variant_at(at))).into_iter().enumerate()
-    {
-        let own = picked.iter().filter(|&&at| variant_at(at) == variant);
-        let mut marks = Vec::from_iter(own.filter_map(mark));
-        marks.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
-        let label = variant.unwrap_or("Lower convex hull".to_owned());
-        series.push(Series { label, style: Style::Joined, pen, marks: lower_hull(&marks) });
-        series.push(Series { label: "Every setting".to_owned(), style: Style::Faint, pen, marks });
-    }
-    series.sort_by_key(|series| series.style == Style::Faint);
-    let marks = series.iter().flat_map(|series| &series.marks);
-    marks.clone().next()?;
-    let x = Axis {
-        label: metric_label(cost),
-        scale: Scale::for_measurements(marks.clone().map(|it| it.x)),
+    let panel = |variants: &[Option<String>]| {
+        let mut series = Vec::new();
+        for (pen, variant) in variants.iter().enumerate() {
+            let own = picked.iter().filter(|&&at| variant_at(at) == *variant);
+            let mut marks = Vec::from_iter(own.filter_map(mark));
+            marks.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+            let (hull, all) = match variant {
+                Some(name) => (name.clone(), format!("{name}: every setting")),
+                None => ("Lower convex hull".to_owned(), "Every setting".to_owned()),
+            };
+            series.push(Series {
+                pen,
+                ..Series::new(hull, metric, Style::Joined, lower_hull(&marks))
+            });
+            series.push(Series { pen, ..Series::new(all, metric, Style::Faint, marks) });
+        }
+        Panel { series, ..Panel::default() }
     };
-    let y =
-        Axis { label: metric_label(metric), scale: Scale::for_measurements(marks.map(|it| it.y)) };
-    let title = format!("The frontier of {metric} against {cost}");
-    Some(Chart { title, x, y, series, bars: None, notes: Vec::new() })
+    let variants = distinct(picked.iter().map(|&at| variant_at(at)));
+    let mut panels = Vec::from_iter(variants.chunks(MOST_SERIES).map(panel));
+    let marks = panels.iter().flat_map(Panel::marks);
+    marks.clone().next()?;
+    let x = Axis::new(words::metric(cost), Scale::for_measurements(marks.clone().map(|it| it.x)));
+    let (label, scale) = (words::metric(metric), Scale::for_measurements(marks.map(|it| it.y)));
+    panels.iter_mut().for_each(|panel| panel.y = Axis::new(&label, scale.clone()));
+    let title = format!("The frontier of {}", words::lowered(&words::against(&label, &x.label)));
+    Some(Chart { title, x, x_name: cost.to_owned(), panels, ..Chart::default() })
 }
 
 /// Of `marks` from left to right. It stops at the lowest, since to pay more for worse is no trade.
@@ -57,7 +63,7 @@ fn lower_hull(marks: &[Mark]) -> Vec<Mark> {
         }
         hull.push(next);
     }
-    hull.into_iter().map(|mark| Mark::new(mark.x, mark.y, mark.reading.clone())).collect()
+    hull.into_iter().cloned().collect()
 }
 
 #[cfg(test)]

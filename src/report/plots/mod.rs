@@ -1,83 +1,61 @@
-//! Which charts a result gets.
+//! The charts of a result.
 
+mod across;
 mod curves;
 mod distribution;
 mod frontier;
+mod panels;
 mod timeline;
+mod usual;
+pub(super) mod words;
 
 use std::collections::BTreeMap;
 
-use super::chart::{Chart, Mark, Series, Style};
-use super::summary::{distinct, is_share};
+use super::chart::{Axis, Chart, Mark, Medium, Panel, Scale, Series, Style};
+use super::number::counted;
 use crate::experiment::{Point, Results};
-use crate::scenario::{Picked, Plan, Plot, VARIANT};
+use crate::scenario::{AxisChoice, Picked, Plan, Plot, ScaleChoice, VARIANT};
+
+/// What the legend calls a value that has no source.
+const UNSOURCED: &str = "Expected";
 
 pub(crate) struct Figure {
-    /// Its file's name.
-    pub name: String,
+    /// The name of its two files, without their endings.
+    pub stem: String,
     pub chart: Chart,
 }
 
-/// The usual set has these only if they ever rise above zero.
-const TROUBLE: [&str; 4] =
-    ["failure_rate", "timeouts.mean", "health.wrong_successors", "health.stale_fingers"];
-const MAINTENANCE: &str = "maintenance.messages_per_node_s";
-const OVER_TIME: [&str; 5] = [
-    "population.mean",
-    "failure_rate",
-    "hops.mean",
-    "health.wrong_successors",
-    "health.stale_fingers",
-];
-const MAIN_HISTOGRAMS: [&str; 3] = ["hops", "latency_ms", "load"];
+impl Figure {
+    pub fn file_names(stem: &str) -> [String; 2] {
+        ["svg", "csv"].map(|ending| format!("{stem}.{ending}"))
+    }
 
-/// A chart for each of the scenario's plots that has something to show.
-pub(crate) fn figures(results: &Results) -> Vec<Figure> {
-    let figure = |(name, Picked { item: plot, points }): (String, Picked<Plot>)| {
-        let mut chart = match &plot.histogram {
-            Some(name) => distribution::chart(results, name, &points)?,
-            None if plot.is_over_time() => timeline::chart(results, &plot.metrics, &points)?,
-            None if plot.frontier => {
-                frontier::chart(results, [plot.against_metric()?, &plot.metrics[0]], &points)?
-            }
-            None => curves::chart(results, &plot, &points)?,
-        };
-        let shows_hops =
-            plot.metrics.iter().chain(&plot.histogram).any(|it| it.starts_with("hops"));
-        chart.notes.extend(results.plan.caveat_on_hops().filter(|_| shows_hops));
-        let is_left_out =
-            results.plan.plots.is_none() && plot.metrics.iter().any(|name| is_dull(name, &chart));
-        (!is_left_out).then_some(Figure { name, chart })
-    };
-    planned(&results.plan).into_iter().filter_map(figure).collect()
+    pub fn files(&self) -> [(String, Vec<u8>); 2] {
+        let [picture, numbers] = Self::file_names(&self.stem);
+        [
+            (picture, self.chart.svg(Medium::File).into_bytes()),
+            (numbers, super::csv::chart(&self.chart)),
+        ]
+    }
 }
 
-pub(super) fn metric_label(name: &str) -> String {
-    curves::y_label(&[name.to_owned()])
+/// A figure for each plot that has something to show, and a complaint for each of the scenario's own
+/// that has not.
+pub(crate) fn figures(results: &Results) -> (Vec<Figure>, Vec<String>) {
+    let (mut figures, mut complaints) = (Vec::new(), Vec::new());
+    let is_asked_for = results.plan.plots.is_some();
+    for (stem, plot) in planned(&results.plan) {
+        let chart = chart(results, &plot);
+        complaints
+            .extend(is_asked_for.then(|| lack(results, &stem, &plot, chart.as_ref())).flatten());
+        let chart = chart
+            .filter(|it| is_asked_for || figures.len() < usual::MOST && !usual::says_nothing(it));
+        figures.extend(chart.map(|chart| Figure { stem, chart }));
+    }
+    (figures, complaints)
 }
 
-fn is_dull(metric: &str, chart: &Chart) -> bool {
-    TROUBLE.contains(&metric) && chart.marks().all(|mark| mark.y == 0.0)
-}
-
-/// The main timelines and histograms that no plot shows, each at the first and the last point.
-pub(super) fn further_charts(results: &Results) -> Vec<Chart> {
-    let plots = planned(&results.plan);
-    let is_drawn =
-        |name| plots.iter().any(|(_, plot)| plot.item.histogram.as_deref() == Some(name));
-    let ends = distinct([0, results.points.len() - 1]);
-    let others = MAIN_HISTOGRAMS.into_iter().filter(|name| !is_drawn(name));
-    let shapes = others.filter_map(|name| distribution::chart(results, name, &ends));
-
-    let timed = plots.iter().map(|(_, plot)| &plot.item).filter(|plot| plot.is_over_time());
-    let timed: Vec<_> = timed.flat_map(|plot| &plot.metrics).map(String::as_str).collect();
-    let timelines = OVER_TIME.into_iter().filter(|name| !timed.contains(name)).filter_map(|name| {
-        timeline::chart(results, &[name.to_owned()], &ends).filter(|chart| !is_dull(name, chart))
-    });
-    timelines.chain(shapes).collect()
-}
-
-/// Each plot that may be drawn, with its file's name.
+/// Each plot that may be drawn, with the stem of its files.
 pub(super) fn planned(plan: &Plan) -> Vec<(String, Picked<Plot>)> {
     let mut uses = BTreeMap::new();
     let named = |plot: Picked<Plot>| {
@@ -87,78 +65,109 @@ pub(super) fn planned(plan: &Plan) -> Vec<(String, Picked<Plot>)> {
             None => plot.item.metrics[0].clone(),
         };
         match *uses.entry(stem.clone()).and_modify(|uses| *uses += 1).or_insert(1) {
-            1 => (format!("{stem}.svg"), plot),
-            nth => (format!("{stem}-{nth}.svg"), plot),
+            1 => (stem, plot),
+            nth => (format!("{stem}-{nth}"), plot),
         }
     };
-    plan.plots.clone().unwrap_or_else(|| usual(plan)).into_iter().map(named).collect()
+    plan.plots.clone().unwrap_or_else(|| usual::plots(plan)).into_iter().map(named).collect()
 }
 
-/// Without a sweep, the main distributions. With one, the main means, whatever went wrong, and
-/// every curve that has published values. A living ring is also shown over time.
-fn usual(plan: &Plan) -> Vec<Picked<Plot>> {
-    let everywhere = |item| Picked { item, points: (0..plan.points.len()).collect() };
-    let timelines = OVER_TIME.into_iter().filter(|_| plan.is_living()).map(Plot::over_time);
-    if plan.points.len() == 1 {
-        let shape = |name: &str| Plot { histogram: Some(name.to_owned()), ..Plot::default() };
-        return timelines.chain(MAIN_HISTOGRAMS.map(shape)).map(everywhere).collect();
-    }
-    let curve = |name: &str| Plot { metrics: vec![name.to_owned()], ..Plot::default() };
-    let with_bars = |name: &str| Plot {
-        bars: Some((format!("{name}.p1"), format!("{name}.p99"))),
-        ..curve(&format!("{name}.mean"))
+fn chart(results: &Results, Picked { item: plot, points }: &Picked<Plot>) -> Option<Chart> {
+    let mut chart = match &plot.histogram {
+        Some(name) => distribution::chart(results, name, points)?,
+        None if plot.is_over_time() => timeline::chart(results, plot, points)?,
+        None if plot.frontier => {
+            frontier::chart(results, [plot.against_metric()?, &plot.metrics[0]], points)?
+        }
+        None => curves::chart(results, plot, points)?,
     };
-    let main = MAIN_HISTOGRAMS.map(with_bars);
-    let is_drawn = |name: &str| {
-        let ends = main.iter().flat_map(|plot| &plot.bars).flat_map(|(low, high)| [low, high]);
-        main.iter().flat_map(|plot| &plot.metrics).chain(ends).any(|drawn| drawn == name)
+    let shows_hops = plot.metrics.iter().chain(&plot.histogram).any(|it| it.starts_with("hops"));
+    chart.notes.extend(results.plan.caveat_on_hops().filter(|_| shows_hops));
+    if let Some(title) = &plot.title {
+        (chart.title, chart.draws_title) = (title.clone(), true);
+    }
+    choose(&mut chart.x, &plot.x);
+    chart.panels.iter_mut().for_each(|panel| choose(&mut panel.y, &plot.y));
+    let is_off = |axis: &Axis, value: f64| axis.scale == Scale::Log && value <= 0.0;
+    let off = |panel: &Panel| {
+        panel.marks().filter(|it| is_off(&chart.x, it.x) || is_off(&panel.y, it.y)).count()
     };
-    let expected = plan.expectations.iter().map(|expected| &expected.item);
-    let published = expected.filter(|it| it.near.is_some()).map(|it| it.metric.as_str());
-    let others = distinct(TROUBLE.into_iter().chain([MAINTENANCE]).chain(published)).into_iter();
-    let others: Vec<_> =
-        others.filter(|name| !is_drawn(name) && !is_share(name)).map(curve).collect();
-    main.into_iter().chain(others).chain(timelines).map(everywhere).collect()
+    if let count @ 1.. = chart.panels.iter().map(off).sum::<usize>() {
+        chart.notes.push(format!(
+            "A log axis has no place for 0, which leaves out {}.",
+            counted(count, "value")
+        ));
+    }
+    Some(chart)
 }
 
-/// The swept fields, split by whether they differ between some points.
-struct Axes {
-    varying: Vec<usize>,
-    fixed: Vec<usize>,
-}
-
-impl Axes {
-    /// There is at least one of `points`.
-    fn among(points: &[&Point]) -> Self {
-        let first = &points[0].params;
-        let varies = |&axis: &usize| points.iter().any(|point| point.params[axis] != first[axis]);
-        let (varying, fixed) = (0..first.len()).partition(varies);
-        Self { varying, fixed }
+fn choose(axis: &mut Axis, choice: &AxisChoice) {
+    axis.label = choice.label.clone().unwrap_or(std::mem::take(&mut axis.label));
+    if !matches!(axis.scale, Scale::Categories(_)) {
+        axis.limits = [choice.min, choice.max].map(|limit| limit.map(|it| it.0));
+        let reaches_zero = axis.limits.iter().flatten().any(|&limit| limit <= 0.0);
+        match choice.scale {
+            Some(ScaleChoice::Log) => axis.scale = Scale::Log,
+            None if !reaches_zero => {}
+            _ => axis.scale = Scale::Linear,
+        }
     }
 }
 
-/// Such as `ring.successors = 8, routing.style = Recursive`.
-fn assignments(point: &Point, axes: &[usize]) -> String {
-    let params = axes.iter().map(|&axis| &point.params[axis]);
-    joined(params.map(|param| match &*param.path {
-        _ if param.is_absent() => String::new(),
-        VARIANT => param.to_string(),
-        path => format!("{path} = {param}"),
-    }))
+/// What the result has not got of all that `plot` needs.
+fn lack(
+    results: &Results,
+    stem: &str,
+    plot: &Picked<Plot>,
+    chart: Option<&Chart>,
+) -> Option<String> {
+    let (Picked { item, points }, all) = (plot, &results.points);
+    let has = |name: &String| {
+        points.iter().map(|&at| &all[at]).any(|point| match &point.history {
+            _ if item.histogram.is_some() => point.histogram(name).is_some(),
+            history if item.is_over_time() => {
+                history.iter().any(|it| it.of_metric(name).next().is_some())
+            }
+            _ => point.metric(name).is_some(),
+        })
+    };
+    let ends = item.bars.iter().flat_map(|(low, high)| [low, high]);
+    let x = item.against.iter().filter(|_| item.against_metric().is_some());
+    let what =
+        match item.metrics.iter().chain(&item.histogram).chain(ends).chain(x).find(|it| !has(it)) {
+            _ if points.is_empty() => "has no point that its `at` picks".to_owned(),
+            Some(name) if item.histogram.is_some() => {
+                format!("has no histogram of `{name}`; those are in histograms.hlog")
+            }
+            Some(name) if item.is_over_time() => {
+                format!("has no timeline of `{name}`; a living ring's is in timeline.csv")
+            }
+            Some(name) => format!("has no `{name}`"),
+            None => chart.is_none().then(|| "has too little to draw".to_owned())?,
+        };
+    Some(format!("for the plot `{stem}`, the result {what}"))
 }
 
-/// The parts that are not empty, with commas between.
-fn joined(parts: impl IntoIterator<Item = String>) -> String {
-    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(", ")
+/// The swept values as a scenario has them, for a reading.
+fn assignments(point: &Point) -> String {
+    let params = point.params.iter().filter(|param| !param.is_absent());
+    let each = params.map(|it| {
+        if it.path == VARIANT { format!("{it}, ") } else { format!("{} = {it}, ", it.path) }
+    });
+    each.collect()
 }
 
-/// Adds a published value to the series for its source, which is made if need be.
-fn add_published(all: &mut Vec<Series>, label: String, style: Style, pen: usize, mark: Mark) {
-    match all.iter_mut().find(|it| it.label == label && it.style == style && it.pen == pen) {
+/// Adds a reference value to the series for its source, which is made if need be.
+fn add_reference(all: &mut Vec<Series>, label: String, metric: &str, style: Style, mark: Mark) {
+    match all.iter_mut().skip(1).find(|it| it.label == label && it.metric == metric) {
         Some(series) => series.marks.push(mark),
-        None => all.push(Series { label, style, pen, marks: vec![mark] }),
+        None => all.push(Series::new(label, metric, style, vec![mark])),
     }
 }
 
-/// What the legend calls a value that has no source.
-const UNSOURCED: &str = "expected";
+/// The note for what the lines have in common.
+fn note_of(common: String) -> Vec<String> {
+    Vec::from_iter(
+        (!common.is_empty()).then(|| format!("Throughout: {}.", words::lowered(&common))),
+    )
+}

@@ -6,8 +6,8 @@ mod text;
 use serde_json::{Value, json};
 pub(crate) use text::text;
 
-use super::chart::Medium;
 use super::page::Page;
+use super::plots::Figure;
 use super::{POINTS, REPORT, RUNS, csv, json as result};
 use crate::experiment::Point;
 use crate::experiment::tune::{Bound, Target, Tuning};
@@ -20,24 +20,25 @@ pub(crate) fn file_names() -> Vec<String> {
 }
 
 pub(crate) fn files(tuning: &Tuning) -> Vec<(String, Vec<u8>)> {
-    let (results, charts) = (&tuning.results, plot::charts(tuning));
-    let mut page = Page::new(&results.plan.name);
-    page.paragraph(&results.plan.about);
+    let (results, figures) = (&tuning.results, plot::figures(tuning));
+    let mut page =
+        Page::under_the_index(&results.plan.name, &format!("{}/tune", results.plan.name));
+    page.question(&results.plan.about);
     text::conclusion(tuning).into_iter().for_each(|line| page.paragraph(line));
     tuning.best().and_then(|best| text::set_line(tuning, best)).inspect(|line| page.code(line));
-    page.charts(charts.iter().map(|(_, chart)| chart));
+    page.figures(&figures);
     page.heading("Candidates");
     page.table("Candidates", &text::table(tuning, &tuning.ranked()));
     page.heading("Scenario");
     page.code(&results.plan.resolved);
 
-    let plots = charts.iter().map(|(metric, it)| (format!("{metric}.svg"), it.svg(Medium::File)));
-    let texts = plots.chain([
+    let texts = [
         (SUMMARY.to_owned(), result::in_lines(&json(tuning), 0) + "\n"),
         (REPORT.to_owned(), page.finish()),
-    ]);
+    ];
     let tables = [(POINTS.to_owned(), csv::points(results)), (RUNS.to_owned(), csv::runs(results))];
-    texts.map(|(name, text)| (name, text.into_bytes())).chain(tables).collect()
+    let texts = texts.map(|(name, text)| (name, text.into_bytes()));
+    figures.iter().flat_map(Figure::files).chain(texts).chain(tables).collect()
 }
 
 pub(crate) fn json(tuning: &Tuning) -> Value {

@@ -2,16 +2,20 @@
 
 use super::text::reading;
 use crate::experiment::tune::{Target, Tuning};
-use crate::report::chart::{Axis, Chart, Mark, Scale, Series, Style};
+use crate::report::chart::{Axis, Chart, Mark, Panel, Scale, Series, Style};
 use crate::report::number::brief;
-use crate::report::plots::metric_label;
+use crate::report::plots::{Figure, words};
 use crate::report::summary::distinct;
 
-/// Each with its target's metric.
-pub(super) fn charts(tuning: &Tuning) -> Vec<(&str, Chart)> {
+pub(super) fn figures(tuning: &Tuning) -> Vec<Figure> {
     let targets = tuning.candidates.iter().flat_map(|candidate| &candidate.targets);
     let metrics = distinct(targets.map(|target| target.metric.as_str()));
-    metrics.into_iter().filter_map(|metric| Some((metric, chart(tuning, metric)?))).collect()
+    metrics
+        .into_iter()
+        .filter_map(|metric| {
+            Some(Figure { stem: metric.to_owned(), chart: chart(tuning, metric)? })
+        })
+        .collect()
 }
 
 /// `None` if no candidate has both the cost and `metric`.
@@ -24,12 +28,13 @@ fn chart(tuning: &Tuning, metric: &str) -> Option<Chart> {
         let reading = format!("{label}: {cost} = {}, {metric} = {}", brief(x), reading(target));
         let range = target.range.filter(|[low, high]| low < high);
         let (bar, interval) = if target.is_of_repeats { (range, None) } else { (None, range) };
-        Some(Mark { x, y: target.value?, bar, interval, reading })
+        Some(Mark { x, y: target.value?, bar, interval, reading, ..Mark::default() })
     };
     let (feasible, mut others) = (tuning.feasible(), tuning.ranked());
     others.retain(|at| !feasible.contains(at));
     let group = |label: &str, style, pen, positions: &[usize]| Series {
         label: label.to_owned(),
+        metric: metric.to_owned(),
         style,
         pen,
         marks: positions.iter().filter_map(|&at| mark(at)).collect(),
@@ -46,15 +51,17 @@ fn chart(tuning: &Tuning, metric: &str) -> Option<Chart> {
         (0..candidates.len()).filter_map(target_at).flat_map(|it| [it.limits.min, it.limits.max]);
     for limit in distinct(limits.flatten()) {
         let marks = ends.map(|x| Mark::new(x, limit, String::new())).into();
-        series.push(Series { label: "Target".to_owned(), style: Style::Guide, pen: 0, marks });
+        series.push(Series::new("Target", metric, Style::Guide, marks));
     }
     let ys = series.iter().flat_map(|it| &it.marks).map(|mark| mark.y);
+    let y = Axis::new(words::metric(metric), Scale::for_measurements(ys));
+    let x = Axis::new(words::metric(cost), Scale::for_measurements(xs.into_iter()));
     Some(Chart {
-        title: format!("{metric} against {cost}"),
-        x: Axis { label: metric_label(cost), scale: Scale::for_measurements(xs.into_iter()) },
-        y: Axis { label: metric_label(metric), scale: Scale::for_measurements(ys) },
-        series,
+        title: words::against(&y.label, &x.label),
+        x,
+        x_name: cost.clone(),
+        panels: vec![Panel { title: String::new(), y, series }],
         bars: Some("From the lowest repeat to the highest".to_owned()),
-        notes: Vec::new(),
+        ..Chart::default()
     })
 }

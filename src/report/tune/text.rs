@@ -4,6 +4,7 @@ use crate::experiment::tune::{Bound, Target, Tuning};
 use crate::report::number::{brief, counted, margin, significant};
 use crate::report::summary::{self, distinct};
 use crate::report::table::{Cell, Table, Tone};
+use crate::report::verdicts;
 use crate::scenario::Param;
 
 /// The feasible candidates in order, with any that failed their confirmation, and the verdict.
@@ -111,7 +112,7 @@ pub(super) fn reading(target: &Target) -> String {
 }
 
 fn sentence(target: &Target) -> String {
-    let limits = summary::limits(target.limits.min, target.limits.max);
+    let limits = verdicts::limits(target.limits.min, target.limits.max);
     let against = limits.map(|limits| format!(", against {limits}"));
     let doubt = target.doubt.as_ref().map(|why| format!(", but only {why}"));
     reading(target) + &against.unwrap_or_default() + &doubt.unwrap_or_default()

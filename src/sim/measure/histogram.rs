@@ -135,6 +135,21 @@ impl Histogram {
         hdr
     }
 
+    /// Each sample is taken for the roundest value that its bucket can hold.
+    pub(crate) fn of_hdr(hdr: &hdrhistogram::Histogram<u64>, per_unit: u32) -> Self {
+        let mut samples = Samples { per_unit, ..Samples::default() };
+        for recorded in hdr.iter_recorded() {
+            let (greatest, count) = (recorded.value_iterated_to(), recorded.count_at_value());
+            match samples.small.get_mut(greatest as usize) {
+                Some(small) => *small = count,
+                None => {
+                    samples.add_bucket(Bucket(hdr.lowest_equivalent(greatest), greatest, count))
+                }
+            }
+        }
+        Self(samples)
+    }
+
     pub(crate) fn per_unit(&self) -> u32 {
         self.0.per_unit
     }

@@ -6,7 +6,8 @@ use super::{changed, with_program};
 #[track_caller]
 fn assert_caught(scenario: &str, old: &str, new: &str, clue: &str) {
     let Some(sandbox) = with_program(&changed(old, new)) else { return };
-    let finished = sandbox.with_node(&format!("run conformance/{scenario}"));
+    let fewer = if scenario == "hops" { " --set lookups.count=300" } else { "" };
+    let finished = sandbox.with_node(&format!("run conformance/{scenario}{fewer}"));
     let said = format!("{}{}", finished.stdout, finished.stderr);
     assert!(finished.status > 0 && said.contains(clue), "no `{clue}` in:\n{said}");
     let inputs = sandbox.read(&format!("results/conformance/{scenario}/inputs.jsonl"));
@@ -27,15 +28,9 @@ fn the_interval_from_a_node_to_itself_taken_as_empty() {
 
 #[test]
 fn a_key_on_a_node_given_to_the_next() {
-    let (old, new) =
-        ("if key == successor or between(key,", "if between((key + 1) % 2**self.bits,");
-    let new = format!("{new} self.me, successor + 1) or key == self.me or between(key,");
-    assert_caught(
-        "lookups",
-        old,
-        &new,
-        "was asked for key 3, and answered 20 (path 3); the owner is 3",
-    );
+    let new = "self.find_successor((key + 1) % 2**self.bits, self.me)";
+    let clue = "node 3 was asked for key 3, and answered 20 (path 3); the owner is 3";
+    assert_caught("lookups", "self.find_successor(key, self.me)", new, clue);
 }
 
 #[test]
@@ -51,12 +46,7 @@ fn a_finger_taken_for_the_owner() {
 #[test]
 fn fingers_never_used() {
     let clue = "that is right, but took 63 hops";
-    assert_caught(
-        "hops --set lookups.count=300",
-        "{*self.fingers, *self.successors}",
-        "self.successors",
-        clue,
-    );
+    assert_caught("hops", "{*self.fingers, *self.successors}", "self.successors", clue);
 }
 
 #[test]

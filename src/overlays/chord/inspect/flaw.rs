@@ -29,8 +29,8 @@ pub(crate) enum Kind {
     Fingers,
 }
 
-/// Those of the running members of a `world` of base 2, whose full lists have `r` entries. Lists and
-/// predecessors come first, since the fingers are found through them.
+/// Those of the running members of a `world` of base 2, whose full lists have `r` entries. They come in
+/// the order in which each kind depends on the one before: successors, predecessors, lists and fingers.
 pub(crate) fn flaws_of(world: &dyn ChordWorld, r: usize) -> Vec<Flaw> {
     let (space, ids) = (world.space(), Vec::from_iter(world.member_ids()));
     let (r, mut flaws) = (r.min(ids.len() - 1).max(1), Vec::new());
@@ -63,7 +63,10 @@ pub(crate) fn flaws_of(world: &dyn ChordWorld, r: usize) -> Vec<Flaw> {
             );
         }
     }
-    flaws.sort_by_key(|flaw| matches!(flaw.kind, Kind::Fingers));
+    flaws.sort_by_key(|flaw| match flaw.kind {
+        Kind::Fingers => usize::MAX,
+        _ => flaw.index.map_or(1, |index| 2 * index),
+    });
     flaws
 }
 
