@@ -67,3 +67,28 @@ fn kademlia_uses_only_what_a_users_protocol_can() {
     assert!(!imports.is_empty());
     assert!(imports.iter().all(|line| line.contains("crate::overlay::")), "{imports:?}");
 }
+
+#[test]
+fn no_two_sibling_folders_import_each_other() {
+    for floor in FLOORS {
+        let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("src").join(floor);
+        let entries =
+            fs::read_dir(top).unwrap().map(Result::unwrap).filter(|it| it.path().is_dir());
+        let folders = Vec::from_iter(entries.map(|it| it.file_name().into_string().unwrap()));
+        let imports = |one: &str, other: &str| {
+            !mentions(
+                &format!("{floor}/{one}"),
+                &[&format!("{floor}::{other}::"), &format!("super::{other}::")],
+            )
+            .is_empty()
+        };
+        for (position, one) in folders.iter().enumerate() {
+            for other in &folders[position + 1..] {
+                assert!(
+                    !(imports(one, other) && imports(other, one)),
+                    "{floor}: {one} and {other}"
+                );
+            }
+        }
+    }
+}

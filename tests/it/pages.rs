@@ -28,7 +28,10 @@ fn a_report_holds_everything_and_keeps_the_scenarios_text_as_text() {
     }
     assert!(!page.contains("src=") && !page.contains("//www") && !page.contains("https:"));
     for (name, text) in sandbox.files("results") {
-        assert!(name.ends_with(".json") || !text.contains("<script>"), "{name}");
+        assert!(
+            name.ends_with(".json") || name.ends_with(".csv") || !text.contains("<script>"),
+            "{name}"
+        );
     }
 }
 

@@ -68,7 +68,7 @@ fn many_series_become_panels_and_none_is_dropped_or_cut() {
     );
     assert_eq!(distinct(&curves, "panel").len(), 3);
     let words = words(&svg);
-    assert_eq!([words.matches("seed: 7").count(), words.matches("Successors: 4").count()], [1, 1]);
+    assert_eq!([words.matches("Seed: 7").count(), words.matches("Successors: 4").count()], [1, 1]);
     assert!(
         words.contains("Lookups: Recursive; Missing fingers: 0.4") && !words.contains(['…', '_'])
     );

@@ -135,6 +135,10 @@ impl Curves<'_> {
                 let (y, source) =
                     (near.unwrap_or_default(), source.as_deref().unwrap_or(UNSOURCED));
                 let (label, style) = match bars {
+                    // Where there are no bars, crosses tell a second source from the first.
+                    None if name == metric && self.is_a_later_source(metric, source) => {
+                        (source.to_owned(), Style::Crosses)
+                    }
                     _ if name == metric => (source.to_owned(), Style::Open),
                     Some((low, high)) if [low, high].contains(&name) => {
                         (format!("{source}: ends of the bars"), Style::Crosses)
@@ -156,6 +160,11 @@ impl Curves<'_> {
         }
         all[0].marks.sort_by(|a, b| a.x.total_cmp(&b.x));
         all
+    }
+
+    fn is_a_later_source(&self, metric: &str, source: &str) -> bool {
+        let first = self.references.values().flatten().find(|verdict| verdict.metric == metric);
+        first.is_some_and(|first| first.source.as_deref().unwrap_or(UNSOURCED) != source)
     }
 
     fn mark(&self, at: usize, metric: &str, bars: Option<&(String, String)>) -> Option<Mark> {

@@ -167,7 +167,5 @@ fn add_reference(all: &mut Vec<Series>, label: String, metric: &str, style: Styl
 
 /// The note for what the lines have in common.
 fn note_of(common: String) -> Vec<String> {
-    Vec::from_iter(
-        (!common.is_empty()).then(|| format!("Throughout: {}.", words::lowered(&common))),
-    )
+    Vec::from_iter((!common.is_empty()).then(|| common + "."))
 }

@@ -53,8 +53,10 @@ pub(super) fn value(param: &Param) -> String {
     if param.path == VARIANT {
         return written;
     }
-    let inner = |open: &str, close| written.strip_prefix(open)?.strip_suffix(close);
-    let bare = inner("Constant(", ')').or(inner("(", ')')).or(inner("[", ']')).unwrap_or(&written);
+    let constants = written.split("Constant(").enumerate();
+    let plain = String::from_iter(constants.map(|(nth, rest)| rest.replacen(')', "", nth.min(1))));
+    let inner = |open, close| plain.strip_prefix(open)?.strip_suffix(close);
+    let bare = inner('(', ')').or(inner('[', ']')).unwrap_or(&plain);
     let words = bare.replace("()", "").replace(['"', ':'], "").replace('_', " ").replace('(', " (");
     if words.is_empty() { "none".to_owned() } else { words }
 }

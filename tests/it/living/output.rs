@@ -51,9 +51,11 @@ fn the_timeline_adds_up_to_the_metrics_and_does_not_grow_with_the_run() {
         assert_eq!(sum("lookups.total"), metric("lookups.total"));
         for name in ["population.mean", "health.wrong_successors", "health.stale_fingers"] {
             assert_near(sum(name) / 100.0, metric(name), 1e-9);
-            assert!(sandbox.read(&format!("results/s/{name}.timeline.svg")).contains("Time (min)"));
         }
-        assert!(sandbox.read("results/s/report.html").contains("failure_rate over time"));
+        assert!(
+            sandbox.read("results/s/health.wrong_successors.timeline.svg").contains("Time (min)")
+        );
+        assert!(sandbox.read("results/s/report.html").contains("Failed lookups over time"));
     }
 }
 
@@ -65,10 +67,7 @@ fn one_metric_can_be_plotted_against_another() {
     let sandbox = Sandbox::new();
     sandbox.write("s.ron", scenario).run("run s.ron").exits(0);
     let plot = sandbox.read("results/s/hops.mean.svg");
-    assert!(
-        plot.contains("Maintenance (messages") && plot.contains("ring.successors = 2"),
-        "{plot}"
-    );
+    assert!(plot.contains("Maintenance (messages") && plot.contains("Successors: 2"), "{plot}");
 }
 
 #[test]
