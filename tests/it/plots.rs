@@ -125,7 +125,7 @@ fn plot_draws_what_a_run_would_have_and_changes_no_number() {
     let sandbox = ran(LIVING);
     let before = sandbox.files("results/s");
     sandbox.run("plot results/s").exits(0).prints("hops.mean.svg");
-    let without_the_list = |mut files: BTreeMap<_, _>| files.split_off(&"a".to_owned());
+    let without_the_list = |mut files: BTreeMap<String, _>| files.split_off("a");
     assert_eq!(without_the_list(sandbox.files("results/s")), without_the_list(before.clone()));
 
     sandbox

@@ -31,7 +31,8 @@ export class Circle {
     const lengthOf = (/** @type {string} */ id) => (data.names[id] ?? brief(id)).length;
     const longest = Math.min(Math.max(...ids.map(lengthOf)), LONGEST_LABEL);
     /** Whether each node is a disc with its id inside, or a dot with its id beside it. */
-    this.hasDiscs = room >= DISC.smallest && ids.every((id) => id.length <= DISC.longestLabel);
+    this.hasDiscs =
+      room >= DISC.smallest && longest <= DISC.longestLabel && !ids.some((id) => id in data.names);
     this.radius = outer - (this.hasDiscs ? DISC.margin : DOT.margin + longest * CHARACTER);
     this.nodeRadius = this.hasDiscs
       ? Math.min(room, DISC.largest)

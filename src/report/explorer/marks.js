@@ -117,9 +117,7 @@ export function nodeShape(r, roles) {
 function discText(circle, id, roles) {
   const r = circle.nodeRadius;
   const name = svg("text", { class: "name", "font-size": r * (id.length > 2 ? 0.8 : 1) }, id);
-  const tag = [data.names[id] ?? [], roles.filter((role) => TAGGED.includes(role))]
-    .flat()
-    .join(", ");
+  const tag = roles.filter((role) => TAGGED.includes(role)).join(", ");
   const angle = 360 * circle.turn(id);
   const upright = angle > 90 && angle < 270 ? 180 : 0;
   const transform = `rotate(${angle}) translate(0 ${-r - 14}) rotate(${upright})`;

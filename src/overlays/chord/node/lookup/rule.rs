@@ -22,7 +22,7 @@ pub(crate) enum Ruling {
 /// owns it. Otherwise the lookup goes on at the closest preceding node.
 ///
 /// It passes over the nodes that this lookup has found `silent`.
-#[inline(always)]
+#[inline]
 pub(crate) fn find_successor<I: Id>(
     table: &Table<I>,
     routing: &Routing,
