@@ -21,7 +21,7 @@ def between(x: int, a: int, b: int) -> bool:
 
 
 class Node:
-    def __init__(self, me: int, ring: Json) -> None:
+    def __init__(self, me: int, ring: Json, random: int) -> None:
         self.me = me
         self.bits: int = ring["bits"]
         self.r: int = ring["successors"]
@@ -31,7 +31,7 @@ class Node:
         self.fingers: list[int | None] = [None] * self.bits
         self.next_finger = 0
         self.waiting: dict[int, Operation] = {}
-        self.calls = 0
+        self.calls = random  # So that a reply to an earlier life of this id matches no call.
         self.reply: Json = {}
 
     # Figure 5. The origin asks each node in turn.
@@ -185,7 +185,7 @@ def main() -> None:
             ring, nodes = event, {}
         else:
             if event["type"] in ("start", "join"):
-                nodes[event["node"]] = Node(int(event["node"]), ring)
+                nodes[event["node"]] = Node(int(event["node"]), ring, event["random"])
             reply = nodes[event["node"]].step(event)
         print(json.dumps(reply), flush=True)
 

@@ -64,7 +64,7 @@ fn a_program_that_is_not_there_is_named() {
 
 #[test]
 fn a_program_with_chance_of_its_own_is_found_out() {
-    let source = changed("self.calls = 0", "self.calls = __import__('os').getpid()");
+    let source = changed("self.calls = random", "self.calls = __import__('os').getpid()");
     let Some(sandbox) = with_program(&source) else { return };
     sandbox.with_node("run conformance/hops").exits(2).notes("not deterministic: at line ");
 }

@@ -46,6 +46,23 @@ fn the_example_conforms() {
 }
 
 #[test]
+fn the_example_ignores_a_reply_to_an_earlier_life() {
+    const TWO_LIVES: &str = r#"
+from node import Node
+ring = {"bits": 6, "successors": 2, "timeout_ms": 500}
+first, second = Node(7, ring, 100), Node(7, ring, 200)
+calls = [life.step({"type": "join", "via": "0"})["send"][0]["body"]["call"] for life in (first, second)]
+for call in calls:
+    second.on_result(call, {"is_owner": True, "node": 20})
+    print(second.successors, end="")
+"#;
+    let Some(sandbox) = with_program(NODE) else { return };
+    let mut python = Command::new("python3");
+    let printed = python.args(["-c", TWO_LIVES]).current_dir(sandbox.path("")).output().unwrap();
+    assert_eq!(printed.stdout, b"[][20]");
+}
+
+#[test]
 fn a_result_says_that_it_came_from_a_program_and_needs_one() {
     let Some(sandbox) = with_program(NODE) else { return };
     let first = sandbox.with_node("run conformance/wide --json").exits(0).json();
