@@ -52,8 +52,8 @@ impl<I: Id> Buckets<I> {
         &self.peers[self.range(depth)]
     }
 
-    /// The `k` that are nearest to `key`, in no order.
-    pub fn nearest(&self, key: I, k: usize) -> Vec<Peer<I>> {
+    /// The `k` that are nearest to `key`, in no order, of those that are not `passed_over`.
+    pub fn nearest(&self, key: I, k: usize, passed_over: &[Peer<I>]) -> Vec<Peer<I>> {
         let (depth, mut nearest) = (self.depth_of(key), Vec::with_capacity(k));
         // The key's own bucket is the nearest. A deeper one comes next if the key differs from this
         // node at its bit, and else after all that are deeper still. Then come the farther ones.
@@ -64,6 +64,9 @@ impl<I: Id> Buckets<I> {
         for bucket in order.chain(farther) {
             let sure = nearest.len();
             nearest.extend_from_slice(self.bucket(bucket));
+            if !passed_over.is_empty() {
+                nearest.retain(|peer| !passed_over.contains(peer));
+            }
             if nearest.len() > k {
                 nearest[sure..].select_nth_unstable_by_key(k - sure, |it| it.id().xor(key));
                 nearest.truncate(k);

@@ -1,4 +1,5 @@
 //! Section 2.3: ask the nearest nodes not yet asked, alpha at a time, until the k nearest have replied.
+//! When a round brings no closer node, ask all the rest of them at once.
 
 use super::{Kademlia, Message, Step, Timer};
 use crate::overlay::{Context, Id, Peer, Ticket};
@@ -16,6 +17,8 @@ pub(super) struct Lookup<I> {
     /// The nodes that it has heard of, nearest first.
     seen: Vec<Candidate<I>>,
     requests_out: usize,
+    /// The requests that have ended since one brought a closer node. Alpha of them are a round.
+    fruitless: usize,
     /// Whether the rest of the origin's table has been added, to make up for silent nodes.
     has_whole_table: bool,
 }
@@ -46,9 +49,12 @@ impl<I: Id> Step<'_, '_, I> {
             self.node.used.push(depth);
         }
         let seen = Vec::with_capacity(4 * self.rules.k);
-        let mut lookup = Lookup { key, purpose, seen, requests_out: 0, has_whole_table: false };
-        let (me, known) = (self.context.me(), self.node.buckets.nearest(key, self.rules.k));
-        lookup.hear_of(&known, me, 1, self.context);
+        let mut lookup =
+            Lookup { key, purpose, seen, requests_out: 0, fruitless: 0, has_whole_table: false };
+        let known = self.node.buckets.nearest(key, self.rules.k, &self.node.failures.stale());
+        // Stale contacts are the last resort.
+        let known = if known.is_empty() { self.node.buckets.all() } else { &known };
+        lookup.hear_of(known, self.context.me(), 1, self.context);
         self.node.lookups_started += 1;
         self.node.lookups.insert(self.node.lookups_started, lookup);
         self.go_on(self.node.lookups_started);
@@ -62,7 +68,7 @@ impl<I: Id> Step<'_, '_, I> {
     }
 
     pub(super) fn on_silent(&mut self, number: u64, silent: Peer<I>) {
-        self.evict(silent);
+        self.count_failure(silent);
         let Some(lookup) = self.node.lookups.get_mut(&number) else { return };
         lookup.end_request(silent, Progress::Silent);
         if let Purpose::User(ticket) = lookup.purpose {
@@ -78,9 +84,11 @@ impl<I: Id> Step<'_, '_, I> {
     fn go_on(&mut self, number: u64) {
         let Some(lookup) = self.node.lookups.get_mut(&number) else { return };
         let (key, mut out, mut is_over) = (lookup.key, lookup.requests_out, true);
-        for candidate in lookup.nearest(self.rules.k) {
+        let Kademlia { k, alpha, .. } = *self.rules;
+        let most_out = if lookup.fruitless >= alpha { usize::MAX } else { alpha };
+        for candidate in lookup.nearest(k) {
             is_over &= candidate.progress == Progress::Replied;
-            if out == self.rules.alpha && !is_over {
+            if out >= most_out && !is_over {
                 break;
             }
             if candidate.progress == Progress::Unasked {
@@ -127,6 +135,9 @@ impl<I: Id> Lookup<I> {
         for &peer in peers.iter().filter(|peer| peer.id() != me) {
             let Err(place) = self.place_of(peer) else { continue };
             let distance = peer.id().xor(self.key);
+            if self.seen[..place].iter().all(|closer| closer.progress == Progress::Silent) {
+                self.fruitless = 0;
+            }
             self.seen
                 .insert(place, Candidate { distance, peer, hops, progress: Progress::Unasked });
             if let Purpose::User(ticket) = self.purpose {
@@ -138,6 +149,7 @@ impl<I: Id> Lookup<I> {
     /// Returns the hops to the node that was `asked`.
     fn end_request(&mut self, asked: Peer<I>, progress: Progress) -> u16 {
         self.requests_out -= 1;
+        self.fruitless += 1;
         let Ok(place) = self.place_of(asked) else { return 0 };
         self.seen[place].progress = progress;
         self.seen[place].hops

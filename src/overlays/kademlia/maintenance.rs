@@ -1,23 +1,28 @@
 //! Sections 2.2 and 2.3: learning from every message, refreshing idle buckets, and joining.
 
 use super::lookup::Purpose;
-use super::{Message, Step, Timer};
+use super::{Message, Node, Step, Timer};
 use crate::overlay::{Id, Peer};
 
 impl<I: Id> Step<'_, '_, I> {
-    /// A full bucket pings its oldest entry, and gives way only if that is silent.
+    /// A newcomer to a full bucket waits in its replacement cache. The oldest entry is pinged.
     pub(super) fn learn(&mut self, peer: Peer<I>) {
-        if !self.context.is_maintained()
-            || peer.id() == self.context.me().id()
-            || self.node.buckets.touch(peer, self.rules.k)
-        {
+        if !self.context.is_maintained() || peer.id() == self.context.me().id() {
             return;
         }
-        let depth = self.node.buckets.depth_of(peer.id());
-        if !self.node.pinging.contains(&depth) {
+        self.node.failures.clear(peer);
+        if self.node.buckets.touch(peer, self.rules.k) {
+            return;
+        }
+        let (cache, depth) = (&mut self.node.replacements, self.node.buckets.depth_of(peer.id()));
+        if !cache.touch(peer, self.rules.k) {
+            cache.remove(cache.bucket(depth)[0]);
+            cache.touch(peer, self.rules.k);
+        }
+        if !self.replace_a_stale_contact(depth) && !self.node.pinging.contains(&depth) {
             self.node.pinging.push(depth);
             let oldest = self.node.buckets.bucket(depth)[0];
-            self.context.request(oldest, Timer::Ping { oldest, newcomer: peer }, Message::Ping);
+            self.context.request(oldest, Timer::Ping(oldest), Message::Ping);
         }
     }
 
@@ -26,17 +31,27 @@ impl<I: Id> Step<'_, '_, I> {
         self.node.pinging.retain(|&pinging| pinging != depth);
     }
 
-    pub(super) fn replace(&mut self, oldest: Peer<I>, newcomer: Peer<I>) {
-        self.end_ping(oldest);
-        self.evict(oldest);
-        self.node.buckets.touch(newcomer, self.rules.k);
+    pub(super) fn count_failure(&mut self, silent: Peer<I>) {
+        let depth = self.node.buckets.depth_of(silent.id());
+        self.node.replacements.remove(silent);
+        if self.context.is_maintained() && self.node.buckets.bucket(depth).contains(&silent) {
+            self.node.failures.add(silent);
+            self.replace_a_stale_contact(depth);
+        }
     }
 
-    /// A lookup's timeout evicts too, or else a bucket that never fills would keep its dead for good.
-    pub(super) fn evict(&mut self, silent: Peer<I>) {
-        if self.context.is_maintained() {
-            self.node.buckets.remove(silent);
-        }
+    /// Section 4.1: a stale contact goes only when a replacement is waiting, so that a node which is
+    /// cut off keeps its buckets. The most recently seen comes first.
+    fn replace_a_stale_contact(&mut self, depth: u32) -> bool {
+        let Node { buckets, replacements, failures, .. } = &mut *self.node;
+        let stale = failures.stale().into_iter().find(|it| buckets.depth_of(it.id()) == depth);
+        let Some((stale, &newcomer)) = stale.zip(replacements.bucket(depth).last()) else {
+            return false;
+        };
+        failures.clear(stale);
+        buckets.remove(stale);
+        replacements.remove(newcomer);
+        buckets.touch(newcomer, self.rules.k)
     }
 
     /// A joiner looks itself up.

@@ -1,7 +1,8 @@
 //! Kademlia, after Maymounkov and Mazieres 2002, *Kademlia: A Peer-to-peer Information System Based
-//! on the XOR Metric*. It uses only what a user's protocol can.
+//! on the XOR Metric*, as revised for the proceedings. It uses only what a user's protocol can.
 
 mod buckets;
+mod failures;
 mod lookup;
 mod maintenance;
 
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::overlay::{Context, Id, Input, Peer, Period, Protocol, Start, Token};
 use buckets::Buckets;
+use failures::Failures;
 use lookup::{Lookup, Purpose};
 
 const MAX_K: usize = 1_024;
@@ -29,6 +31,9 @@ pub(crate) struct Kademlia {
 
 pub(crate) struct Node<I> {
     buckets: Buckets<I>,
+    /// For each bucket, the nodes that were last seen while it was full.
+    replacements: Buckets<I>,
+    failures: Failures<I>,
     /// Those that it has under way, by their numbers.
     lookups: BTreeMap<u64, Lookup<I>>,
     lookups_started: u64,
@@ -47,15 +52,8 @@ pub(crate) enum Message<I: Id> {
 }
 
 pub(crate) enum Timer<I> {
-    FindNode {
-        lookup: u64,
-        asked: Peer<I>,
-    },
-    /// The newcomer takes the place of the oldest, unless that replies.
-    Ping {
-        oldest: Peer<I>,
-        newcomer: Peer<I>,
-    },
+    FindNode { lookup: u64, asked: Peer<I> },
+    Ping(Peer<I>),
 }
 
 /// One step in progress.
@@ -89,11 +87,11 @@ impl Protocol for Kademlia {
     }
 
     fn start<I: Id>(&self, me: Peer<I>, ring: &mut Start<'_, I>) -> Node<I> {
-        Node::with(Buckets::starting(me, self.k, ring))
+        Node::with(me, Buckets::starting(me, self.k, ring))
     }
 
     fn joiner<I: Id>(&self, me: Peer<I>) -> Option<Node<I>> {
-        Some(Node::with(Buckets::empty(me)))
+        Some(Node::with(me, Buckets::empty(me)))
     }
 
     fn tasks(&self) -> Vec<Period> {
@@ -111,7 +109,10 @@ impl Protocol for Kademlia {
             Input::Lookup(key, ticket) => step.start_lookup(key, Purpose::User(ticket)),
             Input::Message(from, message) => step.on_message(from, message),
             Input::Timer(Timer::FindNode { lookup, asked }) => step.on_silent(lookup, asked),
-            Input::Timer(Timer::Ping { oldest, newcomer }) => step.replace(oldest, newcomer),
+            Input::Timer(Timer::Ping(oldest)) => {
+                step.end_ping(oldest);
+                step.count_failure(oldest)
+            }
             Input::Join(member) => step.join(member),
             Input::Tick(_) => step.refresh(),
             _ => {}
@@ -159,9 +160,17 @@ impl Protocol for Kademlia {
 }
 
 impl<I: Id> Node<I> {
-    fn with(buckets: Buckets<I>) -> Self {
+    fn with(me: Peer<I>, buckets: Buckets<I>) -> Self {
         let (lookups, lookups_started, used, pinging) = Default::default();
-        Self { buckets, lookups, lookups_started, used, pinging }
+        Self {
+            buckets,
+            replacements: Buckets::empty(me),
+            failures: Failures::none(),
+            lookups,
+            lookups_started,
+            used,
+            pinging,
+        }
     }
 }
 
@@ -170,7 +179,9 @@ impl<I: Id> Step<'_, '_, I> {
         self.learn(from);
         match message {
             Message::FindNode(token, key) => {
-                let nearest = self.node.buckets.nearest(key, self.rules.k);
+                // Section 4.1 avoids an unresponsive contact, so others are not sent to it.
+                let Node { buckets, failures, .. } = &*self.node;
+                let nearest = buckets.nearest(key, self.rules.k, failures.unresponsive());
                 self.context.send(from, Message::Nodes(token, nearest));
             }
             Message::Nodes(token, nodes) => {

@@ -63,3 +63,36 @@ fn what_is_chords_alone_says_so() {
     sandbox.run("run s.ron --trace --set lookups.count=5").exits(0);
     assert_eq!(sandbox.read("results/s/trace.jsonl").lines().count(), 5);
 }
+
+#[test]
+fn a_lookup_asks_all_the_rest_at_once_when_a_round_brings_no_closer_node() {
+    // Every node knows all 20 others, so the first round brings none, and the second is the last.
+    for alpha in [1, 3] {
+        let point = measure(&format!(
+            "(overlay: Kademlia(alpha: {alpha}), ring: (nodes: 21), lookups: (count: 50))"
+        ));
+        assert_metrics(&point, &[("latency_ms.min", 200.0), ("latency_ms.max", 200.0)]);
+    }
+}
+
+#[test]
+fn a_contact_is_stale_after_five_failures_in_a_row() {
+    // Node 0 asks the dead 8 first until that is stale. 4 then names only 0, which is nearer.
+    let each = (1..=8).map(|nth| format!(r#"(from: 0, key: 8, at: "{nth}min"),"#));
+    let point = measure(&format!(
+        "(overlay: Kademlia(k: 1), ring: (bits: 4, members: [0, 4, 8]), maintenance: (timers: false),
+          faults: (crashed_ids: [8]), lookups: (list: [(from: 4, key: 8), {}]))",
+        String::from_iter(each)
+    ));
+    assert_metrics(&point, &[("timeouts.mean", 6.0 / 9.0), ("failure_rate", 0.0)]);
+}
+
+#[test]
+fn a_node_that_was_cut_off_has_kept_its_buckets() {
+    let point = measure(
+        r#"(overlay: Kademlia(k: 4), ring: (nodes: 30), maintenance: (), lookups: (per_second: 5),
+            script: [(at: "1s", action: Partition(count: 1)), (at: "20min", action: Heal)],
+            warmup: "30min", duration: "5min")"#,
+    );
+    assert_metrics(&point, &[("failure_rate", 0.0)]);
+}
