@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 use std::marker::PhantomData;
+use std::ops::Deref;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -70,6 +71,62 @@ impl Fraction {
     /// The nearest whole number to this share of `total`.
     pub fn of(self, total: usize) -> usize {
         (self.0 * total as f64).round() as usize
+    }
+}
+
+/// A setting that is fitted to the scenario if it is left out. Until then it has its usual value.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Fittable<T> {
+    value: T,
+    is_left_out: bool,
+}
+
+impl<T> Fittable<T> {
+    pub const fn usually(value: T) -> Self {
+        Self { value, is_left_out: true }
+    }
+
+    pub fn is_left_out(&self) -> bool {
+        self.is_left_out
+    }
+
+    /// Takes `value`, if there is one, unless it has been written.
+    pub fn fill(&mut self, value: Option<T>) {
+        if let Some(value) = value.filter(|_| self.is_left_out) {
+            *self = value.into();
+        }
+    }
+}
+
+impl<T> From<T> for Fittable<T> {
+    fn from(value: T) -> Self {
+        Self { value, is_left_out: false }
+    }
+}
+
+impl<T> Deref for Fittable<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl<T: PartialEq> PartialEq for Fittable<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.value == other.value
+    }
+}
+
+impl<T: Serialize> Serialize for Fittable<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.value.serialize(serializer)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Fittable<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        T::deserialize(deserializer).map(Self::from)
     }
 }
 

@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::shelf::{self, Found};
-use super::{Status, terminal};
+use super::{Status, failure, terminal};
 use crate::error::{Error, Result};
 use crate::experiment::Saved;
-use crate::experiment::compare::Comparison;
+use crate::experiment::compare::{Comparison, Side};
 use crate::report::{RESULT, comparison};
 
-/// Compare two results, or two folders of them; exit 1 for a difference beyond noise
+/// Compare two results, or two folders of them; exit 1 if NEW differs beyond noise, or lacks a point
 #[derive(Args)]
 pub(super) struct Compare {
     /// A result.json, its folder, or a folder of results
@@ -22,9 +22,6 @@ pub(super) struct Compare {
     /// Print JSON in place of tables
     #[arg(long)]
     json: bool,
-    /// Also exit 1 for a point with no partner, or with fewer than five repeats
-    #[arg(long)]
-    strict: bool,
 }
 
 impl Compare {
@@ -43,18 +40,11 @@ impl Compare {
             true => format!("{}\n", comparison::json(&comparison)),
             false => comparison::text(&comparison),
         })?;
-        let is_too_weak = self.strict && !comparison.is_thorough();
-        if is_too_weak {
-            terminal::remark("--strict: a point has no partner, or too few repeats");
-        } else {
-            comparison::require_a_judgement(&comparison)?;
+        comparison::warnings(&comparison).iter().for_each(|warning| terminal::warn(warning));
+        if comparison.differences() + comparison.only_in(Side::Old) > 0 {
+            return Ok(Status::Failed);
         }
-        comparison::caveat(&comparison).inspect(|caveat| terminal::warn(caveat));
-        Ok(if comparison.differences() > 0 || is_too_weak {
-            Status::Failed
-        } else {
-            Status::Passed
-        })
+        comparison::require_a_judgement(&comparison).map(|()| Status::Passed)
     }
 }
 
@@ -67,7 +57,12 @@ fn read(path: &Path) -> Result<BTreeMap<String, Saved>> {
     if found.is_empty() {
         return Err(Error::new(format!("the folder `{}` holds no {RESULT}", path.display())));
     }
-    let named = |Found { place, path }| {
+    let named = |Found { place, path }: Found| {
+        if let Some(cause) = failure::beside(&path) {
+            let why =
+                format!("it is an earlier result, and the last run there went wrong: {cause}");
+            return Err(Error::io("compare", &path, why));
+        }
         let result = Saved::read(&path)?;
         Ok((if place.is_empty() { result.name.clone() } else { place }, result))
     };

@@ -16,7 +16,7 @@ use crate::experiment::Saved;
 use crate::report::RESULT;
 use crate::scenario::Plan;
 
-const WRITTEN: &str = ".written.sha1";
+pub(super) const WRITTEN: &str = ".written.sha1";
 const STAGING: &str = ".chordsim-staging";
 /// Inside the staging folder. A folder itself cannot be locked on Windows, nor over NFS.
 const LOCK: &str = ".lock";
@@ -43,7 +43,7 @@ impl Folder {
     }
 
     /// Says so if the result that is here came from other settings than those of `plan`.
-    pub fn warn_of_another_scenario(&self, plan: &Plan) {
+    pub fn tell_of_another_scenario(&self, plan: &Plan) {
         let Ok(Saved { scenario: old, .. }) = Saved::read(&self.0.join(RESULT)) else { return };
         let only_in = |one: &str, other: &str| {
             let others = BTreeSet::from_iter(other.lines());
@@ -57,7 +57,7 @@ impl Folder {
             (None, None) => return,
         };
         let path = self.0.display();
-        terminal::warn(&format!(
+        terminal::notice(&format!(
             "this replaces the result of a different scenario in {path}: {difference}"
         ));
     }

@@ -144,7 +144,7 @@ impl Journal {
             }
             other => {
                 if other.is_ok() {
-                    terminal::warn(&format!(
+                    terminal::notice(&format!(
                         "{name}: starting afresh, as the runs in `{}` are from other settings or \
                          another version",
                         path.display()

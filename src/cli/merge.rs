@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::output::Output;
 use super::progress::Progress;
-use super::{Status, shards, terminal};
+use super::{Status, failure, shards, terminal};
 use crate::error::Result;
 use crate::experiment::Runner;
 use crate::report::number::counted;
@@ -33,8 +33,9 @@ impl Merge {
                 let (replacement, runs) = (folder.replacement()?, plan.runs());
                 let bar = Progress::new(&plan.name, runs as usize);
                 let progress = &|runs| bar.advance(runs);
-                let results =
-                    Runner { jobs: 1, progress, tracer: None, archive: &shards }.run(plan)?;
+                let outcome =
+                    Runner { jobs: 1, progress, tracer: None, archive: &shards }.run(plan);
+                let results = failure::record(&self.output.out, folder.path(), outcome)?;
                 drop(bar);
                 let work = format!("{} merged", counted(runs, "run"));
                 self.output.deliver(&results, replacement, &work)

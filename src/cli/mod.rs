@@ -5,6 +5,7 @@ mod catalog;
 mod check;
 mod compare;
 mod explore;
+mod failure;
 mod folder;
 mod journal;
 mod lookup;
@@ -35,13 +36,17 @@ use crate::error::Result;
 ///
 /// Results go to standard output; progress, timing and warnings go to standard error.
 ///
-/// The exit status is 0 when all is done; 1 when an expectation failed, an invariant broke, a
-/// comparison found a difference, or no candidate was feasible; and 2 for bad input or an I/O error.
+/// The exit status is 0 when what was asked was judged, and held; 1 when an expectation failed or
+/// could not be judged, an invariant broke, a comparison found a difference, or no candidate was
+/// feasible; and 2 for bad input or an I/O error.
 #[derive(Parser)]
 #[command(name = "chordsim", version)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// Also exit 1 after any warning
+    #[arg(long, global = true, display_order = 900)]
+    strict: bool,
 }
 
 #[derive(Subcommand)]
@@ -76,15 +81,13 @@ const BAD_INPUT: u8 = 2;
 
 /// Runs the `chordsim` command.
 pub fn main() -> ExitCode {
-    exit_code(Cli::parse().command.execute())
+    exit_code(Cli::parse().execute())
 }
 
 /// The same for a program that must first `add` a protocol of its own.
 pub(crate) fn main_after(add: fn() -> Result<()>) -> ExitCode {
     exit_code(
-        add()
-            .and_then(|()| journal::cover_this_program())
-            .and_then(|()| Cli::parse().command.execute()),
+        add().and_then(|()| journal::cover_this_program()).and_then(|()| Cli::parse().execute()),
     )
 }
 
@@ -95,6 +98,17 @@ fn exit_code(status: Result<Status>) -> ExitCode {
             terminal::note(error.render(&Renderer::styled()));
             ExitCode::from(BAD_INPUT)
         }
+    }
+}
+
+impl Cli {
+    fn execute(self) -> Result<Status> {
+        let status = self.command.execute()?;
+        if status == Status::Passed && self.strict && terminal::has_warned() {
+            terminal::remark("--strict: there were warnings");
+            return Ok(Status::Failed);
+        }
+        Ok(status)
     }
 }
 

@@ -1,6 +1,5 @@
 //! Where results go, whether they come from `run` or from `merge`.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
@@ -23,9 +22,6 @@ pub(super) struct Output {
     /// The columns of the printed table, as in hops.mean,latency_ms.p99
     #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = metric)]
     metrics: Vec<String>,
-    /// Also exit 1 for an expectation that was not judged, or a violation that none names
-    #[arg(long)]
-    strict: bool,
 }
 
 impl Output {
@@ -40,7 +36,7 @@ impl Output {
     pub fn deliver(&self, results: &Results, files: Replacement<'_>, work: &str) -> Result<Status> {
         let wrote = format!("wrote {} ({work})", files.folder.path().display());
         let (all, complaints) = report::files(results);
-        files.folder.warn_of_another_scenario(&results.plan);
+        files.folder.tell_of_another_scenario(&results.plan);
         files.commit(all)?;
         complaints.iter().for_each(|it| terminal::warn(&format!("{}: {it}", results.plan.name)));
         terminal::remark(&wrote);
@@ -48,12 +44,11 @@ impl Output {
             true => json::result(results),
             false => summary::text(results, &self.metrics) + "\n",
         })?;
-        let objections = BTreeSet::from_iter(results.strict_objections());
-        for objection in objections.iter().filter(|_| self.strict) {
-            terminal::remark(&format!("--strict: {}: {objection}", results.plan.name));
-        }
-        let has_passed = results.passed() && (objections.is_empty() || !self.strict);
-        Ok(if has_passed { Status::Passed } else { Status::Failed })
+        results
+            .warnings()
+            .iter()
+            .for_each(|it| terminal::warn(&format!("{}: {it}", results.plan.name)));
+        Ok(if results.passed() { Status::Passed } else { Status::Failed })
     }
 
     /// Goes through the `work` until an error, and then writes the index of what is there.

@@ -61,7 +61,7 @@ impl Plot {
             drawn.iter().map(|(name, _)| format!("{}\n", folder.path().join(name).display())),
         );
         if let Some((folder, out)) = other.as_ref().zip(self.out.as_ref()) {
-            folder.warn_of_another_scenario(&results.plan);
+            folder.tell_of_another_scenario(&results.plan);
             folder.replacement()?.commit([data, drawn].concat())?;
             shelf::write_index(out)?;
         } else {

@@ -47,12 +47,12 @@ impl Choice {
     ) -> impl FnOnce(Result<T>) -> Result<T> + use<T> {
         let (program, folder) = (self.program(), folder.to_owned());
         program.inspect(|it| it.start_scenario(plan.first_setup().search.is_some()));
-        move |work| {
+        move |work: Result<T>| {
             let Some(program) = program else { return work };
             Program::stop_sharing();
-            match Program::check() {
-                Ok(()) => work,
-                Err(error) => Err(error.help(save_inputs(program, &folder)?)),
+            match program.take_failure(work.as_ref().err()) {
+                None => work,
+                Some((error, inputs)) => Err(error.help(save_inputs(inputs, &folder)?)),
             }
         }
     }
@@ -61,9 +61,9 @@ impl Choice {
     pub fn leave_inputs(&self, folder: &Path, has_failed: bool) -> Result<()> {
         let (program, path) = (self.program().filter(|_| has_failed), folder.join(INPUTS));
         match program {
-            Some(program) => {
-                save_inputs(program, folder)?.iter().for_each(|advice| terminal::remark(advice))
-            }
+            Some(program) => save_inputs(program.take_inputs(), folder)?
+                .iter()
+                .for_each(|advice| terminal::remark(advice)),
             None if is_ours(&path) => drop(fs::remove_file(path)),
             None => {}
         }
@@ -76,8 +76,8 @@ impl Choice {
 }
 
 /// Returns how to use them.
-fn save_inputs(program: &Program, folder: &Path) -> Result<Option<String>> {
-    let (path, Some(inputs)) = (folder.join(INPUTS), program.take_inputs()) else {
+fn save_inputs(inputs: Option<File>, folder: &Path) -> Result<Option<String>> {
+    let (path, Some(inputs)) = (folder.join(INPUTS), inputs) else {
         return Ok(None);
     };
     if path.exists() && !is_ours(&path) {

@@ -11,7 +11,7 @@ use super::journal::{Heading, Journal};
 use super::output::Output;
 use super::progress::Progress;
 use super::select::Scenarios;
-use super::{Status, program, shards, terminal};
+use super::{Status, failure, program, shards, terminal};
 use crate::error::Result;
 use crate::experiment::{Results, Runner, Shard, capacity};
 use crate::report::number::counted;
@@ -44,6 +44,7 @@ pub(super) struct Run {
 impl Run {
     pub fn execute(self) -> Result<Status> {
         let plans = self.scenarios.plans_after(|scenario| self.program.apply(scenario))?;
+        plans.iter().try_for_each(Plan::require_distinct_programs)?;
         let jobs = plans.iter().map(|plan| capacity::jobs_for(plan, self.jobs));
         let jobs = jobs.collect::<Result<Vec<_>>>()?;
         let folders = plans.iter().map(|plan| self.folder_for(plan)).collect::<Result<Vec<_>>>()?;
@@ -88,7 +89,8 @@ impl Run {
         let bar = Progress::new(&plan.name, runs as usize);
         let watched = self.program.watch(&plan, folder.path());
         let runner = Runner { jobs, progress: &|runs| bar.advance(runs), tracer, archive };
-        let results = watched(runner.run(plan).and_then(Results::diagnosed))?;
+        let outcome = watched(runner.run(plan).and_then(Results::diagnosed));
+        let results = failure::record(&self.output.out, folder.path(), outcome)?;
         let work = format!("{} in {:.1?}", counted(runs, "run"), bar.finish());
         trace.map(|file| file.close()).transpose()?;
         self.program.leave_inputs(folder.path(), !results.diagnosis.is_empty())?;

@@ -8,7 +8,7 @@ use clap::Args;
 use super::folder::Folder;
 use super::progress::Progress;
 use super::select::{self, Overrides};
-use super::{Status, program, shelf, terminal};
+use super::{Status, failure, program, shelf, terminal};
 use crate::error::Result;
 use crate::experiment::{capacity, search};
 use crate::report;
@@ -53,10 +53,12 @@ impl Search {
         folder.check_free(&[report::search::SUMMARY.to_owned()])?;
         let replacement = folder.replacement()?;
 
+        terminal::warn_about(&plan);
         let progress = Progress::new(&plan.name, 1);
         let jobs = self.jobs.map_or_else(capacity::cores, NonZeroUsize::get);
         let watched = self.program.watch(&plan, folder.path());
-        let searched = watched(search::search(&plan, jobs, |share| progress.advance(share)))?;
+        let outcome = watched(search::search(&plan, jobs, |share| progress.advance(share)));
+        let searched = failure::record(&self.out, folder.path(), outcome)?;
         self.program.leave_inputs(folder.path(), false)?;
         let took = progress.finish();
         replacement.commit(report::search::files(&searched))?;
@@ -69,6 +71,7 @@ impl Search {
             true => format!("{}\n", report::search::json(&searched, locate)),
             false => report::search::text(&searched, locate),
         })?;
-        Ok(if searched.violations.is_empty() { Status::Passed } else { Status::Failed })
+        report::search::warnings(&searched).iter().for_each(|warning| terminal::warn(warning));
+        Ok(if searched.has_passed() { Status::Passed } else { Status::Failed })
     }
 }

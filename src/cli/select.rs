@@ -10,9 +10,9 @@ use super::terminal;
 use crate::error::{Error, Result};
 use crate::experiment::Saved;
 use crate::id::PlainId;
-use crate::names::Names;
 use crate::overlays::chord::inspect::Dump;
-use crate::scenario::{Plan, Scenario, bundled};
+use crate::report::number::counted;
+use crate::scenario::{Fitted, Plan, Scenario, bundled};
 use crate::time::Time;
 
 #[derive(Args)]
@@ -73,9 +73,9 @@ impl Ring {
 
     /// The same, once `prepare` has had the scenario.
     pub fn plan_after(&self, prepare: impl Fn(&mut Scenario) -> Result<()>) -> Result<Plan> {
-        let (mut scenario, names) = match &self.scenario {
+        let (mut scenario, dump) = match &self.scenario {
             Some(word) if Dump::is_at(word) => {
-                from_dump(word).map(|(it, names)| (it, Some(names)))?
+                from_dump(word).map(|(it, dump)| (it, Some(dump)))?
             }
             Some(word) => (one_scenario(word)?, None),
             None => (self.given_in_full()?, None),
@@ -83,10 +83,16 @@ impl Ring {
         self.overrides.apply(&mut scenario)?;
         prepare(&mut scenario)?;
         let mut plan = scenario.plan()?;
-        plan.names = names.unwrap_or(plan.names);
+        if let Some(dump) = dump {
+            plan.names = dump.names.clone();
+            let has_other_tables =
+                self.overrides.set.iter().any(|(path, _)| path.trim().starts_with("ring"));
+            plan.dump = (!has_other_tables).then(|| dump.into());
+        }
         if let [first, _, ..] = &plan.points[..] {
             terminal::remark(&format!("this is the sweep's first point, where {}", first.label()));
         }
+        Fitted::summary(&plan.fitted).inspect(|fitted| terminal::remark(fitted));
         Ok(plan)
     }
 
@@ -100,14 +106,18 @@ impl Ring {
     }
 }
 
-fn from_dump(path: &Path) -> Result<(Scenario, Names)> {
+fn from_dump(path: &Path) -> Result<(Scenario, Dump)> {
     let dump = Dump::read(path)?;
     dump.remark.inspect(|remark| terminal::warn(remark));
-    terminal::remark(
-        "a lookup uses only the nodes that the dump names; `chordsim verify` judges each pointer as it is written",
-    );
+    if let lacking @ [first, ..] = &dump.without_successor()[..] {
+        terminal::warn(&format!(
+            "the dump gives no successor for {}, such as {}; a lookup goes on from there to the true one",
+            counted(lacking.len(), "node"),
+            dump.space.format_id(*first)
+        ));
+    }
     let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    Ok((Scenario::of_dump(&name, &dump)?, dump.names))
+    Ok((Scenario::of_dump(&name, &dump)?, dump))
 }
 
 /// When to look at a ring.

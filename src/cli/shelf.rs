@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use super::{folder, terminal};
+use super::{failure, folder, terminal};
 use crate::error::{Error, Result};
 use crate::experiment::{SavedOutcome, read_summary};
 use crate::report::index::{self, Entry};
@@ -31,7 +31,9 @@ pub(super) fn find(top: &Path, is_wanted: impl Fn(&str) -> bool) -> Result<Vec<F
         Some(Found { place, path: entry.into_path() })
     };
     let walk = WalkDir::new(top).follow_links(true).max_depth(DEEPEST_FILE).sort_by_file_name();
-    let visible = walk.into_iter().filter_entry(|it| it.depth() == 0 || !name(it).starts_with('.'));
+    let visible = walk
+        .into_iter()
+        .filter_entry(|it| it.depth() == 0 || !name(it).starts_with('.') || is_wanted(&name(it)));
     let files = visible.flatten().filter(|it| it.file_type().is_file() && is_wanted(&name(it)));
     Ok(files.filter_map(found).collect())
 }
@@ -43,27 +45,44 @@ pub(super) fn write_index(out: &Path) -> Result<()> {
     let path = out.join(INDEX);
     let is_ours = |text: String| text.contains(page::SIGNATURE);
     if path.exists() && !fs::read_to_string(&path).is_ok_and(is_ours) {
-        terminal::warn(&format!(
+        terminal::notice(&format!(
             "`{}` is left as it is: chordsim did not write it",
             path.display()
         ));
         return Ok(());
     }
-    let found = find(out, |name| [RESULT, SUMMARY, tune::SUMMARY].contains(&name))?;
+    let found = find(out, |name| [RESULT, SUMMARY, tune::SUMMARY, failure::MARK].contains(&name))?;
     let entries: Vec<_> = found.into_iter().filter_map(entry).collect();
     folder::replace_file(&path, index::page(&entries).as_bytes())
 }
 
-/// `None` for a file that only has the name of one of ours.
+/// `None` for an earlier result where a later run went wrong, and for a stranger's file that only has
+/// the name of one of ours.
 fn entry(Found { place, path }: Found) -> Option<Entry> {
-    let link = |file| if place.is_empty() { String::from(file) } else { format!("{place}/{file}") };
-    if path.ends_with(SUMMARY) {
-        return Some(Entry::of_search(place.clone(), link(SUMMARY), &read_summary(&path)?));
+    let link =
+        |file: &str| if place.is_empty() { file.to_owned() } else { format!("{place}/{file}") };
+    let file = path.file_name()?.to_string_lossy();
+    if let Some(cause) = failure::beside(&path) {
+        let entry =
+            || Entry::of_failure(place.clone(), link(&file), "the last run went wrong", cause);
+        return (file == failure::MARK).then(entry);
     }
-    if path.ends_with(tune::SUMMARY) {
-        return Some(Entry::of_tuning(place.clone(), link(REPORT), read_summary(&path)?));
-    }
-    let result: SavedOutcome = read_summary(&path)?;
-    let link = link(if path.with_file_name(REPORT).exists() { REPORT } else { RESULT });
-    Some(Entry::of_run(if place.is_empty() { result.name.clone() } else { place }, link, result))
+    let page = link(if path.with_file_name(REPORT).exists() { REPORT } else { &file });
+    let entry = match &*file {
+        SUMMARY => read_summary(&path).map(|it| Entry::of_search(place.clone(), page, &it)),
+        tune::SUMMARY => read_summary(&path).map(|it| Entry::of_tuning(place.clone(), page, it)),
+        _ => read_summary(&path).map(|it: SavedOutcome| {
+            Entry::of_run(
+                if place.is_empty() { it.name.clone() } else { place.clone() },
+                page,
+                it,
+                &path,
+            )
+        }),
+    };
+    let is_ours = [folder::WRITTEN, REPORT].iter().any(|name| path.with_file_name(name).exists());
+    let unreadable = |cause| {
+        Entry::of_failure(place.clone(), link(&file), "unreadable", format!("{file}: {cause}"))
+    };
+    entry.map_or_else(|cause| is_ours.then(|| unreadable(cause)), Some)
 }

@@ -2,12 +2,15 @@
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anstyle::AnsiColor;
 
 use crate::error::{Error, Result};
 use crate::report::table::Tone;
 use crate::scenario::Plan;
+
+static HAS_WARNED: AtomicBool = AtomicBool::new(false);
 
 /// Writes results to standard output. A reader that has left, as `head` does, is no error.
 pub(super) fn print(text: impl AsRef<str>) -> Result<()> {
@@ -36,9 +39,24 @@ pub(super) fn remark(message: &str) {
     note(Tone::Plain.paint(message));
 }
 
+/// A doubt about what was measured, for which `--strict` fails.
 pub(super) fn warn(message: &str) {
-    let style = AnsiColor::Yellow.on_default().bold();
-    note(format_args!("{style}warning{style:#}: {}", Tone::Plain.paint(message)));
+    HAS_WARNED.store(true, Relaxed);
+    labelled(AnsiColor::Yellow, "warning", message);
+}
+
+pub(super) fn has_warned() -> bool {
+    HAS_WARNED.load(Relaxed)
+}
+
+/// Something that was done with a file, and casts no doubt on a result.
+pub(super) fn notice(message: &str) {
+    labelled(AnsiColor::Cyan, "notice", message);
+}
+
+fn labelled(colour: AnsiColor, label: &str, message: &str) {
+    let style = colour.on_default().bold();
+    note(format_args!("{style}{label}{style:#}: {}", Tone::Plain.paint(message)));
 }
 
 pub(super) fn warn_about(plan: &Plan) {

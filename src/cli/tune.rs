@@ -8,7 +8,7 @@ use clap::{Args, ValueHint};
 use super::folder::Folder;
 use super::progress::Progress;
 use super::select::{self, Overrides};
-use super::{Status, output, shelf, terminal};
+use super::{Status, failure, output, shelf, terminal};
 use crate::error::Result;
 use crate::experiment::tune::{self, Tuning};
 use crate::experiment::{Runner, capacity};
@@ -56,13 +56,18 @@ impl Tune {
         let bar = Progress::new(&plan.name, runs as usize);
         let runner = |progress| Runner { jobs, progress, tracer: None, archive: &() };
         let progress = &|runs| bar.advance(runs);
-        let mut tuning = Tuning::new(runner(progress).run(plan)?, self.minimize);
-        while let Some(best) = tuning.next_to_confirm() {
-            let repeats = tuning.results.points[best].repeats;
-            bar.extend(repeats);
-            runs += repeats;
-            tuning.confirm(best, runner(progress).run_fresh_repeats(&tuning.results.plan, best)?);
-        }
+        let tuned = runner(progress).run(plan).and_then(|results| {
+            let mut tuning = Tuning::new(results, self.minimize);
+            while let Some(best) = tuning.next_to_confirm() {
+                let repeats = tuning.results.points[best].repeats;
+                bar.extend(repeats);
+                runs += repeats;
+                tuning
+                    .confirm(best, runner(progress).run_fresh_repeats(&tuning.results.plan, best)?);
+            }
+            Ok(tuning)
+        });
+        let tuning = failure::record(&self.out, folder.path(), tuned)?;
         let work = format!("{} in {:.1?}", counted(runs, "run"), bar.finish());
 
         replacement.commit(report::tune::files(&tuning))?;

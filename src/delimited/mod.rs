@@ -4,11 +4,13 @@
 //! `#` comments are passed over, and numbers may have decimal commas.
 
 mod columns;
+mod margins;
 mod markdown;
 
 use std::cell::OnceCell;
 use std::iter;
 use std::ops::Range;
+use std::rc::Rc;
 
 use serde::de::IgnoredAny;
 
@@ -20,14 +22,20 @@ const LINES_SAMPLED: usize = 25;
 const MOST_HEADINGS_SHOWN: usize = 30;
 const DIGIT_MARKS: [char; 2] = ['.', ','];
 
+#[derive(Clone)]
 pub(crate) struct Sheet {
     /// The file's name, for errors.
     origin: String,
-    text: String,
+    text: Rc<str>,
+    /// The table is the text up to this byte, and these columns of it.
+    end: usize,
+    columns: Range<usize>,
+    /// The labels of the rows after that.
+    totals: Vec<String>,
     separator: u8,
     comments: usize,
     /// As shown by the first number that can be read in only one way.
-    decimal_mark: OnceCell<Option<char>>,
+    decimal_mark: Rc<OnceCell<Option<char>>>,
 }
 
 /// A row with something in it.
@@ -57,18 +65,31 @@ impl Sheet {
         let separator = votes.iter().copied().rev().max_by_key(support).unwrap_or(b',');
         Ok(Self {
             origin: origin.to_owned(),
-            text,
+            end: text.len(),
+            text: text.into(),
+            columns: 0..usize::MAX,
+            totals: Vec::new(),
             separator,
             comments,
-            decimal_mark: OnceCell::new(),
+            decimal_mark: Rc::default(),
         })
     }
 
-    /// A row that starts with `#` may have been meant as data.
-    pub fn fact(&self, file: &str) -> Option<String> {
-        let comments = self.comments;
-        (comments > 0)
-            .then(|| format!("{file}: rows that start with # and are passed over {comments}"))
+    /// A row that is passed over may have been meant as data.
+    pub fn facts(&self, file: &str) -> impl Iterator<Item = String> + use<> {
+        let Self { comments, totals, .. } = self;
+        let comments = (*comments > 0)
+            .then(|| format!("{file}: rows that start with # and are passed over {comments}"));
+        let totals = (!totals.is_empty())
+            .then(|| format!("{file}: passed over as no host: `{}`", totals.join("`, `")));
+        comments.into_iter().chain(totals)
+    }
+
+    /// Semicolons often go with points between thousands. The sheet has been read.
+    pub fn doubt(&self, file: &str) -> Option<String> {
+        (self.separator == b';' && self.decimal_mark.get() == Some(&None)).then(|| {
+            format!("`{file}` has numbers such as 1.234, which are taken to have decimals; save it without thousands separators, or with commas between its cells")
+        })
     }
 
     pub fn origin(&self) -> &str {
@@ -80,7 +101,7 @@ impl Sheet {
             .delimiter(self.separator)
             .has_headers(false)
             .flexible(true)
-            .from_reader(self.text.as_bytes());
+            .from_reader(&self.text.as_bytes()[..self.end]);
         let mut record = csv::StringRecord::new();
         let rows = iter::from_fn(move || {
             reader.read_record(&mut record).expect("the text is in memory").then(|| {
@@ -90,6 +111,7 @@ impl Sheet {
                 let before = breaks.nth(record.as_slice().matches('\n').count());
                 let cells = record.iter().map(str::trim);
                 let cells = cells.filter(|cell| self.separator != b' ' || !cell.is_empty());
+                let cells = cells.take(self.columns.end).skip(self.columns.start);
                 let span = before.map_or(0, |(at, _)| at + 1)..end;
                 Row { sheet: self, span, cells: cells.map(str::to_owned).collect() }
             })

@@ -77,10 +77,17 @@ impl<'a> Comparison<'a> {
         let coverage = 1.0 - FALSE_ALARMS / judged.len() as f64;
         let mut quantiles = BTreeMap::new();
         for (Noise { centre, standard_error, freedom }, change) in judged {
-            let t =
-                *quantiles.entry(freedom).or_insert_with(|| student_quantile(coverage, freedom));
-            let [low, high] = [-t, t].map(|t| centre + t * standard_error);
-            change.interval = change.size().map(|size| [low.min(size), high.max(size)]);
+            let [margin, with_enough] =
+                [freedom, freedom.max((ENOUGH_REPEATS - 1).into())].map(|freedom| {
+                    standard_error
+                        * *quantiles
+                            .entry(freedom)
+                            .or_insert_with(|| student_quantile(coverage, freedom))
+                });
+            // Two repeats give so wide an interval that any change would pass for noise.
+            let is_hidden = with_enough < centre.abs() && centre.abs() <= margin;
+            let interval = |size: f64| [(centre - margin).min(size), (centre + margin).max(size)];
+            change.interval = change.size().filter(|_| !is_hidden).map(interval);
         }
         Self { results, unpaired }
     }
@@ -97,25 +104,25 @@ impl<'a> Comparison<'a> {
         self.count(&[Finding::Rose, Finding::Fell, Finding::WithinNoise])
     }
 
-    /// Whether every result and point has a partner, and enough repeats for a small change to show.
-    pub fn is_thorough(&self) -> bool {
-        let is_paired = |result: &Paired<'_>| result.unpaired.is_empty();
-        self.unpaired.is_empty()
-            && self.results.iter().all(is_paired)
-            && self.changes().all(|change| change.repeats >= ENOUGH_REPEATS)
+    /// The results and the points that have no partner on the other side.
+    pub fn only_in(&self, side: Side) -> usize {
+        let of_points = self.results.iter().flat_map(|result| &result.unpaired).map(|it| it.0);
+        self.unpaired.iter().map(|it| it.0).chain(of_points).filter(|&it| it == side).count()
     }
 
-    /// With nothing judged, the mean or rate that has changed the most.
+    /// Of the means and rates that have too few repeats to be judged, the one that has changed most.
     pub fn unjudged_change(&self) -> Option<&Change<'a>> {
         let relative = |change: &&Change<'_>| {
             let (old, new) = change.old.zip(change.new).unwrap_or_default();
             (new - old).abs() / old.abs().max(new.abs()).max(f64::MIN_POSITIVE)
         };
-        let means = self.changes().filter(|change| !is_percentile(change.column));
-        let changed = means.filter(|change| relative(change) > ROUNDING);
+        let unjudged = self.changes().filter(|change| {
+            change.finding() == Finding::TooFewRepeats && change.repeats < ENOUGH_REPEATS
+        });
+        let changed =
+            unjudged.filter(|change| !is_percentile(change.column) && relative(change) > ROUNDING);
         // The first of equals, which is the one that people know best.
-        let largest = changed.min_by(|a, b| relative(b).total_cmp(&relative(a)));
-        largest.filter(|_| self.judged() == 0)
+        changed.min_by(|a, b| relative(b).total_cmp(&relative(a)))
     }
 
     pub fn differences(&self) -> usize {

@@ -53,9 +53,11 @@ impl Results {
         &self.points
     }
 
-    /// Whether every expectation that was judged held, and no invariant broke unexpectedly.
+    /// Whether every expectation could be judged and held, and no invariant broke unexpectedly.
     pub fn passed(&self) -> bool {
-        self.verdicts.iter().all(|verdict| verdict.held != Some(false))
+        self.verdicts
+            .iter()
+            .all(|verdict| verdict.held != Some(false) && verdict.not_judged.is_none())
     }
 }
 
@@ -79,7 +81,9 @@ impl Scenario {
 /// The ring of the first point's first repeat: as it starts, or as it stands `at` a time.
 pub(crate) fn probe(plan: &Plan, at: Option<Time>) -> Result<Probe> {
     capacity::jobs_for(plan, None)?;
-    overlays::probe(&plan.first_setup(), at)
+    let mut probe = overlays::probe(&plan.first_setup(), at)?;
+    probe.dump = plan.dump.clone().filter(|_| at.is_none() || !plan.is_living());
+    Ok(probe)
 }
 
 /// One lookup on that ring, whatever its overlay.

@@ -14,7 +14,7 @@ use crate::scenario::{Param, Trend};
 use crate::text;
 
 /// The newest format of results that this version reads, and the one that it writes.
-pub(crate) const RESULT_FORMAT: u64 = 1;
+pub(crate) const RESULT_FORMAT: u64 = 2;
 pub(super) const MAX_FILE_MIB: u64 = 512;
 
 #[derive(Deserialize)]
@@ -58,6 +58,8 @@ pub(crate) struct SavedFinding {
     pub repeat: u64,
     pub at_s: f64,
     pub what: String,
+    #[serde(default)]
+    pub nodes: Vec<Value>,
 }
 
 #[derive(Default, Deserialize)]
@@ -136,6 +138,7 @@ impl Saved {
 #[derive(Deserialize)]
 pub(crate) struct SavedSearch {
     pub schedules: u64,
+    pub assumptions_broken: u64,
     pub violations: Vec<SavedViolation>,
 }
 
@@ -151,7 +154,8 @@ pub(crate) struct SavedTuning {
     pub feasible: u64,
 }
 
-/// `None` unless the file is JSON of this shape.
-pub(crate) fn read_summary<T: DeserializeOwned>(path: &Path) -> Option<T> {
-    serde_json::from_str(&text::read(path, MAX_FILE_MIB).ok()?).ok()
+/// An error says what is wrong with the file, and not where it is.
+pub(crate) fn read_summary<T: DeserializeOwned>(path: &Path) -> Result<T, String> {
+    let text = text::read(path, MAX_FILE_MIB).map_err(|_| "it cannot be read as text")?;
+    serde_json::from_str(&text).map_err(|cause| cause.to_string())
 }

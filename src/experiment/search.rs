@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::id::Space;
 use crate::overlays::SearchSubject;
 use crate::overlays::chord::inspect::Story;
-use crate::scenario::{Document, Plan, Scenario};
+use crate::scenario::{Document, Fitted, Plan, Scenario};
 use crate::sim::search::{Case, Coverage, Grain, Property, Schedule, Search, Searcher};
 
 const SCHEDULES_PER_BATCH: u64 = 250;
@@ -17,10 +17,13 @@ const HITS_SHRUNK: usize = 12;
 pub(crate) struct Searched {
     pub name: String,
     pub about: String,
+    pub fitted: Vec<Fitted>,
     pub space: Space,
     pub coverage: Coverage,
     /// The hard cases that the protocol can meet.
     pub cases: Vec<Case>,
+    /// Whether the overlay has an ideal state, to which it must return.
+    pub must_heal: bool,
     pub violations: Vec<Violation>,
 }
 
@@ -41,6 +44,13 @@ struct Hits {
     count: u64,
     first: Option<u64>,
     shortest: BTreeMap<Grain, Vec<Schedule>>,
+}
+
+impl Searched {
+    /// Whether nothing broke, and some schedule was judged to its end.
+    pub fn has_passed(&self) -> bool {
+        self.violations.is_empty() && self.coverage.assumptions_broken < self.coverage.schedules()
+    }
 }
 
 /// The settings of a plan that is one search.
@@ -65,20 +75,24 @@ pub(crate) fn search(plan: &Plan, jobs: usize, progress: impl Fn(f64)) -> Result
     let (searcher, total) = (subject.searcher(), search.schedules.0);
     let play_batch = |batch: usize| {
         let (first, mut coverage) = (batch as u64 * SCHEDULES_PER_BATCH, Coverage::default());
+        // Its own, so that what goes wrong in a later batch cannot cut this one short.
+        let searcher = subject.searcher();
         let hits = (first..total.min(first + SCHEDULES_PER_BATCH)).flat_map(|number| {
             searcher.explore(number, &mut coverage).into_iter().map(move |hit| (number, hit))
         });
-        (hits.collect::<Vec<_>>(), coverage)
+        let hits = Vec::from_iter(hits);
+        searcher.check().map(|()| (hits, coverage))
     };
     let (mut coverage, mut found) = (Coverage::default(), BTreeMap::<Property, Hits>::new());
     let batches = total.div_ceil(SCHEDULES_PER_BATCH) as usize;
-    parallel::in_order(batches, jobs, play_batch, |_, (hits, more)| {
+    parallel::in_order(batches, jobs, play_batch, |_, played| {
+        let (hits, more) = played?;
         for (number, (property, schedule)) in hits {
             found.entry(property).or_default().add(number, search.grain_of(number), schedule);
         }
         progress(more.schedules() as f64 / total as f64);
         coverage.pool(more);
-        searcher.check()
+        Ok(())
     })?;
 
     let shrink = |(&property, hits): (_, &Hits)| hits.shrunk(&searcher, property, jobs);
@@ -98,8 +112,10 @@ pub(crate) fn search(plan: &Plan, jobs: usize, progress: impl Fn(f64)) -> Result
     Ok(Searched {
         name: plan.name.clone(),
         about: plan.about.clone(),
+        fitted: plan.fitted.clone(),
         space: setup.ids().space(),
         coverage,
+        must_heal: setup.runs_chord(),
         cases: searcher.cases().collect(),
         violations: found.into_iter().zip(&shrunk).map(violation).collect::<Result<_>>()?,
     })

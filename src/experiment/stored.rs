@@ -67,8 +67,8 @@ fn point((saved, params): (SavedPoint, Vec<Param>)) -> Point {
     }
 }
 
-fn finding(SavedFinding { invariant, repeat, at_s, what }: SavedFinding) -> (u64, Finding) {
-    (repeat, Finding { invariant, at_s, what, nodes: Vec::new(), lines: Vec::new() })
+fn finding(SavedFinding { invariant, repeat, at_s, what, nodes }: SavedFinding) -> (u64, Finding) {
+    (repeat, Finding { invariant, at_s, what, nodes })
 }
 
 fn add_histograms(log: &str, points: &mut [Point]) -> Option<()> {

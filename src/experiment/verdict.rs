@@ -40,8 +40,9 @@ pub(super) fn judge_all(plan: &Plan, points: &[Point]) -> Vec<Verdict> {
     const METRIC: &str = "violations.total";
     let mut verdicts: Vec<_> = plan.expectations.iter().flat_map(|it| judge(it, points)).collect();
     let mut is_foreseen = vec![false; points.len()];
-    for Verdict { metric, point, value, .. } in &verdicts {
-        if let Some(point) = *point {
+    for Verdict { metric, point, value, held, .. } in &verdicts {
+        // One that is only shown allows nothing.
+        if let Some(point) = point.filter(|_| held.is_some()) {
             is_foreseen[point] |= metric.starts_with("violations.") && *value > Some(0.0);
         }
     }
@@ -108,24 +109,26 @@ fn judge(expectation: &Picked<Expectation>, points: &[Point]) -> Vec<Verdict> {
 }
 
 impl Results {
-    /// What `--strict` fails for, besides the expectations that failed.
-    pub(crate) fn strict_objections(&self) -> Vec<String> {
-        let (mut objections, mut allowed) = (Vec::new(), BTreeSet::new());
-        for Verdict { metric, point, held, not_judged, .. } in &self.verdicts {
-            match (point, not_judged) {
-                (None, _) => objections.push(format!("an expectation on `{metric}` was skipped")),
-                (_, Some(why)) => objections.push(format!("`{metric}` was not judged: {why}")),
-                (Some(point), None) => allowed.extend(held.map(|_| (*point, metric.clone()))),
-            }
-        }
-        for (position, point) in self.points.iter().enumerate() {
-            for name in point.findings.iter().filter_map(|(_, it)| it.invariant.as_ref()) {
-                if !allowed.contains(&(position, format!("violations.{name}"))) {
-                    objections.push(format!("{name} broke, and no expectation names it"));
-                }
-            }
-        }
-        objections
+    /// What passed without a verdict of its own.
+    pub(crate) fn warnings(&self) -> BTreeSet<String> {
+        let skipped = self.verdicts.iter().filter(|it| it.point.is_none());
+        let skipped = skipped.map(|it| format!("an expectation on `{}` was skipped", it.metric));
+        let judged = self.verdicts.iter().filter(|it| it.held.is_some());
+        let named = BTreeSet::from_iter(judged.map(|it| (it.point, it.metric.clone())));
+        let failed = BTreeSet::from_iter(
+            self.verdicts.iter().filter(|it| it.is_unforeseen()).map(|it| it.point),
+        );
+        let broken = self.points.iter().enumerate().flat_map(|(position, point)| {
+            point
+                .findings
+                .iter()
+                .filter_map(move |(_, it)| Some((Some(position), it.invariant.as_ref()?)))
+        });
+        let unnamed = broken.filter(|(point, name)| {
+            !failed.contains(point) && !named.contains(&(*point, format!("violations.{name}")))
+        });
+        let unnamed = unnamed.map(|(_, name)| format!("{name} broke, and no expectation names it"));
+        skipped.chain(unnamed).collect()
     }
 }
 

@@ -23,16 +23,16 @@ pub(crate) use validate::validate;
 use crate::error::{Error, Result};
 use crate::id::PlainId;
 use crate::sim::random::RunSeed;
-use crate::sim::{self, Control, Outputs, Run, Trace, Watcher};
+use crate::sim::{self, Control, Outputs, RoundTrips, Run, Trace, Watcher};
 use crate::time::Time;
 use chord::Forecast;
 use chord::inspect::recorder::{self, Recording};
 use chord::inspect::{AnyWorld, Flaw, Probe, flaws_of};
 
-pub(crate) fn forecast(setup: &Setup<'_>) -> Forecast {
-    let mut forecast = setup.in_force().forecast();
+pub(crate) fn forecast(setup: &Setup<'_>, round_trips: &RoundTrips) -> Forecast {
+    let mut forecast = setup.in_force().forecast(round_trips);
     if !setup.runs_chord() || setup.is_program {
-        forecast.warnings = Vec::from_iter(setup.chord.late_replies());
+        forecast.warnings = Vec::from_iter(setup.chord.late_replies(round_trips));
         forecast.warnings.extend(external::ignored_fields(setup).filter(|_| setup.is_program));
     }
     let of_layers = setup.memory() + setup.store.map_or(0.0, |it| it.memory(setup));

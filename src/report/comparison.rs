@@ -47,39 +47,52 @@ pub(crate) fn text(comparison: &Comparison<'_>) -> String {
     text += &match comparison.differences() {
         _ if comparison.judged() == 0 => Tone::Faint.paint("nothing judged"),
         0 => {
-            let tone = if comparison.is_thorough() { Tone::Good } else { Tone::Plain };
+            let is_thorough = comparison.only_in(Side::Old) == 0 && warnings(comparison).is_empty();
+            let tone = if is_thorough { Tone::Good } else { Tone::Plain };
             tone.paint(&format!("no difference beyond noise in {judged}, {confidence}"))
         }
         found => Tone::Bad.paint(&format!("{found} of {judged} beyond noise, {confidence}")),
     };
-    text += &match comparison.count(&[Finding::TooFewRepeats]) {
-        0 => "\n".to_owned(),
-        count => format!("; {count} with too few repeats to judge\n"),
-    };
-    text
+    if let count @ 1.. = comparison.count(&[Finding::TooFewRepeats]) {
+        text += &format!("; {count} with too few repeats to judge");
+    }
+    if let count @ 1.. = comparison.only_in(Side::Old) {
+        text += &Tone::Bad.paint(&format!("; NEW lacks {count} of OLD's results and points"));
+    }
+    text + "\n"
 }
 
 /// Why a comparison that finds nothing may mean little.
-pub(crate) fn caveat(comparison: &Comparison<'_>) -> Option<String> {
-    match comparison.changes().map(|change| change.repeats).min() {
+pub(crate) fn warnings(comparison: &Comparison<'_>) -> Vec<String> {
+    let few = match comparison.changes().map(|change| change.repeats).min() {
         None => Some("nothing was compared: no point has a partner".to_owned()),
         Some(..=1) => Some(format!("one repeat is too few to judge; {REMEDY}")),
         Some(repeats @ ..ENOUGH_REPEATS) => {
             Some(format!("{repeats} repeats are too few to judge any but a large change; {REMEDY}"))
         }
         Some(_) => None,
-    }
+    };
+    let added = Some(comparison.only_in(Side::New)).filter(|&count| count > 0);
+    let added = added.map(|count| {
+        format!("OLD lacks {count} of NEW's results and points, which are not judged")
+    });
+    let lost = comparison.changes().find(|change| change.new.is_none());
+    let lost = lost.map(|it| format!("NEW has no samples of `{}`, and OLD has", it.column.name));
+    [few, added, lost].into_iter().flatten().collect()
 }
 
-/// An error if nothing could be judged although something has changed.
+/// An error if something has changed that could not be judged.
 pub(crate) fn require_a_judgement(comparison: &Comparison<'_>) -> Result<()> {
-    let Some(Change { column, old: Some(old), new: Some(new), .. }) = comparison.unjudged_change()
+    let Some(Change { at, column, old: Some(old), new: Some(new), .. }) =
+        comparison.unjudged_change()
     else {
         return Ok(());
     };
     let (name, old, new) = (&column.name, brief(*old), brief(*new));
-    let error =
-        format!("`{name}` went from {old} to {new}, and there are too few repeats to judge it");
+    let place = if at.is_empty() { String::new() } else { format!(" where {}", label(at)) };
+    let error = format!(
+        "`{name}` went from {old} to {new}{place}, and there are too few repeats to judge it"
+    );
     Err(Error::new(error).help(REMEDY.to_owned()))
 }
 

@@ -138,7 +138,8 @@ impl Choosing<'_> {
     fn finding(&self, id: PlainId) -> Option<&'static str> {
         let is_successor = self.successor() == Some(id);
         let is_next_hop = is_successor
-            || self.routing.via_successors
+            || *self.routing.via_successors
+            || self.chosen().contains(&id)
             || self.table.distinct_fingers.contains(&id);
         let (distance, to_key) = (self.distance_to(id), self.distance_to(self.trace.key));
         match self.step.choice {

@@ -2,9 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use serde::Deserialize;
+
 use super::page::Page;
 use super::table::{Cell, Tone};
 use crate::experiment::{Results, Verdict};
+use crate::overlays::chord::inspect::ShownNode;
 
 /// `result.json` has them all.
 const MOST_IN_A_TERMINAL: usize = 4;
@@ -85,7 +88,12 @@ fn entries(results: &Results, most: usize) -> Vec<Entry> {
             if finding.invariant.is_none() {
                 headline += " From there on, no invariant is judged.";
             }
-            let lists = finding.lines.clone();
+            let lists = finding
+                .nodes
+                .iter()
+                .flat_map(ShownNode::deserialize)
+                .map(|it| it.to_string())
+                .collect();
             entries.push(Entry { headline: tone.cell(headline), lists });
         }
     }

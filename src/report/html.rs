@@ -7,6 +7,7 @@ use super::plots::Figure;
 use super::table::Tone;
 use super::{RESULT, findings, summary, verdicts};
 use crate::experiment::Results;
+use crate::scenario::Fitted;
 
 /// `files` are the names of those that go beside it, but for the figures' own.
 pub(super) fn report(
@@ -19,6 +20,7 @@ pub(super) fn report(
     let mut page = Page::under_the_index(&plan.name, &plan.name);
     page.question(&plan.about);
     verdicts::conclusion(results).into_iter().for_each(|line| page.paragraph(line));
+    page.paragraph(Fitted::summary(&plan.fitted).unwrap_or_default());
     findings::add_failures_to(&mut page, results);
     plan.warnings
         .iter()

@@ -1,6 +1,7 @@
 //! `index.html`: all the results in a folder, the failures first.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use super::markup::{Text, put};
 use super::number::counted;
@@ -34,12 +35,13 @@ pub(crate) struct Entry {
     outcome: Cell,
     /// The question, the figures that it is held to, and what failed.
     lines: Vec<Cell>,
-    /// Whether all was judged and held, with nothing overridden.
-    is_as_written: bool,
+    /// Whether it is a published experiment as that is bundled, and all was judged and held.
+    is_reproduced: bool,
 }
 
 impl Entry {
-    pub fn of_run(name: String, link: String, result: SavedOutcome) -> Self {
+    /// The `result` was read from `path`.
+    pub fn of_run(name: String, link: String, result: SavedOutcome, path: &Path) -> Self {
         let all = Vec::from_iter(result.expectations.into_iter().map(Verdict::from));
         let sources = all.iter().filter_map(|verdict| verdict.source.as_deref());
         let figures = distinct(sources.filter(|it| it.contains("Figure") || it.contains("Table")));
@@ -52,14 +54,20 @@ impl Entry {
             (!overridden.is_empty())
                 .then(|| Tone::Faint.cell(format!("Overridden: {}", overridden.join(", ")))),
         );
-        let outcome = verdicts::score(&all);
-        Self {
-            is_as_written: outcome.tone == Tone::Good && overridden.is_empty(),
-            name,
-            link,
-            outcome,
-            lines,
+        let is_published = bundled::named(&name).is_ok() && name.starts_with(PAPERS);
+        let is_bundled = is_published
+            && Scenario::embedded(path, &name, &result.scenario)
+                .is_ok_and(|it| it.is_bundled_as(&name));
+        if is_published && !is_bundled && overridden.is_empty() {
+            lines.push(Tone::Faint.cell("This is not the bundled scenario of that name."));
         }
+        let outcome = verdicts::score(&all);
+        Self { is_reproduced: outcome.tone == Tone::Good && is_bundled, name, link, outcome, lines }
+    }
+
+    pub fn of_failure(name: String, link: String, what: &str, cause: String) -> Self {
+        let (outcome, lines) = (Tone::Bad.cell(what), vec![Tone::Bad.cell(cause)]);
+        Self { name, link, outcome, lines, is_reproduced: false }
     }
 
     pub fn of_tuning(name: String, link: String, tuning: SavedTuning) -> Self {
@@ -71,17 +79,20 @@ impl Entry {
             link,
             outcome: tone.cell(outcome),
             lines: vec![tuning.about.into()],
-            is_as_written: false,
+            is_reproduced: false,
         }
     }
 
     pub fn of_search(name: String, link: String, search: &SavedSearch) -> Self {
         let outcome = match Vec::from_iter(search.violations.iter().map(|it| &*it.invariant)) {
+            broken if broken.is_empty() && search.assumptions_broken == search.schedules => {
+                Tone::Bad.cell("nothing judged")
+            }
             broken if broken.is_empty() => Tone::Good.cell("nothing broke"),
             broken => Tone::Bad.cell(format!("{} broke", broken.join(", "))),
         };
         let about = format!("A search of {}.", counted(search.schedules, "schedule"));
-        Self { name, link, outcome, lines: vec![about.into()], is_as_written: false }
+        Self { name, link, outcome, lines: vec![about.into()], is_reproduced: false }
     }
 
     /// Its place among the headings, and its heading.
@@ -103,7 +114,7 @@ pub(crate) fn page(entries: &[Entry]) -> String {
     );
     if !of_papers.is_empty() {
         let (reproduced, all) =
-            (of_papers.iter().filter(|it| it.is_as_written).count(), published.len());
+            (of_papers.iter().filter(|it| it.is_reproduced).count(), published.len());
         let absent = if of_papers.len() < all {
             format!(" {} of them are not in this folder.", all - of_papers.len())
         } else {

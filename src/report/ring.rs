@@ -19,16 +19,25 @@ pub(crate) fn json<'a>(
     let space = probe.space();
     let node = move |(position, id)| {
         let spell = |id: &PlainId| space.format_id(*id);
-        let mut node = match probe.table(id) {
+        let spell_all =
+            |ids: &[Option<PlainId>]| Vec::from_iter(ids.iter().map(|it| it.as_ref().map(spell)));
+        let mut node = json!({"id": spell(&id)});
+        match probe.table(id) {
             Some(table) => {
-                let successors: Vec<_> = table.successors.iter().map(spell).collect();
-                let fingers: Vec<_> =
-                    table.fingers.iter().map(|finger| finger.as_ref().map(spell)).collect();
-                let predecessor = table.predecessor.as_ref().map(spell);
-                json!({"id": spell(&id), "successors": successors, "predecessor": predecessor, "fingers": fingers})
+                let given = probe.dump.as_ref().and_then(|dump| dump.nodes.get(&id));
+                if given.is_none_or(|given| !given.list().is_empty()) {
+                    node["successors"] = table.successors.iter().map(spell).collect();
+                }
+                if given.is_none_or(|given| given.predecessor.is_some()) {
+                    node["predecessor"] = json!(table.predecessor.as_ref().map(spell));
+                }
+                node["fingers"] = json!(spell_all(&table.fingers));
             }
-            None => json!({"id": spell(&id), "successors": [], "fingers": [], "unreachable": true}),
-        };
+            None => {
+                node =
+                    json!({"id": spell(&id), "successors": [], "fingers": [], "unreachable": true})
+            }
+        }
         if let Some(name) = names.of(&spell(&id)) {
             node["name"] = name.into();
         }
@@ -52,8 +61,11 @@ fn node(probe: &Probe, names: &Names, id: PlainId) -> String {
     let Some(node) = probe.snapshot(id) else {
         return format!("\n{heading}: {}\n", Tone::Bad.paint("unreachable"));
     };
-    let target =
-        |pointer: &Pointer| pointer.to.as_deref().map_or("-".to_owned(), |it| names.label(it));
+    let target = |pointer: &Pointer| match pointer {
+        Pointer { to: Some(to), .. } => names.label(to),
+        Pointer { fault: Some(_), .. } => "-".to_owned(),
+        _ => "not given".to_owned(),
+    };
     let successor = |pointer: &Pointer| {
         let fault = fault(pointer, "wrong").map(|fault| format!(" ({})", Tone::Bad.paint(&fault)));
         target(pointer) + &fault.unwrap_or_default()

@@ -6,6 +6,7 @@ use super::number::counted;
 use super::story;
 use super::table::{Table, Tone};
 use crate::experiment::search::{Searched, Violation};
+use crate::scenario::Fitted;
 
 pub(crate) const SUMMARY: &str = "search.json";
 
@@ -37,7 +38,7 @@ pub(crate) fn json(searched: &Searched, locate: impl Fn(&str) -> String) -> Valu
         "steps": coverage.steps,
         "states": coverage.states(),
         "states_exact": coverage.are_states_exact(),
-        "healed": coverage.healed,
+        "healed": searched.must_heal.then_some(coverage.healed),
         "layers_unsettled": coverage.unsettled,
         "assumptions_broken": coverage.assumptions_broken,
         "met": met.collect::<Map<_, _>>(),
@@ -47,9 +48,10 @@ pub(crate) fn json(searched: &Searched, locate: impl Fn(&str) -> String) -> Valu
 
 pub(crate) fn text(searched: &Searched, locate: impl Fn(&str) -> String) -> String {
     let mut text = Tone::Strong.paint(&searched.name) + "\n";
-    if !searched.about.is_empty() {
-        text += &(Tone::Plain.paint(&searched.about) + "\n");
-    }
+    let lines = [searched.about.clone(), Fitted::summary(&searched.fitted).unwrap_or_default()];
+    text.extend(
+        lines.iter().filter(|line| !line.is_empty()).map(|line| Tone::Plain.paint(line) + "\n"),
+    );
     for violation in &searched.violations {
         let (property, steps) = (violation.property, counted(violation.story.steps.len(), "step"));
         let breach = violation.story.breach(property);
@@ -71,7 +73,9 @@ fn coverage(searched: &Searched) -> String {
     for &case in &searched.cases {
         row(coverage.met(case), &format!("met {}", case.description));
     }
-    row(coverage.healed, "ended in a ring that became ideal and stayed so");
+    if searched.must_heal {
+        row(coverage.healed, "ended in a ring that became ideal and stayed so");
+    }
     if coverage.unsettled > 0 {
         row(coverage.unsettled, "ended before the layers had settled, which were not fully judged");
     }
@@ -101,12 +105,30 @@ fn verdict(searched: &Searched) -> String {
         return Tone::Bad.paint(&format!("{broken} broke."))
             + " `chordsim run` replays each file.\n";
     }
-    let unmet = searched.cases.iter().filter(|&&case| searched.coverage.met(case) == 0);
-    let unmet: String = unmet.map(|case| format!("  {}\n", case.description)).collect();
-    match unmet.is_empty() {
-        true => Tone::Good.paint("Nothing broke, and every hard case was met.") + "\n",
-        false => format!("Nothing broke, but the search never met:\n{unmet}"),
+    match (searched.has_passed(), unmet(searched).is_empty()) {
+        (false, _) => {
+            Tone::Bad.paint("Nothing was judged: every schedule broke an assumption.") + "\n"
+        }
+        (_, true) => Tone::Good.paint("Nothing broke, and every hard case was met.") + "\n",
+        (_, false) => format!(
+            "Nothing broke, but the search never met:\n  {}\n",
+            unmet(searched).join("\n  ")
+        ),
     }
+}
+
+/// Why finding nothing may mean little.
+pub(crate) fn warnings(searched: &Searched) -> Vec<String> {
+    let unmet = unmet(searched).into_iter().map(|case| format!("the search never met {case}"));
+    let unsettled = Some(searched.coverage.unsettled).filter(|&count| count > 0);
+    let unsettled = unsettled
+        .map(|count| format!("{} ended before the layers had settled", counted(count, "schedule")));
+    unmet.chain(unsettled).filter(|_| searched.has_passed()).collect()
+}
+
+fn unmet(searched: &Searched) -> Vec<&'static str> {
+    let unmet = searched.cases.iter().filter(|&&case| searched.coverage.met(case) == 0);
+    unmet.map(|case| case.description).collect()
 }
 
 fn file_name(violation: &Violation) -> String {

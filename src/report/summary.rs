@@ -5,7 +5,7 @@ use super::table::{Table, Tone};
 use super::{findings, verdicts};
 use crate::experiment::{Point, Results};
 use crate::overlays::catalog::COLUMNS;
-use crate::scenario::{Param, Plan};
+use crate::scenario::{Fitted, Param, Plan};
 use crate::sim::measure::{Metric, Statistic};
 
 /// More would not fit a terminal. `points.csv` has them all.
@@ -51,9 +51,14 @@ pub(crate) fn text(results: &Results, metrics: &[String]) -> String {
     text
 }
 
-/// A line for the scenario's name, and one for its question.
+/// A line each for the scenario's name, its question, and what was fitted.
 pub(super) fn title(plan: &Plan) -> String {
-    let lines = [Tone::Strong.paint(&plan.name), Tone::Plain.paint(&plan.about)];
+    let fitted = Fitted::summary(&plan.fitted).unwrap_or_default();
+    let lines = [
+        Tone::Strong.paint(&plan.name),
+        Tone::Plain.paint(&plan.about),
+        Tone::Plain.paint(&fitted),
+    ];
     lines.into_iter().filter(|line| !line.is_empty()).map(|line| line + "\n").collect()
 }
 

@@ -46,8 +46,10 @@ pub(super) fn score(verdicts: &[Verdict]) -> Cell {
         ["held", "FAILED", "shown", "skipped", "not judged"].map(count);
     let judged = counted(held + failed, "expectation");
     let (mut text, mut tone) = match (held, failed) {
+        (0, 0) if doubted > 0 => ("nothing judged".to_owned(), Tone::Bad),
         (0, 0) => ("nothing judged".to_owned(), Tone::Faint),
-        (_, 0) if skipped + doubted > 0 => (format!("{judged} held"), Tone::Plain),
+        (_, 0) if doubted > 0 => (format!("{judged} held"), Tone::Bad),
+        (_, 0) if skipped > 0 => (format!("{judged} held"), Tone::Plain),
         (_, 0) => (format!("{judged} held"), Tone::Good),
         (_, failed) => (format!("{failed} of {judged} FAILED"), Tone::Bad),
     };
@@ -155,7 +157,7 @@ fn word(verdict: &Verdict) -> Cell {
         Some(true) => Tone::Good.cell("held"),
         Some(false) => Tone::Bad.cell("FAILED"),
         None if verdict.point.is_none() => Tone::Faint.cell("skipped"),
-        None if verdict.not_judged.is_some() => Tone::Strong.cell("not judged"),
+        None if verdict.not_judged.is_some() => Tone::Bad.cell("not judged"),
         None => Tone::Faint.cell("shown"),
     }
 }

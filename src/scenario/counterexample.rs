@@ -37,10 +37,13 @@ impl Document {
             search: None,
             variant: None,
             warmup: Default::default(),
+            defaults: Default::default(),
             duration: Some(story.end),
             ..self.settings()
         };
-        let usual = Self { maintenance: Some(Maintenance::default()), ..Self::default() };
+        // It states its format, so that it means the same to every later version.
+        let usual =
+            Self { format: Count(0), maintenance: Some(Maintenance::default()), ..Self::default() };
         let fields = syntax::differences(&syntax::write(&settings), &syntax::write(&usual));
 
         let broken = story.findings().filter_map(|finding| finding.invariant.as_ref());

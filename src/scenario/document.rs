@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::defaults::Defaults;
+use super::format::FORMAT;
 use super::syntax::Raw;
 use super::variants::Variants;
 use super::{Expectation, Plot};
@@ -15,12 +17,9 @@ use crate::sim::{Churn, Keys, Lookups, Network, ScriptStep};
 use crate::time::Time;
 use crate::value::{Count, Entries, is_default};
 
-/// The newest scenario format that this version reads.
-pub(super) const FORMAT: u64 = 1;
-
 /// Fields about the experiment as a whole, which cannot differ between its points.
-pub(super) const UNSWEEPABLE: [&str; 6] =
-    ["format", "about", "variants", "sweep", "expect", "plots"];
+pub(super) const UNSWEEPABLE: [&str; 7] =
+    ["format", "about", "defaults", "variants", "sweep", "expect", "plots"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename = "Scenario")]
@@ -55,6 +54,8 @@ pub(crate) struct Document {
     pub warmup: Time,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub duration: Option<Time>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub defaults: Defaults,
     #[serde(skip_serializing_if = "Entries::is_empty")]
     pub variants: Variants,
     /// Picks one of those.
@@ -91,6 +92,7 @@ impl Default for Document {
             search: None,
             warmup: Time::ZERO,
             duration: None,
+            defaults: Defaults::default(),
             variants: Entries::default(),
             variant: None,
             sweep: Entries::default(),
@@ -150,9 +152,6 @@ impl Document {
     pub(super) fn spell_out_defaults(&mut self) {
         let varied = Vec::from_iter(self.varied_paths().map(str::to_owned));
         let sweeps = |field: &str| varied.iter().any(|path| path.starts_with(field));
-        if self.ring.members.is_none() && !sweeps("ring.members") {
-            self.ring.nodes = Some(Count(self.ring.ids().machines() as u64));
-        }
         if !sweeps("rings") {
             self.routing = self.setup().routing_in_force();
         }

@@ -16,22 +16,24 @@ impl Scenario {
             (Document::default(), BTreeSet::new(), Vec::new());
         for (&id, node) in &dump.nodes {
             let ids = |ids: &[Option<PlainId>]| Vec::from_iter(ids.iter().flatten().copied());
-            let Some(successors) = node.successors.as_deref().map(ids) else {
+            if node.is_unreachable {
                 document.faults.unreachable_ids.push(id);
                 continue;
-            };
-            if successors.is_empty() {
+            }
+            let successors = ids(node.list());
+            if successors.is_empty() && !node.list().is_empty() {
                 let error = Error::new(format!(
                     "node {id} has no successor, so no lookup can be followed through it"
                 ));
                 return Err(error.help("`chordsim verify` takes such a dump".to_owned()));
             }
-            let (predecessor, fingers) =
-                (node.predecessor.flatten(), ids(node.fingers.as_deref().unwrap_or_default()));
+            let (predecessor, fingers) = (node.predecessor.flatten(), ids(&node.fingers));
             let fingers = Vec::from_iter(BTreeSet::from_iter(fingers));
             named.extend(successors.iter().chain(&fingers).chain(&predecessor).copied());
-            document.ring.successors.0 = document.ring.successors.0.max(successors.len() as u64);
-            let (successors, fingers) = (Some(successors), Some(fingers));
+            document.ring.successors =
+                Count(successors.len() as u64).max(*document.ring.successors).into();
+            let (successors, fingers) =
+                (Some(successors).filter(|it| !it.is_empty()), Some(fingers));
             overrides.push((id, Override { successor: None, successors, predecessor, fingers }));
         }
         named.retain(|id| !dump.nodes.contains_key(id));

@@ -92,7 +92,11 @@ impl Inputs {
                         |error| blame(Invalid { path: field.to_owned(), error }, point, source);
                     let bytes = text::read_bytes(&path, MAX_FILE_MIB).map_err(unreadable)?;
                     let sheet = Sheet::new(&path.to_string_lossy(), &text::decode_names(&bytes));
-                    contents.insert((bytes.into(), sheet.map_err(unreadable)?))
+                    let sheet = sheet.map_err(unreadable)?;
+                    contents.insert((
+                        bytes.into(),
+                        if field == NETWORK { sheet.without_totals() } else { sheet },
+                    ))
                 }
             };
             let Document { ring, network, churn, .. } = &mut point.settings;
@@ -119,10 +123,11 @@ impl Inputs {
                 trace
                     .check(sheet, &setup.ids, &setup.failures, setup.scripted_joiners() > 0)
                     .map_err(|error| note_point(error, point))?;
-                facts.push(trace.fact(name, &setup.ids));
-                doubts.extend(trace.doubts(name, &setup.ids));
+                facts.extend(trace.facts(name, &setup.ids));
+                doubts.extend(trace.doubt.clone());
             }
-            facts.extend(sheet.fact(name));
+            facts.extend(sheet.facts(name));
+            doubts.extend(sheet.doubt(name));
         }
         Ok((facts, doubts))
     }

@@ -3,31 +3,39 @@
 mod assign;
 pub(crate) mod bundled;
 mod counterexample;
+mod defaults;
 mod describe;
 mod document;
 mod dump;
 mod expect;
+mod fit;
+mod format;
+mod grid;
 mod inputs;
 mod names;
+mod networks;
 mod plan;
 mod plot;
+mod review;
 mod script;
 mod source;
 mod sweep;
 mod syntax;
+mod twins;
 mod variants;
 
 use std::path::Path;
 
 pub(crate) use document::Document;
 pub(crate) use expect::{Expectation, Figure, Trend, validate_metric};
+pub(crate) use fit::Fitted;
 pub(crate) use plan::{Picked, Plan, label_of};
 pub(crate) use plot::{AxisChoice, Plot, ScaleChoice};
 pub(crate) use sweep::{Param, PlannedPoint};
 pub(crate) use variants::VARIANT;
 
 use crate::error::{Error, Invalid, Result};
-use crate::overlays::Selection;
+use crate::overlays::{Program, Selection};
 use crate::text;
 use source::Source;
 
@@ -43,6 +51,8 @@ pub struct Scenario {
     document: Document,
     /// The paths that have been overridden, but for the seed and the plots.
     overridden: Vec<String>,
+    /// What its text says was fitted, until an override makes it another experiment.
+    fitted: Vec<Fitted>,
 }
 
 impl Scenario {
@@ -72,6 +82,10 @@ impl Scenario {
             .map_err(|error| self.source.at_override(error, path, value))?;
         changed.source.overrides.push((path.to_owned(), value.to_owned()));
         let changes_the_experiment = !["seed", "plots"].iter().any(|it| source::overlaps(path, it));
+        changed.fitted.retain(|_| !changes_the_experiment);
+        if path == "format" {
+            changed.document.migrate(&format!("(format: {value})"));
+        }
         if changes_the_experiment && !self.overridden.iter().any(|it| it == path) {
             changed.overridden.push(path.to_owned());
         }
@@ -120,12 +134,27 @@ impl Scenario {
 
     /// Checks every point of the sweep.
     pub(crate) fn plan(&self) -> Result<Plan> {
-        Plan::new(self, true)
+        let plan = Plan::new(self, true)?;
+        if plan.points.iter().any(|point| point.settings.overlay == Selection::Program) {
+            Program::require_appointed().map_err(|invalid| self.source.blame(invalid))?;
+        }
+        Ok(plan)
     }
 
-    /// The same for a result that is only drawn again, which needs no input file, check or program.
+    /// The same for a result that is only drawn again, which needs no program, and can do without
+    /// its input files.
     pub(crate) fn outline(&self) -> Result<Plan> {
-        Plan::new(self, false)
+        Plan::new(self, true).or_else(|_| Plan::new(self, false))
+    }
+
+    /// Whether it is the bundled scenario called `name`, but for its seed and its plots.
+    pub(crate) fn is_bundled_as(&self, name: &str) -> bool {
+        let experiment = |scenario: &Self| {
+            let mut document: Document = syntax::read(&scenario.outline().ok()?.resolved).ok()?;
+            (document.seed, document.plots) = Default::default();
+            Some(syntax::write(&document))
+        };
+        Self::bundled(name).is_ok_and(|bundled| experiment(&bundled) == experiment(self))
     }
 
     /// The paths that the resolved `text` lists as overridden.
@@ -139,9 +168,10 @@ impl Scenario {
         // The resolved text quotes the source, and must not depend on its line endings.
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let source = Source { origin: origin.to_owned(), text, overrides: Vec::new() };
-        let overridden = Self::overridden_in(&source.text);
+        let (overridden, fitted) =
+            (Self::overridden_in(&source.text), Fitted::listed_in(&source.text));
         let mut scenario =
-            Self { name: name.to_owned(), document: source.read()?, source, overridden };
+            Self { name: name.to_owned(), document: source.read()?, source, overridden, fitted };
         scenario.settle_expectations()?;
         Ok(scenario)
     }

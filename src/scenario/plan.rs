@@ -3,15 +3,18 @@
 use std::sync::Arc;
 
 use super::document::Document;
+use super::fit::{Fitted, fit};
+use super::grid::Grid;
 use super::inputs::Inputs;
+use super::networks::Networks;
+use super::review::Review;
 use super::source::{Source, overlaps};
 use super::sweep::{self, Param, Picker, PlannedPoint};
-use super::{Expectation, OVERRIDDEN, Plot, Scenario, names, syntax};
-use crate::error::{Error, Invalid, Result, require};
+use super::{Expectation, OVERRIDDEN, Plot, Scenario, syntax};
+use crate::error::{Error, Invalid, Result};
 use crate::names::Names;
 use crate::overlays;
-
-const MAX_RUNS: u64 = 1_000_000;
+use crate::overlays::chord::inspect::Dump;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
@@ -21,6 +24,7 @@ pub(crate) struct Plan {
     pub resolved: String,
     /// Each `path = value` that has been overridden.
     pub overrides: Vec<String>,
+    pub fitted: Vec<Fitted>,
     pub points: Vec<PlannedPoint>,
     pub expectations: Vec<Picked<Expectation>>,
     /// `None` asks for a sensible set.
@@ -30,6 +34,8 @@ pub(crate) struct Plan {
     pub warnings: Vec<String>,
     /// Those of the first point.
     pub names: Names,
+    /// The dump of a real ring that it was made from, if it was.
+    pub dump: Option<Arc<Dump>>,
     /// What was found in the input files.
     pub facts: Vec<String>,
     /// The name and the bytes of each input file, for the result's copy.
@@ -44,50 +50,27 @@ pub(crate) struct Picked<T> {
 }
 
 impl Plan {
+    /// Unless it `is_to_run`, nothing is read, fitted or checked.
     pub(super) fn new(scenario: &Scenario, is_to_run: bool) -> Result<Self> {
         let (mut document, source) = (scenario.document.clone(), &scenario.source);
-        let mut points = sweep::expand(&document, source)?;
-        let mut inputs = Inputs::find(&document, &points);
-        if let Some(renamed) = inputs.renamed(&document)? {
-            (points, document) = (sweep::expand(&renamed, source)?, renamed);
+        let mut inputs = Inputs::find(&document, &sweep::expand(&document, source)?);
+        document = inputs.renamed(&document)?.unwrap_or(document);
+        let (mut networks, mut fitted) = (Networks::default(), scenario.fitted.clone());
+        if is_to_run {
+            let draft = Grid::new(&document, source, Some(&mut inputs))?.points;
+            let anew = fit(&mut document, draft, &mut networks, source.writes("maintenance"));
+            let is_new = |new: &Fitted| scenario.fitted.iter().all(|old| old.path != new.path);
+            fitted.extend(anew.into_iter().filter(is_new));
         }
-        let (mut facts, mut doubts) = (Vec::new(), Vec::new());
-        // An `at` picks a point by what was written, so it looks at them before these changes.
-        let has_names = names::has_names(&document);
-        let is_changed = has_names || points.iter().any(|it| it.settings.setup().is_program);
-        let (as_written, mut placed) = (is_changed.then(|| points.clone()), Vec::new());
-        for point in &mut points {
-            if has_names {
-                placed.push(
-                    names::place(&mut point.settings).map_err(|it| blame(it, point, source))?,
-                );
-            }
-            point.settings.suit_a_program();
-            if is_to_run {
-                inputs.load(point, source)?;
-            }
-        }
+        let mut grid = Grid::new(&document, source, is_to_run.then_some(&mut inputs))?;
 
-        let (mut runs, mut memory, mut warnings) = (0, 0, Vec::new());
-        for (position, point) in points.iter().enumerate().filter(|_| is_to_run) {
-            runs = point.settings.repeats.0.saturating_add(runs);
-            let explain = |invalid| match placed.get(position) {
-                Some(placed) => placed.explain(invalid),
-                None => invalid,
-            };
-            validate(&point.settings, runs).map_err(|it| blame(explain(it), point, source))?;
-            let (found, doubted) = inputs.check(point)?;
-            add_new(&mut facts, found);
-            add_new(&mut doubts, doubted);
-            let forecast = overlays::forecast(&point.settings.setup());
-            memory = forecast.memory.max(memory);
-            // A sweep tends to warn of one thing at many points, so the first point speaks for all.
-            if warnings.is_empty() {
-                warnings.extend(
-                    forecast.warnings.into_iter().map(|warning| warning + &where_in_sweep(point)),
-                );
-            }
-        }
+        grid.points.iter_mut().for_each(|point| point.settings.size_by_trace());
+        let review = if is_to_run {
+            Review::of(&grid, &inputs, &mut networks, source)?
+        } else {
+            Review::default()
+        };
+        let Grid { points, as_written, placed } = grid;
 
         let mut picker = Picker::new(as_written.as_ref().unwrap_or(&points), source);
         let mut expectations = Vec::new();
@@ -113,21 +96,24 @@ impl Plan {
         let plots = plots.transpose()?;
 
         document.spell_out_defaults();
-        let mut resolved = syntax::write_to_depth(&document, 2) + "\n";
-        if !scenario.overridden.is_empty() {
-            resolved.insert_str(0, &format!("{OVERRIDDEN}: {}\n", scenario.overridden.join(", ")));
-        }
+        let overridden = Some(scenario.overridden.join(", ")).filter(|paths| !paths.is_empty());
+        let comments = overridden.map(|paths| format!("{OVERRIDDEN}: {paths}\n")).into_iter();
+        let comments = String::from_iter(comments.chain(fitted.iter().map(Fitted::to_string)));
+        let resolved = comments + &syntax::write_to_depth(&document, 2) + "\n";
         let overrides =
             scenario.overridden.iter().map(|path| assignment(&document, path)).collect();
         let (name, about) = (scenario.name.clone(), document.about);
-        let (warnings, inputs) = ([doubts, warnings].concat(), inputs.into_copies());
+        let (warnings, inputs) = (review.warnings(&points, &expectations), inputs.into_copies());
+        let Review { memory, facts, .. } = review;
         let names = placed.first().map(|it| it.names(points[0].settings.ring.bits.0));
         Ok(Self {
             name,
             names: names.unwrap_or_default(),
+            dump: None,
             about,
             resolved,
             overrides,
+            fitted,
             points,
             expectations,
             plots,
@@ -173,17 +159,6 @@ impl Expectation {
     }
 }
 
-fn validate(settings: &Document, runs_so_far: u64) -> Result<(), Invalid> {
-    super::source::check_format(settings.format.0)?;
-    require!(settings.repeats.0 > 0, "repeats", "a scenario needs at least one repeat");
-    require!(
-        runs_so_far <= MAX_RUNS,
-        "repeats",
-        "points times repeats is over the limit of {MAX_RUNS} runs"
-    );
-    overlays::validate(&settings.setup(), settings.repeats.0)
-}
-
 /// `path = value`, or the path alone for a value that is long or is not written.
 fn assignment(document: &Document, path: &str) -> String {
     const LONGEST: usize = 60;
@@ -192,11 +167,6 @@ fn assignment(document: &Document, path: &str) -> String {
     let value =
         value.or_else(|| syntax::value_at(&syntax::write(document), path).map(str::to_owned));
     value.filter(|it| it.len() <= LONGEST).map_or(path.to_owned(), |it| format!("{path} = {it}"))
-}
-
-fn add_new(lines: &mut Vec<String>, mut more: Vec<String>) {
-    more.retain(|line| !lines.contains(line));
-    lines.append(&mut more);
 }
 
 pub(super) fn blame(invalid: Invalid, point: &PlannedPoint, source: &Source) -> Error {
@@ -217,14 +187,6 @@ pub(super) fn note_point(error: Error, point: &PlannedPoint) -> Error {
         error
     } else {
         error.note(format!("at the point where {}", point.label()))
-    }
-}
-
-fn where_in_sweep(point: &PlannedPoint) -> String {
-    if point.params.is_empty() {
-        String::new()
-    } else {
-        format!(" (first where {})", point.label())
     }
 }
 

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::describe::describe;
-use super::document::{Document, FORMAT};
-use super::syntax;
+use super::document::Document;
+use super::{format, syntax};
 use crate::error::{Error, Invalid, Result};
 use crate::value::Count;
 
@@ -24,15 +24,23 @@ impl Source {
         let format =
             syntax::value_at(&self.text, "format").and_then(|value| syntax::read(value).ok());
         if let Some(Count(format)) = format {
-            check_format(format).map_err(|invalid| self.blame(invalid))?;
+            format::check(format).map_err(|invalid| self.blame(invalid))?;
         }
-        syntax::read(&self.text).map_err(|error| {
+        let mut document: Document = syntax::read(&self.text).map_err(|error| {
             if syntax::read::<()>(&format!("{}\n()", self.text)).is_ok() {
                 return Error::new(format!("`{}` is empty", self.origin))
                     .help("the smallest scenario is `()`".to_owned());
             }
             self.point_at(describe(&error.code), syntax::span_of(&error, &self.text))
-        })
+        })?;
+        document.migrate(&self.text);
+        Ok(document)
+    }
+
+    /// Whether the text or an override gives the section at `path`, if only as `None`.
+    pub fn writes(&self, path: &str) -> bool {
+        self.overrides.iter().any(|(set, _)| set == path)
+            || syntax::value_at(&self.text, path).is_some()
     }
 
     /// A path starts from the folder of the scenario's file, unless it was typed in an override.
@@ -93,18 +101,6 @@ impl Source {
 
     fn point_at(&self, error: Error, span: Range<usize>) -> Error {
         error.at(&self.origin, &self.text, span)
-    }
-}
-
-pub(super) fn check_format(format: u64) -> Result<(), Invalid> {
-    match format {
-        1..=FORMAT => Ok(()),
-        0 => Err(Invalid::new("format", "formats count from 1")),
-        _ => Err(Invalid::new(
-            "format",
-            format!("format {format} is newer than this chordsim reads"),
-        )
-        .help(format!("this version reads up to format {FORMAT}; upgrade chordsim"))),
     }
 }
 

@@ -6,6 +6,7 @@ use std::fmt::{self, Display};
 use serde_json::Value;
 
 use super::assign::{Refusal, assigned};
+use super::defaults::Defaults;
 use super::document::{Document, UNSWEEPABLE};
 use super::source::Source;
 use super::syntax::{self, Raw};
@@ -164,6 +165,14 @@ fn spelling(settings: &Document, path: &str) -> Option<String> {
     syntax::value_at(&syntax::write(settings), path).map(str::to_owned)
 }
 
+/// The same, where a setting that is left out has its default.
+fn spelling_in_force(settings: &Document, path: &str) -> Option<String> {
+    let mut filled = settings.clone();
+    filled.fill(settings.defaults, settings.takes());
+    filled.fill(Defaults::usual(), settings.takes());
+    spelling(&filled, path)
+}
+
 /// Finds points by the values of their fields.
 pub(super) struct Picker<'a> {
     grid: &'a [PlannedPoint],
@@ -188,9 +197,9 @@ impl<'a> Picker<'a> {
             let wanted = first.or_else(|refusal| tries.find_map(Result::ok).ok_or(refusal));
             let wanted =
                 wanted.map_err(|refusal| self.source.at_key(refusal.into(), place, path))?;
-            let wanted = spelling(&wanted, path);
+            let wanted = spelling_in_force(&wanted, path);
             let spell_all =
-                || self.grid.iter().map(|point| spelling(&point.settings, path)).collect();
+                || self.grid.iter().map(|point| spelling_in_force(&point.settings, path)).collect();
             let spellings = self.spellings.entry(path.clone()).or_insert_with(spell_all);
             picked.retain(|&point| spellings[point] == wanted);
         }

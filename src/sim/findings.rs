@@ -14,8 +14,6 @@ pub(crate) struct Finding {
     pub what: String,
     /// The state of the nodes that show it, in the overlay's own form.
     pub nodes: Vec<serde_json::Value>,
-    /// The same for people, a line for each node.
-    pub lines: Vec<String>,
 }
 
 /// The first breach of each invariant in one run, and the first broken assumption.
@@ -29,7 +27,7 @@ pub(crate) struct Findings {
 impl Finding {
     pub fn new(invariant: Option<&str>, at: Time, what: impl Into<String>) -> Self {
         let (invariant, at_s) = (invariant.map(str::to_owned), at.secs());
-        Self { invariant, at_s, what: what.into(), nodes: Vec::new(), lines: Vec::new() }
+        Self { invariant, at_s, what: what.into(), nodes: Vec::new() }
     }
 }
 

@@ -46,7 +46,7 @@ fn ring_gives_every_slot_of_every_table() {
 
 #[test]
 fn ring_marks_what_is_amiss() {
-    let with = |set| on_the_ring(&format!("ring --set {set}")).exits(0);
+    let with = |set| on_the_ring(&format!("ring --set ring.successors=1 --set {set}")).exits(0);
     with("faults.crashed_ids=[8]").prints("node 4: successor 8 (crashed)").prints("2 5 8 crashed");
     with("faults.unreachable_ids=[8]").prints("node 8: unreachable").prints("2 5 8 unreachable");
     with("ring.overrides={28:(successor:4)}").prints("successor 4 (wrong: should be 1)");
@@ -87,7 +87,7 @@ fn an_explanation_gives_each_table_test_choice_and_distance() {
 
 #[test]
 fn an_explanation_follows_a_detour_round_a_silent_node() {
-    let faults = "--set faults.unreachable_ids=[21] --set routing.on_timeout=Reroute";
+    let faults = "--set faults.unreachable_ids=[21] --set ring.successors=1";
     let lookup = on_the_ring(&format!("lookup --from 4 --key 31 --explain --json {faults}")).json();
     let steps = lookup["steps"].as_array().unwrap();
     let choices: Vec<_> = steps.iter().map(|step| json!([step["node"], step["chosen"]])).collect();

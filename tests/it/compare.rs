@@ -83,14 +83,13 @@ fn points_pair_by_their_values_and_the_rest_are_named() {
         "b.ron --out new --set network.loss=[0.0] --set ring.nodes=[32,16]",
         "a.ron --out new --set repeats=1",
     ]);
-    let compared = sandbox.run("compare old new").exits(0);
+    let compared = sandbox.run("compare old new").exits(1).prints("NEW lacks 1 of OLD's");
     let compared =
         compared.prints("ring.nodes = 16 hops.mean").prints("only OLD has ring.nodes = 8");
     compared.prints("ring.nodes = 32").prints("a no partner: only NEW has this result");
-    sandbox.run("compare old new --strict").exits(1);
     let unpaired = &sandbox.run("compare old new --json").json()["unpaired"];
     assert_eq!(unpaired.as_array().unwrap().len(), 3);
-    sandbox.run("compare old/b new/a").exits(0).notes("no point has a partner");
+    sandbox.run("compare old/b new/a").exits(1).notes("no point has a partner");
 }
 
 #[test]
@@ -98,10 +97,10 @@ fn what_is_not_a_result_is_refused() {
     let sandbox = Sandbox::new();
     let good = made_up(&[1.0]);
     sandbox.write("good.json", format!("\u{feff}{good}\r\n")).write("cut.json", &good[..40]);
-    sandbox.write("newer.json", good.replace(r#""format":1"#, r#""format":2"#));
+    sandbox.write("newer.json", good.replace(r#""format":1"#, r#""format":3"#));
     sandbox.run("compare good.json good.json").exits(0);
     sandbox.run("compare good.json cut.json").exits(2).notes("`cut.json`: it is not a result");
-    sandbox.run("compare good.json newer.json").exits(2).notes("format 2 is newer");
+    sandbox.run("compare good.json newer.json").exits(2).notes("format 3 is newer");
     sandbox.run("compare good.json nowhere").exits(2).notes("cannot read `nowhere`");
     sandbox.run("compare good.json .").exits(2).notes("holds no result.json");
 }
@@ -130,4 +129,39 @@ fn a_metric_that_few_repeats_have_is_judged_by_those_alone() {
         network: (latency: Uniform(min: "10ms", max: "90ms")), churn: (per_second: 0.002),
         lookups: (count: 0), duration: "1min")"#;
     assert_ne!(verdict_on("join.messages", scenario, "--seed 63", "--seed 163"), "fell");
+}
+
+#[test]
+fn a_change_at_a_point_with_few_repeats_is_not_passed_because_another_has_many() {
+    for few in [1, 2] {
+        let scenario = |damage: &str| {
+            format!(
+                r#"(ring: (nodes: 64, successors: 1), routing: (on_timeout: GiveUp), lookups: (count: 3000),
+                    variants: {{"a": {{"repeats": {few}, {damage}}}, "b": {{"repeats": 10}}}})"#
+            )
+        };
+        let sandbox = Sandbox::new();
+        sandbox.write("s.ron", scenario("")).run("run s.ron --out old").exits(0);
+        sandbox.run("compare old old").exits(0).notes("too few to judge");
+        sandbox.run("compare old old --strict").exits(1);
+        sandbox
+            .write("s.ron", scenario(r#""faults.crashed": 0.5"#))
+            .run("run s.ron --out new")
+            .exits(0);
+        let compared = sandbox.run("compare old new");
+        assert_ne!(compared.status, 0, "{}", compared.stdout);
+        if few == 1 {
+            compared.notes("where variant = a").notes("repeats=10");
+        }
+    }
+}
+
+#[test]
+fn a_point_that_only_new_has_is_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.write("old.json", made_up(&[1.0])).write("new.json", made_up(&[1.0, 2.0]));
+    sandbox.run("compare old.json new.json").exits(0).notes("OLD lacks 1");
+    sandbox.run("compare old.json new.json --strict").exits(1);
+    sandbox.run("compare new.json old.json").exits(1);
+    sandbox.run("compare new.json new.json --strict").exits(0);
 }

@@ -74,11 +74,12 @@ fn ids_are_read_whole_however_they_are_written() {
 #[test]
 fn a_dump_that_cannot_be_read_says_why() {
     for (nodes, why) in [
-        (r#"{"id": 1}"#, "`successors` is missing"),
+        (r#"{"id": 1}"#, "nothing to judge"),
         (r#"{"id": 1, "successors": [1]}, {"id": "1", "successors": [1]}"#, "listed twice"),
         (r#"{"id": 1, "successors": [16]}"#, "past the end"),
-        (r#"{"id": 1, "successors": [1], "fingers": [1]}"#, "has 4 slots"),
+        (r#"{"id": 1, "successors": [1], "fingers": [1, 1, 1, 1, 1]}"#, "has 4 slots"),
         (r#"{"id": "host", "successors": []}"#, "`sha1:host`"),
+        (r#"{"id": 1.5, "successors": [1]}"#, "1.5"),
         ("", "and a node"),
     ] {
         let sandbox = Sandbox::new();
@@ -90,7 +91,7 @@ fn a_dump_that_cannot_be_read_says_why() {
 #[test]
 fn a_dump_is_a_ring_whose_lookups_go_as_the_originals_do() {
     let sandbox = Sandbox::new();
-    let damage = " --set faults.crashed_ids=[21] --set ring.overrides.28.successor=4";
+    let damage = " --set ring.successors=1 --set faults.crashed_ids=[21] --set ring.overrides.28.successor=4";
     sandbox.write("d.json", six_nodes(&sandbox, damage).to_string());
     for (from, key) in [(28, 30), (4, 31), (8, 20), (1, 13)] {
         let lookup = |ring: &str| {
@@ -99,4 +100,42 @@ fn a_dump_is_a_ring_whose_lookups_go_as_the_originals_do() {
         assert_eq!(lookup("d.json"), lookup(&format!("--bits 5 --members 1,4,8,14,21,28{damage}")));
     }
     sandbox.run("explore d.json").exits(0);
+}
+
+#[test]
+fn finger_zero_is_the_successor_and_numbers_may_be_spelt_as_a_data_frame_does() {
+    let sandbox = Sandbox::new();
+    let dump = r#"{"bits": "4", "nodes": [{"id": 1.0, "fingers": [6, 6, 6, 12.0]},
+        {"id": 6, "fingers": [12, 12, 12, 1]}, {"id": "12.0", "fingers": [1, 1, 1, 6]}]}"#;
+    sandbox
+        .write("d.json", dump)
+        .run("verify d.json --strict")
+        .exits(0)
+        .prints("0 broken invariants");
+    sandbox.run("lookup d.json --from 1 --key 11").prints("outcome correct");
+    sandbox.write("d.json", dump.replace("[12, 12, 12, 1]", "[6, 12, 12, 1]"));
+    sandbox.run("verify d.json").exits(1).prints("1 wrong pointer").prints("node 6, finger 0 is 6");
+    sandbox
+        .write("d.json", r#"{"bits": 64, "nodes": [{"id": 9007199254740994.0, "successor": 1}]}"#);
+    sandbox.run("verify d.json").exits(2);
+}
+
+#[test]
+fn what_a_dump_gives_is_judged_and_shown_and_the_rest_is_not_given() {
+    let sandbox = Sandbox::new();
+    let dump = r#"{"bits": 4, "nodes": [{"id": 1, "successor": 6, "fingers": [6, 6]}, {"id": 6},
+        {"id": 12, "successor": 1, "predecessor": 6, "fingers": [1, 1, 1, 6]}]}"#;
+    let verified = sandbox.write("d.json", dump).run("verify d.json").exits(0);
+    verified
+        .prints("0 wrong pointers, invariants not judged, 9 pointers not given")
+        .notes("1 node");
+    sandbox.run("verify d.json --strict").exits(1);
+
+    sandbox.write("d.json", dump.replace("[1, 1, 1, 6]", "[1, 6, 1, 6]"));
+    sandbox.run("verify d.json").exits(1).prints("node 12, finger 1 is 6 and should be 1");
+    let shown = sandbox.run("ring d.json").exits(0).prints("1 14 6 stale: should be 1");
+    shown.prints("node 6: successor not given predecessor not given").prints("1 3 6 2 5 not given");
+    sandbox.write("again.json", sandbox.run("ring d.json --json").stdout);
+    let [first, again] = ["d", "again"].map(|it| sandbox.run(&format!("verify {it}.json")).stdout);
+    assert_eq!(first, again);
 }

@@ -83,7 +83,7 @@ fn an_arc_stands_for_every_key_in_it() {
 #[test]
 fn pointers_are_judged() {
     let data = explored(
-        "(ring: (bits: 4, members: [2, 6, 9, 11, 13], overrides: {2: (successor: 9, fingers: [6])}),
+        "(ring: (bits: 4, members: [2, 6, 9, 11, 13], successors: 1, overrides: {2: (successor: 9, fingers: [6])}),
           faults: (crashed_ids: [11], unreachable_ids: [13]))",
     );
     let nodes = &data["lookups"]["nodes"];

@@ -9,11 +9,12 @@ fn an_invariant_does_not_hold_on_a_ring_that_was_hardly_monitored() {
     let sandbox = Sandbox::new();
     sandbox.write(
         "s.ron",
-        r#"(ring: (nodes: 100), maintenance: (), churn: (session: Exponential(mean: "1h")),
+        r#"(ring: (nodes: 100, successors: 1), churn: (session: Exponential(mean: "1h")),
         lookups: (per_second: 1), duration: "20min", expect: [(metric: "violations.total", max: 0)])"#,
     );
-    sandbox.run("run s.ron").exits(0).prints("not judged").prints("was monitored, because");
-    let result = sandbox.run("run s.ron --strict --json").exits(1).json();
+    sandbox.run("run s.ron").exits(1).prints("not judged").prints("was monitored, because");
+    assert!(sandbox.read("results/index.html").contains("1 of 1 result FAILED"));
+    let result = sandbox.run("run s.ron --json").exits(1).json();
     assert_eq!(result["expectations"][0]["held"], Value::Null);
     sandbox.run("run s.ron --strict --set ring.successors=8").exits(0);
 }
@@ -77,4 +78,76 @@ fn a_run_that_the_address_space_cannot_hold_is_refused() {
     let output = limited.current_dir(sandbox.path("")).output().unwrap();
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("1.02 GB is available"));
+}
+
+#[test]
+fn a_violation_that_is_only_shown_is_not_allowed() {
+    let set =
+        r#"--set maintenance.protocol=Chord2001 --set expect=[(metric:"violations.total",near:0)]"#;
+    Sandbox::new().run(&format!("run zave/connected-appendages {set}")).exits(1);
+}
+
+#[test]
+fn strict_fails_for_a_warning_and_not_for_a_notice() {
+    let sandbox = Sandbox::new();
+    sandbox.write("s.ron", "(network: (loss: 0.01), lookups: (count: 9))");
+    sandbox.run("run s.ron --strict").exits(0);
+    sandbox.run("run s.ron --strict --set ring.nodes=9").exits(0).notes("this replaces");
+    for command in ["run", "check"] {
+        let line = format!("{command} s.ron --set routing.retries=0");
+        sandbox.run(&line).exits(0).notes("warning");
+        sandbox.run(&format!("{line} --strict")).exits(1);
+    }
+}
+
+#[test]
+fn a_search_with_nothing_to_check_is_refused() {
+    let sandbox = Sandbox::new();
+    let text = "(overlay: Kademlia(k: 2), ring: (bits: 6, members: [0, 20, 40]), maintenance: (),
+        search: (joiners: [7, 14]))";
+    sandbox.write("s.ron", text).run("search s.ron").exits(2).notes("nothing to check");
+    sandbox.run("run s.ron").exits(2).notes("nothing to check");
+}
+
+#[test]
+fn points_that_a_search_cannot_tell_apart_are_warned_of() {
+    let line = "check zave/search-original --set";
+    Sandbox::new().run(&format!("{line} routing.timeout=[1s,2s]")).notes("the runs ignore");
+    Sandbox::new().run(&format!("{line} routing.retries=[0,1] --strict")).exits(0);
+}
+
+#[test]
+fn the_index_lists_a_damaged_result_and_counts_only_the_bundled_experiment() {
+    let sandbox = Sandbox::new();
+    let index = || sandbox.read("results/index.html");
+    sandbox.run("run paper/wide-area-latency --seed 1 --set plots=[]").exits(0);
+    assert!(index().contains("1 of 9 published"));
+
+    let own = r#"(ring: (nodes: 8), expect: [(metric: "failure_rate", max: 0)])"#;
+    sandbox.write("paper/wide-area-latency.ron", own).run("run paper").exits(0);
+    assert!(index().contains("0 of 9 published") && index().contains("not the bundled scenario"));
+
+    let result = "results/paper/wide-area-latency/result.json";
+    sandbox
+        .write(result, &sandbox.read(result)[..200])
+        .write("s.ron", own)
+        .run("run s.ron")
+        .exits(0);
+    assert!(index().contains("unreadable") && index().contains("1 of 2 results FAILED"));
+}
+
+#[test]
+fn drawing_a_result_again_changes_nothing() {
+    let sandbox = Sandbox::new();
+    let text = r#"(ring: (bits: 6, members: [0, 20, 40], successors: 2), lookups: (count: 0), duration: "1min",
+        network: (latency: Matrix(file: "rtt.csv"), loss: 1e-9), routing: (retries: 0, confirm: false),
+        maintenance: (protocol: Chord2001, timers: false),
+        script: [(at: "1s", action: Crash(id: 20)), (at: "2s", action: Join(id: 9, via: 0))])"#;
+    sandbox.write("s.ron", text).write("rtt.csv", "0,5\n5,0").run("run s.ron").exits(1);
+    let report = sandbox.read("results/s/report.html");
+    for part in ["9 -&gt; [20 (dead)]", "Warning: ", "Fitted to", "2 hosts"] {
+        assert!(report.contains(part), "{part}");
+    }
+    sandbox.run("plot results/s").exits(0);
+    assert_eq!(sandbox.read("results/s/report.html"), report);
 }

@@ -97,7 +97,7 @@ fn a_value_that_cannot_be_meant_is_pointed_at() {
         ("(ring: (bits: 3, nodes: «9»))", "9 nodes do not fit"),
         ("(ring: (bits: 3, members: [1, «8»]))", "past the end"),
         ("(ring: (members: [1]), lookups: (list: [(from: «2», key: 0)]))", "not a member"),
-        ("(format: «2», quantum: true)", "newer"),
+        ("(format: «3», quantum: true)", "newer"),
     ]);
 }
 

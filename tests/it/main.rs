@@ -5,6 +5,7 @@ mod bound;
 mod bundled;
 mod commands;
 mod compare;
+mod defaults;
 mod dumps;
 mod explorer;
 mod gates;

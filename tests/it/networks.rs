@@ -58,7 +58,8 @@ fn a_matrix_reads_the_same_in_every_form() {
     let king = "topology E2EGraph\n\nnode 1\nnode 2\nnode 3\nnode 4\n# i,j latency\n\
                 1,2 5.25\n1,3 10\n1,4 20\n2,3 15\n2,4 25\n3,4 30\n";
     assert_eq!(points_on("round_trip: false", king), clean);
-    assert!(on_matrix("check", "", king).stderr.contains("set `round_trip: false`"));
+    assert_eq!(points_on("", king), clean);
+    assert_ne!(points_on("round_trip: true", king), clean);
 }
 
 #[test]
@@ -111,6 +112,24 @@ fn an_override_moves_only_the_path_that_it_gives() {
 }
 
 #[test]
+fn an_index_and_totals_are_no_hosts() {
+    let clean = points_on("", "0,20,40\n20,0,60\n40,60,0");
+    for text in [
+        ",From,ant,bee,cat\n0,ant,0,20,40\n1,bee,20,0,60\n2,cat,40,60,0",
+        ",From,7,8,9\n1,7,0,20,40\n2,8,20,0,60\n3,9,40,60,0",
+        ",src,dst,rtt\n0,ant,bee,20\n1,ant,cat,40\n2,bee,cat,60",
+        ",ant,bee,cat\nant,0,20,40\nbee,20,0,60\ncat,40,60,0\nTotal,60,80,100\n,,,\n",
+        ",ant,bee,cat,All\nant,0,20,40,60\nbee,20,0,60,80\ncat,40,60,0,100\nAll,60,80,100,240",
+        ",From,ant,bee,cat\n0,ant,0,20,40\n1,bee,20,0,60\n2,cat,40,60,0\n3,Mean,20,27,33",
+        "ant,bee,20\nant,cat,40\nbee,cat,60\nTOTAL,,120",
+    ] {
+        assert_eq!(points_on("", text), clean, "{text}");
+    }
+    let totalled = "ant,0,20\nbee,20,0\nTotal,20,20";
+    on_matrix("check --strict", "", totalled).exits(0).prints("2 hosts").prints("no host: `Total`");
+}
+
+#[test]
 fn three_columns_are_told_apart_as_a_grid_or_as_pairs() {
     let grid = points_on("", "0 1 2\n1 0 1\n2 1 0");
     assert_eq!(points_on("", "1 2 1\n1 3 2\n2 3 1"), grid);
@@ -124,9 +143,7 @@ fn check_reports_the_hosts_the_median_and_the_flaws() {
     for fact in ["4 hosts, median round trip 4000 ms", "missing cells 2, zero cells 1", "pairs 1"] {
         assert!(checked.stdout.contains(fact), "{}", checked.stdout);
     }
-    for warning in ["no delay for 1 of 6 pairs", "outlast the 500ms timeout"] {
-        assert!(checked.stderr.contains(warning), "{}", checked.stderr);
-    }
+    checked.notes("no delay for 1 of 6 pairs").prints(r#"routing.timeout = "8s""#);
     assert_eq!(points_on("", flawed), points_on("", "0 1 2 4\n3 0 5 4\n2 5 0 6\n4 4 6 0"));
 }
 

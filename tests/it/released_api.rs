@@ -52,6 +52,7 @@ fn a_lookup_is_traced() -> Result<(), Error> {
     assert_eq!(serde_json::to_value(&trace).unwrap()["outcome"], "correct");
 
     scenario.set("faults.crashed_ids", "[21]")?;
+    scenario.set("routing.on_timeout", "GiveUp")?;
     let unanswered = scenario.lookup("4", "31")?;
     assert_eq!((unanswered.outcome(), unanswered.cause()), (Outcome::Unknown, Some("unreachable")));
     assert_eq!(scenario.lookup("14", "20")?.outcome(), Outcome::Wrong);

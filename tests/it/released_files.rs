@@ -1,4 +1,4 @@
-//! Scenarios and results of format 1, exactly as that release wrote them, still open and rerun.
+//! Scenarios and results of format 1, exactly as two releases wrote them, still open and rerun.
 
 use std::fs;
 
@@ -38,6 +38,70 @@ fn every_result_reruns_with_all_its_metrics_and_agrees_statistically() {
                 assert!(new["metrics"][metric].is_number(), "{name} lacks {metric}");
             }
         }
-        sandbox.chordsim(&["compare", &path, &format!("results/{name}")]).exits(0);
+        let compared =
+            sandbox.chordsim(&["compare", &path, &format!("results/{name}"), "--json"]).json();
+        for change in compared["changes"].as_array().unwrap() {
+            // The first release left the layers' upkeep out of this one.
+            let is_redefined =
+                name == "rings" && change["metric"] == "maintenance.messages_per_node_s";
+            let agrees = change["old"].is_null()
+                || change["change"] == 0.0
+                || change["verdict"] == "within_noise";
+            assert!(agrees || is_redefined, "{change}");
+        }
     }
+}
+
+#[test]
+fn a_result_that_relied_on_the_old_defaults_runs_again_as_it_was() {
+    let rates = |result: &Value| {
+        let of = |it: &Value| {
+            (
+                it["params"].clone(),
+                it["metrics"]["failure_rate"].clone(),
+                it["metrics"]["hops.mean"].clone(),
+            )
+        };
+        Vec::from_iter(result["points"].as_array().unwrap().iter().map(of))
+    };
+    let stored = |name: &str| format!("{FOLDER}/second-release/results/{name}/result.json");
+    let read = |name: &str| {
+        serde_json::from_str::<Value>(&fs::read_to_string(stored(name)).unwrap()).unwrap()
+    };
+    for name in ["usual", "sections", "variants", "padded"] {
+        let sandbox = Sandbox::new();
+        let new = sandbox.chordsim(&["run", &stored(name), "--json"]).exits(0).json();
+        assert_eq!((rates(&new), &new["format"]), (rates(&read(name)), &2.into()), "{name}");
+        let again = sandbox.run(&format!("run results/{name}/result.json --json --out again"));
+        assert_eq!(again.json(), new, "{name}");
+    }
+    let checked = format!("{FOLDER}/second-release/scenarios/checked.ron");
+    assert_eq!(
+        rates(&Sandbox::new().chordsim(&["run", &checked, "--json"]).json()),
+        rates(&read("usual"))
+    );
+}
+
+#[test]
+fn a_counterexample_that_states_no_format_has_nothing_fitted() {
+    for path in ["scenarios/race.ron", "results/lone/search/AtLeastOneRing.ron"] {
+        let path = format!("{FOLDER}/second-release/{path}");
+        let replayed = Sandbox::new().chordsim(&["run", &path, "--strict"]).exits(0);
+        assert!(!replayed.stdout.contains("Fitted"), "{}", replayed.stdout);
+    }
+}
+
+#[test]
+fn stored_results_searches_and_tunings_are_drawn_and_listed() {
+    let (sandbox, stored) = (Sandbox::new(), format!("{FOLDER}/second-release/results"));
+    for file in ["lone/search/search.json", "tuned/tune/tune.json"] {
+        sandbox.write(&format!("out/{file}"), fs::read(format!("{stored}/{file}")).unwrap());
+    }
+    sandbox.chordsim(&["plot", &format!("{stored}/broken"), "--out", "out"]).exits(0);
+    assert!(sandbox.read("out/zave/connected-appendages/report.html").contains("[9 (dead)]"));
+    let index = sandbox.read("out/index.html");
+    assert!(
+        index.contains("ConnectedAppendages broke") && index.contains("2 of 2 candidates"),
+        "{index}"
+    );
 }

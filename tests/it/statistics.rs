@@ -56,7 +56,7 @@ fn lookups_that_wait_for_the_deadline_show_in_the_elapsed_time() {
     sandbox.write(
         "s.ron",
         r#"(ring: (successors: 8), network: (loss: 0.03), lookups: (count: 2000),
-        routing: (on_timeout: Reroute, style: Recursive),
+        routing: (on_timeout: Reroute, style: Recursive, retries: 0),
         expect: [(metric: "elapsed_ms.p99", min: "5min", max: "5min"), (metric: "latency_ms.max", max: "9s"),
             (metric: "failure_rate", min: "1%", max: "10%")])"#,
     );

@@ -139,7 +139,8 @@ fn the_deadline_ends_a_lookup_on_the_dot() {
 fn loss_fails_lookups_as_often_as_their_messages_predict() {
     // On an even ring of four, the farthest key is two hops away: four messages.
     let point = measure(
-        "(ring: (nodes: 4, layout: Even), network: (loss: 0.1), lookups: (keys: Farthest))",
+        "(ring: (nodes: 4, layout: Even), network: (loss: 0.1), lookups: (keys: Farthest),
+          routing: (on_timeout: GiveUp, retries: 0))",
     );
     let survives = 0.9 * 0.9 * 0.9 * 0.9;
     assert!((point.metric("failure_rate").unwrap() - (1.0 - survives)).abs() < 0.016);
@@ -174,7 +175,7 @@ fn every_lookup_ends_in_exactly_one_outcome_however_bad_the_network() {
         let point = measure(&format!(
             r#"(ring: (successors: 3), faults: (crashed: 0.2), lookups: (count: 3000),
                 network: (latency: Exponential(mean: "150ms"), loss: 0.05),
-                routing: (style: {style}, on_timeout: Reroute, max_hops: 7, deadline: "5s"))"#
+                routing: (style: {style}, timeout: "500ms", retries: 0, max_hops: 7, deadline: "5s"))"#
         ));
         let count = |name: &str| point.metric(&format!("lookups.{name}")).unwrap();
         let causes = ["unknown.hop_budget", "unknown.dead_end", "unknown.deadline"].map(count);

@@ -182,7 +182,11 @@ fn a_lookup_out_of_hops_keeps_its_path() {
 fn giving_up_at_a_silent_node_gives_no_answer() {
     // A recursive lookup sends no acknowledgements, so only its deadline tells.
     for (style, cause) in STYLES.into_iter().zip(["unreachable", "deadline"]) {
-        let settings = [("faults.unreachable_ids", "[21]"), ("routing.style", style)];
+        let settings = [
+            ("faults.unreachable_ids", "[21]"),
+            ("routing.style", style),
+            ("routing.on_timeout", "GiveUp"),
+        ];
         let trace = FIVE_BITS.trace(&settings, 4, 31);
         assert_eq!((trace.path(), trace.cause()), (spelt(&[4]), Some(cause)));
         assert_eq!(trace.outcome(), Outcome::Unknown);
@@ -197,7 +201,7 @@ fn rerouting_goes_round_a_silent_node() {
 
 #[test]
 fn a_finger_is_never_taken_for_the_owner() {
-    let damage = [("faults.crashed_ids", "[14, 21, 32]"), ("routing.on_timeout", "Reroute")];
+    let damage = [("faults.crashed_ids", "[14, 21, 32]"), ("ring.successors", "1")];
     TON.goes(&damage, 30, &[8], Err("dead_end"));
     let trace = TON.trace(&[&damage[..], &[("ring.successors", "4")]].concat(), 8, 30);
     assert_eq!((trace.answer(), trace.outcome()), (Some("38".into()), Outcome::Correct));

@@ -6,7 +6,7 @@ use super::node::lookup::Style;
 use super::node::maintenance::Protocol;
 use crate::id::with_id_type;
 use crate::protocol::Peer;
-use crate::time::Time;
+use crate::sim::RoundTrips;
 
 /// The allocator's share of each table, and the oracle's and the workload's of each node.
 const OVERHEAD_PER_NODE: usize = 24;
@@ -25,20 +25,23 @@ pub(crate) struct Forecast {
 }
 
 impl Setup<'_> {
-    pub fn forecast(&self) -> Forecast {
-        let round_trips = self.network.sample_round_trips(self.ids().machines());
+    pub fn forecast(&self, round_trips: &RoundTrips) -> Forecast {
         let warnings =
-            [self.false_suspicion(&round_trips), self.unrepeated_loss(), self.lone_successor()];
-        let warnings = warnings.into_iter().flatten().collect();
-        Forecast { memory: self.memory(&round_trips), warnings }
+            [self.late_replies(round_trips), self.unrepeated_loss(), self.lone_successor()];
+        Forecast {
+            memory: self.memory(round_trips),
+            warnings: warnings.into_iter().flatten().collect(),
+        }
     }
 
-    /// The one warning that holds for any overlay that waits for replies.
-    pub fn late_replies(&self) -> Option<String> {
-        self.false_suspicion(&self.network.sample_round_trips(self.ids().machines()))
+    /// Whether any node ever waits for a reply, which the hops of a plain recursive lookup do not.
+    pub fn waits_for_replies(&self) -> bool {
+        self.routing.style == Style::Iterative
+            || self.routing.acknowledges_legs()
+            || self.maintenance.is_some()
     }
 
-    fn memory(&self, round_trips: &[Time]) -> u64 {
+    fn memory(&self, round_trips: &RoundTrips) -> u64 {
         let (node, peer) =
             with_id_type!(self.ids().space(), I => (size_of::<Node<I>>(), size_of::<Peer<I>>()));
         let joiners = self.engine().scripted_joiners()
@@ -60,9 +63,7 @@ impl Setup<'_> {
         let peers = known + list + PEERS_PER_NODE_OUTSIDE_ITS_TABLE;
         let ring = nodes * ((node + OVERHEAD_PER_NODE) as f64 + peers * peer as f64);
 
-        let round_trip =
-            round_trips.iter().map(|trip| trip.secs()).sum::<f64>() / round_trips.len() as f64;
-        let lifetime = (round_trip * fingers / 2.0).min(self.routing.deadline.secs());
+        let lifetime = (round_trips.mean_secs * fingers / 2.0).min(self.routing.deadline.secs());
         let open = (self.lookups.per_second.0 * lifetime).min(self.engine().expected_lookups());
         let living =
             if self.engine().is_living() { self.living_memory(nodes, peer as f64) } else { 0.0 };
@@ -79,11 +80,14 @@ impl Setup<'_> {
         let is_zave = self.maintenance?.protocol == Protocol::Zave2017;
         let has_departures = self.churn?.joins_per_second(self.ids().machines()) > 0.0
             || self.engine().churn_trace().is_some();
-        (is_zave && has_departures && self.ring.list_length() == 1).then(|| {
-            "with lists of one, the first departure breaks a `Zave2017` ring for good; \
-             raise `ring.successors` to about log2 of the ring's size"
-                .to_owned()
-        })
+        let has_room_for_more = self.ids().size() >= 4;
+        (is_zave && has_departures && self.ring.list_length() == 1 && has_room_for_more).then(
+            || {
+                "with lists of one, the first departure breaks a `Zave2017` ring for good; \
+             raise `ring.successors`, or leave it out"
+                    .to_owned()
+            },
+        )
     }
 
     fn unrepeated_loss(&self) -> Option<String> {
@@ -93,25 +97,22 @@ impl Setup<'_> {
             || {
                 format!(
                     "about {:.2}% of round trips are lost, and one is enough for a live node to be \
-                 taken for dead, which gives wrong answers; set `routing.retries` to 2 or more",
+                 taken for dead, which gives wrong answers; raise `routing.retries`, or leave it out",
                     100.0 * loss * (2.0 - loss)
                 )
             },
         )
     }
 
-    /// A reply that outlasts the timeout makes a live node look dead.
-    fn false_suspicion(&self, round_trips: &[Time]) -> Option<String> {
-        let timeout = self.routing.timeout;
-        let waits_for_replies = self.routing.style == Style::Iterative
-            || self.routing.reroutes()
-            || self.maintenance.is_some();
-        let late = round_trips.iter().filter(|&&trip| trip >= timeout).count();
-        (waits_for_replies && late > 0 && self.ids().size() > 1).then(|| {
+    /// A reply that outlasts the timeout makes a live node look dead, whatever the overlay.
+    pub fn late_replies(&self, round_trips: &RoundTrips) -> Option<String> {
+        let timeout = *self.routing.timeout;
+        let late = round_trips.harmfully_late(timeout, self.routing.retries() > 0)?;
+        (self.waits_for_replies() && self.ids().size() > 1 && self.search.is_none()).then(|| {
             format!(
                 "about {:.2}% of round trips outlast the {timeout} timeout, so live nodes will be \
-                 taken for dead; raise `routing.timeout`, or cap the latency below half of it",
-                100.0 * late as f64 / round_trips.len() as f64
+                 taken for dead; raise it, or leave `routing.timeout` and `routing.retries` out",
+                100.0 * late
             )
         })
     }

@@ -55,8 +55,8 @@ impl SearchSettings {
         Self {
             network: Network::default(),
             routing: Routing {
-                timeout,
-                deadline,
+                timeout: (*timeout).into(),
+                deadline: (*deadline).into(),
                 timeout_round_trips: None,
                 restart_after: None,
                 ..setup.routing
@@ -119,7 +119,7 @@ impl SearchSettings {
             cases: CASES,
             abandons_requests: self.maintenance.protocol == Protocol::Zave2017,
             hides_requests: false,
-            longest_wait: if is_recursive { self.routing.deadline } else { retries },
+            longest_wait: if is_recursive { *self.routing.deadline } else { retries },
             slowdown: 1,
         }
     }

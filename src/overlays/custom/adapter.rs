@@ -115,7 +115,7 @@ impl<P: Protocol, I: Id> Adapter<P, I> {
             Timer(self::Timer::Own(timer)) => return Some(Input::Timer(timer)),
             Lookup { key, ticket: lookup } => {
                 let deadline =
-                    context.world.set_timer(self.routing.deadline, self::Timer::Deadline(lookup));
+                    context.world.set_timer(*self.routing.deadline, self::Timer::Deadline(lookup));
                 return Some(Input::Lookup(
                     key,
                     Ticket { lookup, origin: context.me.address(), deadline },

@@ -72,6 +72,13 @@ impl<P: Protocol> Erased for P {
             "`{name}` has over the limit of {most} tasks"
         );
         self.tasks().iter().try_for_each(|period| period.0.validate_period("overlay"))?;
+        if setup.search.is_some() && !P::OVER_CHORD && P::INVARIANTS.is_empty() {
+            let message = format!(
+                "there is nothing to check: `{name}` declares no invariant, and has no ideal state"
+            );
+            return Err(Invalid::new("search", message)
+                .help("a protocol declares them in `INVARIANTS`".to_owned()));
+        }
         require!(
             setup.maintenance.is_none()
                 || self.joiner(Peer::new(0u64, Address::first(0))).is_some(),

@@ -1,5 +1,6 @@
 //! The program that the command line names, its processes, and the first thing that goes wrong.
 
+use std::cell::OnceCell;
 use std::ffi::OsString;
 use std::fs::File;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -19,6 +20,12 @@ const MOST_BYTES_PER_PROCESS: u64 = 16 << 20;
 /// There is one to a command. No scenario can name it, so no file can have anything run.
 static PROGRAM: OnceLock<Program> = OnceLock::new();
 
+thread_local! {
+    /// This thread takes no step after it. Other threads finish their runs, since an earlier run's
+    /// failure is the one to report, whichever came first in real time.
+    static FAILURE: OnceCell<Error> = const { OnceCell::new() };
+}
+
 pub(crate) struct Program {
     words: Vec<OsString>,
     patience: Duration,
@@ -26,9 +33,9 @@ pub(crate) struct Program {
     idle: Mutex<Vec<Process>>,
     /// Whether a run of the present scenario has been made twice.
     is_repeated: AtomicBool,
-    /// No step is taken after this.
-    failure: OnceLock<Error>,
-    /// Those of the run that failed, or else of the last to end.
+    /// Each thread's, with the inputs that led to it.
+    failures: Mutex<Vec<(Error, Option<File>)>>,
+    /// Those of the last run to end.
     inputs: Mutex<Option<File>>,
 }
 
@@ -45,8 +52,8 @@ impl Program {
     pub fn appoint(words: Vec<OsString>, patience: Duration) -> &'static Self {
         PROGRAM.get_or_init(|| {
             watchdog::stop_all_on_signal();
-            let (shares_processes, idle, is_repeated, failure, inputs) = Default::default();
-            Self { words, patience, shares_processes, idle, is_repeated, failure, inputs }
+            let (shares_processes, idle, is_repeated, failures, inputs) = Default::default();
+            Self { words, patience, shares_processes, idle, is_repeated, failures, inputs }
         })
     }
 
@@ -54,9 +61,18 @@ impl Program {
         PROGRAM.get().is_some()
     }
 
-    /// Fails if the program has gone wrong in any run.
+    /// Fails if the program has gone wrong in a run of this thread.
     pub fn check() -> Result<()> {
-        PROGRAM.get().and_then(|program| program.failure.get()).cloned().map_or(Ok(()), Err)
+        FAILURE.with(|failure| failure.get().cloned()).map_or(Ok(()), Err)
+    }
+
+    /// The failure that was `reported`, or else the first, with every line that its process was given.
+    pub fn take_failure(&self, reported: Option<&Error>) -> Option<(Error, Option<File>)> {
+        let mut failures = locked(&self.failures);
+        let is_it =
+            |it: &Error| reported.is_some_and(|reported| reported.to_string() == it.to_string());
+        let position = failures.iter().position(|(error, _)| is_it(error)).unwrap_or(0);
+        failures.drain(..).nth(position)
     }
 
     pub fn start_scenario(&self, is_search: bool) {
@@ -72,7 +88,7 @@ impl Program {
         }
     }
 
-    /// Every line that the process of the failed run was given, or else that of the last run.
+    /// Every line that the process of the last run was given.
     pub fn take_inputs(&self) -> Option<File> {
         locked(&self.inputs).take()
     }
@@ -80,13 +96,16 @@ impl Program {
     fn spawn(&self) -> Option<Process> {
         let name = self.words[0].as_ref();
         let spawned = Process::spawn(&self.words, self.patience);
-        spawned.map_err(|cause| self.failure.set(Error::io("run", name, cause))).ok()
+        spawned.map_err(|cause| self.record(Error::io("run", name, cause), None)).ok()
     }
 
     fn fail(&self, process: &mut Process, what: String) {
-        let mut inputs = locked(&self.inputs);
-        if self.failure.set(process.stop_for(what)).is_ok() {
-            *inputs = process.inputs().ok();
+        self.record(process.stop_for(what), process.inputs().ok());
+    }
+
+    fn record(&self, error: Error, inputs: Option<File>) {
+        if FAILURE.with(|failure| failure.set(error.clone())).is_ok() {
+            locked(&self.failures).push((error, inputs));
         }
     }
 
@@ -105,7 +124,7 @@ impl Session {
         let program =
             PROGRAM.get().expect("a scenario that needs a program is refused without one");
         let idle = locked(&program.idle).pop();
-        let process = program.failure.get().is_none().then(|| idle.or_else(|| program.spawn()));
+        let process = Program::check().is_ok().then(|| idle.or_else(|| program.spawn()));
         let mut session = Self { program, process: process.flatten(), has_messages: false };
         if let Err(what) = session.ask(begin) {
             session.fail(format!("at the start of a run, {what}"));
@@ -115,7 +134,7 @@ impl Session {
 
     /// After a failure, every reply is empty.
     pub fn ask(&mut self, input: &impl Serialize) -> Result<Reply, String> {
-        match self.process.as_mut().filter(|_| self.program.failure.get().is_none()) {
+        match self.process.as_mut().filter(|_| Program::check().is_ok()) {
             Some(process) => Reply::read(process.ask(input)?),
             None => Ok(Reply::default()),
         }
@@ -131,8 +150,7 @@ impl Session {
 impl Drop for Session {
     fn drop(&mut self) {
         let program = self.program;
-        let Some(mut process) = self.process.take().filter(|_| program.failure.get().is_none())
-        else {
+        let Some(mut process) = self.process.take().filter(|_| Program::check().is_ok()) else {
             return;
         };
         if self.has_messages && !program.is_repeated.swap(true, Relaxed) {
@@ -144,10 +162,7 @@ impl Drop for Session {
         if let Err(what) = process.close() {
             program.fail(&mut process, format!("the program went wrong: {what}"));
         }
-        let mut inputs = locked(&program.inputs);
-        if program.failure.get().is_none() {
-            *inputs = process.inputs().ok();
-        }
+        *locked(&program.inputs) = process.inputs().ok();
     }
 }
 

@@ -7,12 +7,15 @@ use crate::overlays::validate::changed;
 use crate::overlays::{Setup, chord, custom};
 use crate::sim::Action;
 
-pub(crate) fn validate(setup: &Setup<'_>) -> Result<(), Invalid> {
-    if !Program::is_appointed() {
+impl Program {
+    pub fn require_appointed() -> Result<(), Invalid> {
         let help = "name it after `--`, as in `-- python3 node.py`, or use the built-in node with `--set overlay=Chord`";
-        return Err(Invalid::new("overlay", "this is for a user's program, and none was given")
-            .help(help.to_owned()));
+        let refusal = Invalid::new("overlay", "this is for a user's program, and none was given");
+        if Self::is_appointed() { Ok(()) } else { Err(refusal.help(help.to_owned())) }
     }
+}
+
+pub(crate) fn validate(setup: &Setup<'_>) -> Result<(), Invalid> {
     let usual = Maintenance::default();
     let maintenance = setup.maintenance.unwrap_or(&usual);
     let mut refused = setup

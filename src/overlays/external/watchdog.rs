@@ -6,12 +6,12 @@
 use std::process::{Child, ExitStatus};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::thread;
 use std::time::Duration;
 
-/// How often, within the patience, the watchdog looks.
-const LOOKS: u32 = 10;
+/// How often the watchdog looks, at least.
+const LOOK: Duration = Duration::from_millis(50);
 /// For a process to exit by itself, once its input or its output has ended.
 const LAST_MOMENT: Duration = Duration::from_millis(500);
 
@@ -30,23 +30,29 @@ struct Watched {
     /// Odd while the simulator waits.
     turns: AtomicU64,
     was_too_slow: AtomicBool,
+    /// How it ended, if it did so by itself.
+    exit: OnceLock<ExitStatus>,
 }
 
 impl Watchdog {
     pub fn new(child: Child, patience: Duration) -> Self {
-        let (turns, was_too_slow) = Default::default();
-        let watched = Arc::new(Watched { child: Some(child).into(), turns, was_too_slow });
+        let (turns, was_too_slow, exit) = Default::default();
+        let watched = Arc::new(Watched { child: Some(child).into(), turns, was_too_slow, exit });
         if let Ok(mut all) = ALL.lock() {
             all.retain(|other| other.strong_count() > 0);
             all.push(Arc::downgrade(&watched));
         }
         let ((last_moment, told), own) = (mpsc::channel(), watched.clone());
         thread::spawn(move || {
-            let (mut seen, mut looks) = (0, 0);
-            while told.recv_timeout(patience / LOOKS) == Err(RecvTimeoutError::Timeout) {
+            let (look, mut seen, mut waited) = (LOOK.min(patience / 10), 0, Duration::ZERO);
+            while told.recv_timeout(look) == Err(RecvTimeoutError::Timeout) {
                 let turn = own.turns.load(Relaxed);
-                (seen, looks) = (turn, if turn == seen && turn % 2 == 1 { looks + 1 } else { 0 });
-                if looks == LOOKS {
+                let is_waiting = turn == seen && turn % 2 == 1;
+                (seen, waited) = (turn, if is_waiting { waited + look } else { Duration::ZERO });
+                // A child of a process that has exited may still hold its output open.
+                if is_waiting && own.exit_status().is_some() {
+                    own.kill();
+                } else if waited >= patience {
                     own.was_too_slow.store(true, Relaxed);
                     own.kill();
                 }
@@ -81,8 +87,8 @@ impl Watchdog {
                 self.patience
             );
         }
-        let exited = (0..LOOKS).find_map(|_| {
-            thread::sleep(LAST_MOMENT / LOOKS);
+        let exited = (0..LAST_MOMENT.as_millis() / LOOK.as_millis()).find_map(|_| {
+            thread::sleep(LOOK);
             self.watched.exit_status()
         });
         exited.map_or("it closed its output".to_owned(), |status| format!("it exited ({status})"))
@@ -97,7 +103,9 @@ impl Drop for Watchdog {
 
 impl Watched {
     fn exit_status(&self) -> Option<ExitStatus> {
-        self.child.lock().ok()?.as_mut()?.try_wait().ok()?
+        let now = || self.child.lock().ok()?.as_mut()?.try_wait().ok()?;
+        now().inspect(|&status| _ = self.exit.set(status));
+        self.exit.get().copied()
     }
 
     fn kill(&self) {

@@ -87,7 +87,9 @@ impl<'a> Setup<'a> {
     pub fn routing_in_force(&self) -> Routing {
         let routing = self.routing;
         match &self.rings.links {
-            Some(links) => Routing { style: Style::Recursive, timeout: links.liveness, ..routing },
+            Some(links) => {
+                Routing { style: Style::Recursive, timeout: links.liveness.into(), ..routing }
+            }
             None => routing,
         }
     }

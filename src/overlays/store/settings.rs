@@ -8,6 +8,7 @@ use crate::error::{Invalid, require};
 use crate::id::{Wide, with_id_type};
 use crate::overlays::chord::Setup;
 use crate::sim::Distribution;
+use crate::sim::random::RunSeed;
 use crate::sim::start::Placement;
 use crate::time::Time;
 use crate::value::{Count, Finite};
@@ -123,6 +124,20 @@ impl Store {
         Ok(())
     }
 
+    /// For a node's list to reach the other holders, in each of the first `repeats` runs.
+    pub fn successors_needed(&self, setup: &Setup<'_>, repeats: u64) -> u64 {
+        let replicas = self.replicas.0.clamp(1, setup.ids().machines() as u64);
+        let needed_for = |repeat| {
+            let placement =
+                Placement::<Wide>::new(&setup.ids(), RunSeed { seed: setup.seed, repeat });
+            let reach = |slot| start::holders(&placement, slot, replicas as usize).last();
+            (0..placement.ids.len()).filter_map(reach).map(|(steps, _)| steps as u64).max()
+        };
+        // Virtual nodes of one machine may follow each other, and count once.
+        let drawn = (0..repeats).take_while(|_| setup.ids().ids_per_machine() > 1);
+        drawn.filter_map(needed_for).fold(replicas - 1, u64::max)
+    }
+
     fn validate_replicas(&self, setup: &Setup<'_>, repeats: u64) -> Result<(), Invalid> {
         let (replicas, machines) = (self.replicas.0, setup.ids().machines() as u64);
         require!(
@@ -130,20 +145,13 @@ impl Store {
             "store.replicas",
             "this ring can keep from 1 to {machines} replicas, one on each machine, not {replicas}"
         );
-        let needed_for = |repeat| {
-            let placement = Placement::<Wide>::new(&setup.ids(), setup.engine().run_seed(repeat));
-            let reach = |slot| start::holders(&placement, slot, replicas as usize).last();
-            (0..placement.ids.len()).filter_map(reach).map(|(steps, _)| steps as u64).max()
-        };
-        // Virtual nodes of one machine may follow each other, and count once.
-        let drawn = (0..repeats).take_while(|_| setup.ids().ids_per_machine() > 1);
-        let needed = drawn.filter_map(needed_for).fold(replicas - 1, u64::max);
+        let needed = self.successors_needed(setup, repeats);
         let r = setup.ring.successors.0;
         if r >= needed {
             return Ok(());
         }
         let message = format!("a successor list of {r} is too short to hold {replicas} replicas");
         Err(Invalid::new("store.replicas", message)
-            .help(format!("raise `ring.successors` to at least {needed}")))
+            .help(format!("raise `ring.successors` to at least {needed}, or leave it out")))
     }
 }

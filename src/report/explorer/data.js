@@ -38,7 +38,6 @@
  * @property {string | null} invariant
  * @property {string} what
  * @property {{id: string, successors: string[]}[]} nodes
- * @property {string[]} lines Each of those nodes with its list.
  *
  * @typedef {object} Trace
  * @property {string} key

@@ -89,7 +89,7 @@ function listing(name, pointers) {
  */
 function listed(pointers, describe) {
   const entries = pointers.map((pointer) => {
-    const name = labelOf(pointer.to ?? "–");
+    const name = pointer.to === null ? nothing(pointer) : labelOf(pointer.to);
     return pointer.fault ? html("span", { class: "bad" }, `${name} (${describe(pointer)})`) : name;
   });
   return entries.length > 0 ? entries.flatMap((entry) => [", ", entry]).slice(1) : ["none"];
@@ -101,9 +101,8 @@ function fingerTable({ fingers }) {
   const hasFaults = fingers.some((row) => row.fault);
   if (hasFaults) headings.push(html("th", { class: "text" }, "fault"));
   const rows = fingers.map((row) => {
-    const cells = [span(row.slots), row.start, row.to ?? "–"].map((text) =>
-      html("td", {}, brief(text)),
-    );
+    const target = row.to === null ? nothing(row) : brief(row.to);
+    const cells = [span(row.slots), brief(row.start), target].map((text) => html("td", {}, text));
     if (hasFaults) cells.push(html("td", { class: "text bad" }, flaw(row, "stale")));
     return html("tr", {}, ...cells);
   });
@@ -118,6 +117,11 @@ function fingerTable({ fingers }) {
  */
 function flaw({ fault, truth }, astray) {
   return truth ? `${astray}: should be ${brief(truth)}` : (fault ?? "");
+}
+
+/** @param {Pointer} pointer One that names no node. Only a dump leaves one out without a fault. */
+function nothing({ fault }) {
+  return fault ? "–" : "not given";
 }
 
 /** @param {[number, number]} slots */

@@ -11,6 +11,7 @@ use super::plots::Figure;
 use super::{POINTS, REPORT, RUNS, csv, json as result};
 use crate::experiment::Point;
 use crate::experiment::tune::{Bound, Target, Tuning};
+use crate::scenario::Fitted;
 
 pub(crate) const SUMMARY: &str = "tune.json";
 
@@ -26,6 +27,7 @@ pub(crate) fn files(tuning: &Tuning) -> Vec<(String, Vec<u8>)> {
     page.question(&results.plan.about);
     text::conclusion(tuning).into_iter().for_each(|line| page.paragraph(line));
     tuning.best().and_then(|best| text::set_line(tuning, best)).inspect(|line| page.code(line));
+    page.paragraph(Fitted::summary(&results.plan.fitted).unwrap_or_default());
     page.figures(&figures);
     page.heading("Candidates");
     page.table("Candidates", &text::table(tuning, &tuning.ranked()));

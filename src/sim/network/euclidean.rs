@@ -22,6 +22,10 @@ impl Cube {
         Self { dimensions, side_us: mean.micros() as f64 / MEAN_DISTANCES[dimensions - 1], seed }
     }
 
+    pub fn diagonal(&self) -> Time {
+        Time::rounded(self.side_us * (self.dimensions as f64).sqrt())
+    }
+
     pub fn delay(&self, from: usize, to: usize) -> Time {
         let [mut from, mut to] = [from, to].map(|site| generator_of([self.seed ^ site as u64]));
         let gaps = (0..self.dimensions).map(|_| from.random::<f64>() - to.random::<f64>());

@@ -33,6 +33,13 @@ impl Hosts {
         }
     }
 
+    /// The one-way delay that a 1 in the file makes, in microseconds. Delays are round trips, unless
+    /// the scenario or the file's form says otherwise.
+    pub fn one_way_us(&self, unit: Unit, round_trip: Option<bool>) -> f64 {
+        let is_one_way = matches!(self, Self::Matrix(matrix) if matrix.is_one_way);
+        unit.0.micros() as f64 / if round_trip.unwrap_or(!is_one_way) { 2.0 } else { 1.0 }
+    }
+
     pub fn between(&self, from: usize, to: usize) -> f64 {
         match self {
             Self::Matrix(matrix) => matrix.cell(from, to),
@@ -95,10 +102,10 @@ impl Network {
             return Default::default();
         };
         let (median, mut facts, doubts) = match &**hosts {
-            Hosts::Matrix(it) => (it.median(), it.facts(file), it.doubts(file, *round_trip)),
+            Hosts::Matrix(it) => (it.median(), it.facts(file), it.doubts(file)),
             Hosts::Coordinates(points) => (points.median(), Vec::new(), Vec::new()),
         };
-        let median_ms = (2.0 * unit.one_way_us(*round_trip) * median).round() / 1e3;
+        let median_ms = (2.0 * hosts.one_way_us(*unit, *round_trip) * median).round() / 1e3;
         facts.insert(
             0,
             format!("{file}: {} hosts, median round trip {median_ms} ms", hosts.count()),
@@ -110,13 +117,6 @@ impl Network {
 impl fmt::Debug for Hosts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Hosts").field("count", &self.count()).finish_non_exhaustive()
-    }
-}
-
-impl Unit {
-    /// The one-way delay that a 1 in the file makes, in microseconds.
-    pub fn one_way_us(self, round_trip: bool) -> f64 {
-        self.0.micros() as f64 / if round_trip { 2.0 } else { 1.0 }
     }
 }
 

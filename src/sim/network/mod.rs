@@ -6,6 +6,7 @@ mod latency;
 mod matrix;
 mod measured;
 mod obstacles;
+mod round_trips;
 mod settings;
 mod topology;
 mod transit_stub;
@@ -13,10 +14,11 @@ mod transit_stub;
 use rand::RngExt;
 
 pub(crate) use latency::Latency;
+pub(crate) use round_trips::{NEGLIGIBLE, RoundTrips};
 pub(crate) use settings::Network;
 
 use super::Distribution;
-use super::random::{self, Generator, RunSeed, Stream};
+use super::random::{Generator, RunSeed, Stream};
 use crate::protocol::Size;
 use crate::time::Time;
 use obstacles::Obstacles;
@@ -109,21 +111,5 @@ impl Links {
                 topology.delay(from, to)
             }
         }
-    }
-}
-
-impl Network {
-    /// Round trips between random pairs of `machines`, for estimates and warnings.
-    pub fn sample_round_trips(&self, machines: usize) -> Vec<Time> {
-        const SAMPLES: usize = 20_000;
-        let (seed, machines) = (RunSeed { seed: 0, repeat: 0 }, machines.min(SAMPLES));
-        let (mut links, mut rng) =
-            (Links::new(self, machines, seed), seed.generator(Stream::WORKLOAD));
-        let mut machine = || random::index(&mut rng, machines) as u32;
-        let round_trip = |_| {
-            let (from, to) = (machine(), machine());
-            links.delay(|| (from, to)) + links.delay(|| (to, from))
-        };
-        (0..SAMPLES).map(round_trip).collect()
     }
 }

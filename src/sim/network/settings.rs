@@ -73,8 +73,8 @@ pub(crate) enum Topology {
         columns: Vec<ColumnName>,
         #[serde(default)]
         unit: Unit,
-        #[serde(default = "yes")]
-        round_trip: bool,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        round_trip: Option<bool>,
         /// What the file holds, once it has been read.
         #[serde(skip)]
         hosts: Option<Arc<Hosts>>,
@@ -85,8 +85,8 @@ pub(crate) enum Topology {
         columns: Vec<ColumnName>,
         #[serde(default)]
         unit: Unit,
-        #[serde(default = "yes")]
-        round_trip: bool,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        round_trip: Option<bool>,
         #[serde(skip)]
         hosts: Option<Arc<Hosts>>,
     },
@@ -98,10 +98,6 @@ fn count<const N: u64>() -> Count {
 
 fn millis<const N: u64>() -> Time {
     Time::from_millis(N)
-}
-
-fn yes() -> bool {
-    true
 }
 
 fn is_usual_nat_timeout(timeout: &Time) -> bool {

@@ -58,8 +58,8 @@ impl PairDelays {
             Topology::Matrix { unit, round_trip, ref hosts, .. }
             | Topology::Coordinates { unit, round_trip, ref hosts, .. } => {
                 let hosts = hosts.clone().expect("a plan reads its files");
-                let count = hosts.count();
-                (Model::Measured { hosts, one_way_us: unit.one_way_us(round_trip) }, Some(count))
+                let (count, one_way_us) = (hosts.count(), hosts.one_way_us(unit, round_trip));
+                (Model::Measured { hosts, one_way_us }, Some(count))
             }
         };
         Self { seed, model, sites: sites.map(|sites| Sites::deal(sites, machines, &mut rng)) }
@@ -88,6 +88,19 @@ impl PairDelays {
         let there = self.delay(from, to);
         let is_symmetric = !matches!(self.model, Model::Measured { .. });
         there + if is_symmetric { there } else { self.delay(to, from) }
+    }
+
+    /// None is longer, whichever repeat draws the topology.
+    pub fn longest_round_trip(&self) -> Time {
+        match &self.model {
+            Model::PerLink(distribution) => distribution.longest().times(2),
+            Model::Euclidean(cube) => cube.diagonal().times(2),
+            Model::TransitStub(routers) => routers.longest_delay().times(2),
+            Model::Measured { hosts, one_way_us } => {
+                // Each way is rounded by itself.
+                Time::rounded(hosts.longest_round_trip() * one_way_us + 1.0)
+            }
+        }
     }
 
     #[inline]

@@ -11,6 +11,9 @@ use crate::time::Time;
 /// The hops between each pair of these are stored.
 pub(super) const MAX_TRANSIT_ROUTERS: u64 = 1_000;
 
+/// The diameters of two random backbones of one size differ by less.
+const DIAMETER_MARGIN: u64 = 3;
+
 pub(super) struct Routers {
     stubs_per_transit: usize,
     routers_per_stub: usize,
@@ -38,6 +41,18 @@ impl Routers {
             let [up, down] = stubs.map(|stub| stub / self.stubs_per_transit);
             [self.transit_hops[up][down].into(), 2, hops_in_tree(from, 1) + hops_in_tree(1, to)]
         };
+        self.delay_over(crossed)
+    }
+
+    /// Of this backbone, or of any other that is likely to be drawn.
+    pub fn longest_delay(&self) -> Time {
+        let diameter = self.transit_hops.iter().flatten().copied().max().map_or(0, u64::from);
+        let across = (diameter + DIAMETER_MARGIN).min(self.transit_hops.len() as u64 - 1);
+        self.delay_over([across, 2, 2 * hops_in_tree(self.routers_per_stub, 1)])
+    }
+
+    /// So many transit, access and stub links.
+    fn delay_over(&self, crossed: [u64; 3]) -> Time {
         let spent = crossed.into_iter().zip(self.links).map(|(count, link)| count * link.micros());
         Time::from_micros(spent.sum()).min(Time::LIMIT)
     }

@@ -115,7 +115,7 @@ impl Setup<'_> {
         require!(
             self.maintenance.is_some(),
             "churn",
-            "joins need a protocol: add a `maintenance` section, even an empty one"
+            "joins need a protocol, so `maintenance` cannot be `None`"
         );
         Ok(())
     }

@@ -98,9 +98,9 @@ impl Setup<'_> {
         let start = self.ids.machines();
         let grow = |machines: usize, position: usize| match &self.script[position].action {
             join @ Action::Join { .. } => {
-                machines + join.who().map_or(0, |who| joiners(who, machines))
+                machines.saturating_add(join.who().map_or(0, |who| joiners(who, machines)))
             }
-            Action::FlashCrowd { count, .. } => machines + count.0 as usize,
+            Action::FlashCrowd { count, .. } => machines.saturating_add(count.0 as usize),
             _ => machines,
         };
         script::in_order(self.script).into_iter().fold(start, grow) - start

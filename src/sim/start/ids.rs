@@ -7,7 +7,7 @@ use crate::error::{Invalid, require};
 use crate::id::{MAX_BITS, PlainId, Space};
 use crate::value::Count;
 
-pub(crate) const DEFAULT_MACHINES: u64 = 1024;
+const DEFAULT_MACHINES: u64 = 1024;
 pub(crate) const MAX_NODES: u64 = 50_000_000;
 
 #[derive(Clone, Copy)]

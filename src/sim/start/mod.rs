@@ -5,7 +5,7 @@ mod ids;
 mod layout;
 
 pub(crate) use failures::{Failures, Status};
-pub(crate) use ids::{DEFAULT_MACHINES, Ids, Layout, MAX_NODES};
+pub(crate) use ids::{Ids, Layout, MAX_NODES};
 pub(crate) use layout::Placement;
 
 use super::random::RunSeed;

@@ -106,7 +106,7 @@ fn faults_outside_the_assumptions_are_not_held_against_the_protocol() {
         let ring = format!("nodes: 9, start: {start}");
         assert_excused(&replay(&ring, "", &[]), &format!("the starting ring breaks {invariant}"));
     }
-    let lossy = r#"(ring: (nodes: 9, successors: 2), network: (loss: 0.3), maintenance: ())"#;
+    let lossy = r#"(ring: (nodes: 9, successors: 2), network: (loss: 0.3), routing: (retries: 0), maintenance: ())"#;
     assert_excused(lossy, "which lives, for dead (under `network.loss`");
 }
 

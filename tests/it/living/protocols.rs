@@ -89,7 +89,7 @@ fn a_death_is_learnt_only_by_silence_and_only_chord2003_says_goodbye() {
         for action in ["Crash(id: 20)", "Leave(id: 20)"] {
             let point = measure(&format!(
                 r#"(ring: (bits: 6, members: [10, 20, 30, 40], successors: 2), {},
-                    maintenance: (protocol: {protocol}, timers: false),
+                    maintenance: (protocol: {protocol}, timers: false), routing: (on_timeout: GiveUp),
                     lookups: (list: [(from: 10, key: 15, at: "1h")]))"#,
                 script(&[("1s", action)])
             ));

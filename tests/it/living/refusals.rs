@@ -27,7 +27,7 @@ fn settings_that_would_hang_or_mean_nothing_name_their_cause() {
             r#"maintenance: (), churn: (per_second: 1, offline: Constant("1s"))"#,
             "needs a `session`",
         ),
-        ("churn: (per_second: 1)", "add a `maintenance` section"),
+        ("churn: (per_second: 1), maintenance: None", "joins need a protocol"),
         ("maintenance: (protocol: Chord2003, without: [JoinRecheck])", "only `Zave2017`"),
         ("maintenance: (without: [FallBackOnFingers])", "only `Chord2003`"),
         ("maintenance: (), search: (joiners: [5]), routing: (proximity: true)", "a frozen ring"),

@@ -143,14 +143,48 @@ fn check_says_what_it_made_of_a_log() {
         sandbox(NAMES, text).run(&format!("check s.ron{settings}")).exits(0).prints(fact);
     }
     sandbox(NAMES, "Zeit (Minuten),node,event\n1,a,join").run("check s.ron").notes("no known unit");
+    sandbox(NAMES, "0;a;up\n900;b;up\n1.200;c;up")
+        .run("check s.ron")
+        .notes("taken to have decimals");
     sandbox(NAMES, b"\x1f\x8b\x08\x00").run("check s.ron").exits(2).notes("this is compressed");
-    sandbox("bits: 32", CLEAN).run("check s.ron").exits(0).notes("set `ring.nodes: 2`");
+    sandbox("bits: 32", CLEAN).run("check s.ron").exits(0).prints("ring.nodes = 2; the machines");
 }
 
 #[test]
 fn a_log_of_outages_starts_with_its_nodes_up() {
     let outages = "10,a,down\n20,b,down\n30,a,down\n40,a,up\n50,a,up\n60,b,up";
-    let result = run(NAMES, outages).exits(0).notes("`down` in 2 of its rows").json();
+    let result = run(NAMES, outages).exits(0).json();
+    sandbox(NAMES, outages).run("check s.ron --strict").exits(0).prints("read as a log of outages");
     let plain = "0,a,join\n0,b,join\n10,a,down\n20,b,down\n40,a,up\n60,b,up";
     assert_eq!(result["points"][0], point(NAMES, plain));
+}
+
+#[test]
+fn in_a_polled_log_a_host_is_absent_until_it_is_up() {
+    let polled = "time,host,state\n0,ant,up\n0,bee,up\n900,cat,down\n1000,ant,up\n1200,cat,up";
+    let plain = "0,ant,join\n0,bee,join\n1200,cat,join";
+    assert_eq!(point(NAMES, polled), point(NAMES, plain));
+    sandbox(NAMES, polled).run("check s.ron --strict").exits(0).prints("read as a polled log");
+
+    let from_nothing = "0,ant,down\n0,bee,down\n60,ant,up\n60,bee,down\n120,bee,up";
+    assert_eq!(point(NAMES, from_nothing), point(NAMES, "60,ant,join\n120,bee,join"));
+    sandbox(NAMES, "0,ant,down\n9,ant,down").run("check s.ron").exits(2).notes("is ever up");
+}
+
+#[test]
+fn states_may_be_truth_values() {
+    let worded = point(NAMES, "0,ant,up\n0,bee,up\n1,bee,down\n90,bee,up");
+    for text in [
+        "time,host,state\n0,ant,True\n0,bee,True\n1,bee,False\n90,bee,True",
+        "0,ant,1\n0,bee,1\n1,bee,0\n90,bee,1",
+        "up,host,time\n1,ant,0\n1,bee,0\n0,bee,1\n1,bee,90",
+        ",time,host,ok\n0,0,0,1\n1,0,1,1\n2,1,1,0\n3,90,1,1",
+        "time,host,is_down\n0,ant,no\n0,bee,no\n1,bee,yes\n90,bee,no",
+    ] {
+        assert_eq!(point(NAMES, text), worded, "{text}");
+    }
+    let two = sandbox(NAMES, "time,host,a,b\n0,ant,0,1\n0,bee,0,1\n1,bee,1,0\n90,bee,0,1");
+    two.run("check s.ron").exits(2).notes("several columns may be the event");
+    let named = two.run(r#"run s.ron --json --set churn.trace_columns=["time","host","b"]"#);
+    assert_eq!(named.json()["points"][0], worded);
 }

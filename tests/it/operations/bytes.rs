@@ -20,7 +20,10 @@ fn a_message_is_its_header_and_the_ids_that_it_names() {
 
 #[test]
 fn a_lost_message_counts_and_one_to_the_sender_does_not() {
-    assert_eq!(bytes_of_a_lookup("network: (loss: 1)"), 24.0);
+    assert_eq!(
+        bytes_of_a_lookup("network: (loss: 1), routing: (retries: 0, on_timeout: GiveUp)"),
+        24.0
+    );
     let alone = measure("(ring: (nodes: 1), routing: (style: Recursive, on_timeout: Reroute))");
     assert_eq!(value(&alone, "bytes.total"), 0.0);
 }

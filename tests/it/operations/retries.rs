@@ -11,7 +11,10 @@ const STYLES: [&str; 2] = ["Iterative", "Recursive"];
 /// The lookup that goes 4 -> 21 -> 28 -> 1 on a healthy ring.
 fn one_lookup(routing: &str, rest: &str) -> Point {
     let lookups = "lookups: (list: [(from: 4, key: 31)])";
-    measure(&format!("(ring: ({RING}), routing: ({routing}), {lookups}, {rest})"))
+    let usual = if routing.contains("on_timeout") { "" } else { "on_timeout: GiveUp, " };
+    measure(&format!(
+        "(ring: ({RING}, successors: 1), routing: ({usual}{routing}), {lookups}, {rest})"
+    ))
 }
 
 #[test]
@@ -33,7 +36,9 @@ fn a_hop_with_no_other_way_gets_its_retries() {
     for style in STYLES {
         let failures = |retries| {
             let routing = format!("style: {style}, on_timeout: Reroute, retries: {retries}");
-            let text = format!("(ring: (nodes: 64), network: (loss: 0.05), routing: ({routing}))");
+            let text = format!(
+                "(ring: (nodes: 64, successors: 1), network: (loss: 0.05), routing: ({routing}))"
+            );
             value(&measure(&text), "failure_rate")
         };
         // With lists of one, the key's predecessor and its owner must both reply.
@@ -117,7 +122,7 @@ fn a_traced_lookup_has_the_path_of_its_answer() {
     for style in STYLES {
         let text = format!(
             r#"(ring: ({RING}), network: (loss: 0.4),
-                routing: (style: {style}, retries: 2, restart_after: "1s"))"#
+                routing: (style: {style}, on_timeout: GiveUp, retries: 2, restart_after: "1s"))"#
         );
         for seed in 0..20 {
             let mut scenario = chordsim::Scenario::parse(&text).unwrap();
@@ -134,10 +139,7 @@ fn a_traced_lookup_has_the_path_of_its_answer() {
 #[test]
 fn check_warns_of_loss_without_retries() {
     let sandbox = Sandbox::new();
-    sandbox.write(
-        "s.ron",
-        "(ring: (successors: 8), network: (loss: 0.01), routing: (on_timeout: Reroute))",
-    );
+    sandbox.write("s.ron", "(network: (loss: 0.01), routing: (retries: 0))");
     sandbox.run("check s.ron").exits(0).notes("1.99%").notes("routing.retries");
     assert_eq!(sandbox.run("check s.ron --set routing.retries=1").stderr, "");
     assert_eq!(sandbox.run("check s.ron --set routing.on_timeout=GiveUp").stderr, "");

@@ -15,6 +15,7 @@ fn after_a_return(same_address: bool, lookup: &str) -> Point {
     ]);
     measure(&format!(
         r#"(ring: ({RING}, successors: 2), maintenance: (timers: false), {steps},
+            routing: (on_timeout: GiveUp),
             churn: (same_address: {same_address}), lookups: (list: [{lookup}]))"#
     ))
 }

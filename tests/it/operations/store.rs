@@ -143,7 +143,7 @@ fn without_acknowledged_hand_over_values_are_lost() {
 
 #[test]
 fn settings_that_make_no_sense_are_refused() {
-    assert_refused("(store: ())", "raise `ring.successors` to at least 2");
+    assert_refused("(ring: (successors: 1), store: ())", "raise `ring.successors` to at least 2");
     assert_refused("(ring: (nodes: 2, successors: 4), store: ())", "from 1 to 2 replicas");
     assert_refused("(store: (replicas: 1, values: 0))", "from 1 to");
     assert_refused("(store: (replicas: 1, keep_on_return: true))", "no machine returns");

@@ -74,6 +74,7 @@ fn a_winner_that_fails_on_fresh_repeats_gives_way() {
     // Each repeat of the cheaper candidate has about an even chance of a failure.
     let sandbox = sandbox(
         r#"(repeats: 2, ring: (bits: 2, members: [0, 2]), lookups: (list: [(from: 0, key: 3)]),
+            routing: (on_timeout: GiveUp, retries: 0),
             sweep: {"network": [(loss: 0.2, header_bytes: 1), (loss: 0, header_bytes: 1000)]},
             expect: [(metric: "lookups.unknown", max: 0)])"#,
     );

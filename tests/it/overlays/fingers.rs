@@ -57,7 +57,7 @@ fn what_cannot_work_is_refused() {
     assert_refused("(ring: (base: 1))", "from 2 to 256");
     assert_refused("(ring: (nearest_among: 4))", "no node is nearer");
     assert_refused(
-        "(ring: (nearest_among: 4), network: (latency: Euclidean()), maintenance: ())",
+        "(ring: (nearest_among: 4, successors: 2), network: (latency: Euclidean()), maintenance: ())",
         "one more than `ring.successors`",
     );
 }

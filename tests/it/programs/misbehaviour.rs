@@ -29,6 +29,7 @@ for line in sys.stdin:
 fn each_fault_is_named_with_its_node_time_input_and_log() {
     for (deed, what) in [
         ("child.kill(); sys.exit(3)", "it exited"),
+        ("os._exit(4)", "it exited"),
         ("time.sleep(100)", "no reply in 3s"),
         ("print('debugging', flush=True)", "not a JSON object"),
         ("reply = {'send': 5}", "its reply is not valid"),
@@ -67,4 +68,45 @@ fn a_program_with_chance_of_its_own_is_found_out() {
     let source = changed("self.calls = random", "self.calls = __import__('os').getpid()");
     let Some(sandbox) = with_program(&source) else { return };
     sandbox.with_node("run conformance/hops").exits(2).notes("not deterministic: at line ");
+}
+
+#[test]
+fn of_two_runs_that_go_wrong_the_first_is_reported() {
+    let deed = "time.sleep(event['now_ms'] == 2000); sys.exit(3)";
+    let Some(sandbox) = misbehaving(deed) else { return };
+    let line = "run s.ron --jobs 2 --set lookups.list.0.at=[2s,7s]";
+    sandbox.with_node(line).exits(2).notes("at node 9, at 2s");
+    assert!(sandbox.read("results/s/inputs.jsonl").contains(r#""now_ms":2000"#));
+}
+
+#[test]
+fn an_earlier_result_does_not_pass_for_a_run_that_went_wrong() {
+    let Some(sandbox) = misbehaving("sys.exit(3)") else { return };
+    sandbox.run("run s.ron").exits(0);
+    let earlier = sandbox.read("results/s/result.json");
+    sandbox.with_node("run s.ron").exits(2);
+    let index = sandbox.read("results/index.html");
+    assert!(index.contains("1 of 1 result FAILED") && index.contains("it exited"), "{index}");
+    assert_eq!(sandbox.read("results/s/result.json"), earlier);
+    sandbox.run("compare results results").exits(2).notes("the last run there went wrong");
+    sandbox.run("run s.ron").exits(0);
+    assert!(sandbox.read("results/index.html").contains("none failed"));
+}
+
+#[test]
+fn a_joiner_that_never_becomes_a_member_is_not_called_dead() {
+    const ONE_SIDED: &str = r#"
+import json, sys
+for line in sys.stdin:
+    event, reply = json.loads(line), {}
+    if event["type"] == "join":
+        reply = {"send": [{"to": event["via"]}]}
+    elif event["type"] == "message":
+        reply = {"state": {"predecessor": event["from"]}}
+    print(json.dumps(reply), flush=True)
+"#;
+    let Some(sandbox) = with_program(ONE_SIDED) else { return };
+    let text = r#"(ring: (bits: 4, members: [1, 9]), maintenance: (), lookups: (count: 0), duration: "5s",
+        script: [(at: "1s", action: Join(id: 5, via: 9))], expect: [(metric: "health.ideal_at_end", min: 1)])"#;
+    sandbox.write("s.ron", text).with_node("run s.ron").exits(1).prints("is 5 (still joining)");
 }

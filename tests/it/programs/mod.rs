@@ -98,3 +98,16 @@ fn what_only_the_built_in_node_can_do_is_refused_by_name() {
     sandbox.with_node("run zave/ordered-ring").exits(2).notes("the built-in node's");
     sandbox.with_node("run overlays/kademlia").exits(2).notes("another overlay");
 }
+
+#[test]
+fn a_sweep_of_what_a_program_ignores_is_refused() {
+    let Some(sandbox) = with_program(NODE) else { return };
+    sandbox.write("s.ron", "(ring: (nodes: 4), maintenance: (), lookups: (count: 3))");
+    for axis in ["routing.style=[Iterative,Recursive]", "maintenance.protocol=[Chord2001,Zave2017]"]
+    {
+        sandbox.with_node(&format!("run s.ron --set {axis}")).exits(2).notes("a program ignores");
+    }
+    sandbox
+        .with_node("run s.ron --set routing.timeout=[1s,2s] --set network.loss=0.01 --strict")
+        .exits(0);
+}

@@ -126,6 +126,7 @@ fn late_reports_that_are_taken_keep_a_ring_busy_which_would_have_gone_silent() {
             r#"maintenance=(stabilize: Constant("5s"), fingers: Off)"#,
             r#"network.latency=Uniform(min: "60ms", max: "500ms")"#,
             "rings.links.liveness=100ms",
+            "routing.retries=0",
             "duration=100s",
             without,
         ];

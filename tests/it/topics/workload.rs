@@ -4,15 +4,18 @@ use super::*;
 
 /// A short horizon under heavy churn, so that everything happens within minutes.
 fn busy(rest: &str, layers: &str, topics: &str) -> Point {
+    // Over links, one ring in a hundred takes over five minutes to heal.
+    let quiet = if layers.contains("links") { 12 } else { 6 };
     measure(&format!(
-        r#"({rest}, repeats: 2, lookups: (count: 0), duration: "20min",
+        r#"({rest}, repeats: 2, lookups: (count: 0), duration: "{}min",
         maintenance: (stabilize: Constant("5s"), fix_fingers: Constant("5s")),
         churn: (session: Exponential(mean: "8min"), offline: Constant("30s")),
         script: [(at: "14min", action: StopChurn)],
         rings: ({layers} clock_skew: "3s", topics: ({topics} repair: "10s", horizon: "9min",
-            lifetime: "1min", workload: (topics: 3, registries: 1, registrants: 0.3, quiet: "6min",
+            lifetime: "1min", workload: (topics: 3, registries: 1, registrants: 0.3, quiet: "{quiet}min",
                 per_second: (writes: 0.5, extends: 0.1, overwrites: 0.005, removals: 0.3, reads: 1,
-                    clock_steps: 1)))))"#
+                    clock_steps: 1)))))"#,
+        14 + quiet
     ))
 }
 

@@ -101,11 +101,11 @@ impl Draw {
 
     fn ring(&mut self, shape: &Shape) -> String {
         let successors = [
-            self.field("successors", &["1", "2", "4"]),
             self.field("base", &["2", "2", "2", "3", "256"]),
             self.field("nearest_among", &["1", "1", "1", "1", "1", "2"]),
         ]
-        .join(", ");
+        .join(", ")
+            + self.one(&["", ", successors: 1", ", successors: 2", ", successors: 4"]);
         if shape.has_ids {
             let bits = self.field("bits", &["6", "7", "64", "65", "160"]);
             let rest = self.fields(&[("overrides", OVERRIDES)]);
@@ -140,7 +140,7 @@ impl Draw {
 
     fn routing(&mut self) -> String {
         let style = self.field("style", &["Iterative", "Recursive"]);
-        let on_timeout = self.field("on_timeout", &["GiveUp", "Reroute"]);
+        let on_timeout = self.one(&["", "on_timeout: GiveUp,", "on_timeout: Reroute,"]);
         let proximity = self.chance(0.05);
         let rest = self.fields(&[
             ("timeout", &["\"20ms\"", "\"100ms\"", "\"30s\""]),
@@ -148,12 +148,12 @@ impl Draw {
             ("max_hops", &["0", "1", "3"]),
             ("via_successors", &["false"]),
             ("confirm", &["false"]),
-            ("retries", &["1", "3"]),
+            ("retries", &["0", "1", "3"]),
             ("restart_after", &["\"90ms\"", "\"2s\""]),
         ]);
         let rest =
             if self.chance(0.05) { format!("timeout_round_trips: 1.5, {rest}") } else { rest };
-        format!("{style}, {on_timeout}, proximity: {proximity}, {rest}")
+        format!("{style}, {on_timeout} proximity: {proximity}, {rest}")
     }
 
     fn lookups(&mut self, shape: &Shape) -> String {

@@ -1,9 +1,8 @@
 //! A broken invariant, with the lists that show it.
 
-use serde_json::json;
-
 use super::invariants::{Graph, Invariant};
 use crate::id::Id;
+use crate::overlays::chord::inspect::ShownNode;
 use crate::overlays::chord::ring::RingView;
 use crate::protocol::Peer;
 use crate::sim::Finding;
@@ -22,13 +21,13 @@ pub(super) fn breach<I: Id>(
     for &member in culprits.iter().take(MOST_NODES_SHOWN) {
         let (owner, list) = graph.members[member];
         let (id, successors) = (name(&owner), Vec::from_iter(list.iter().map(name)));
-        let dead = Vec::from_iter(list.iter().filter(|&&entry| !graph.is_live(entry)).map(name));
-        let marked =
-            |entry: &Peer<I>| name(entry) + if graph.is_live(*entry) { "" } else { " (dead)" };
-        finding
-            .lines
-            .push(format!("{id} -> [{}]", Vec::from_iter(list.iter().map(marked)).join(", ")));
-        finding.nodes.push(json!({"id": id, "successors": successors, "dead": dead}));
+        let absent = |is_running: bool| {
+            let is_so =
+                |it: &&Peer<I>| !graph.is_live(**it) && ring.is_running(it.address()) == is_running;
+            list.iter().filter(is_so).map(name).collect()
+        };
+        let shown = ShownNode { id, successors, dead: absent(false), joining: absent(true) };
+        finding.nodes.push(serde_json::json!(shown));
     }
     finding
 }

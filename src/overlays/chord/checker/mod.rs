@@ -131,7 +131,7 @@ impl<I: Id, P: OnChord<Id = I>> Checker<P> for RingChecker<I> {
         nodes: &[Address],
         lasting: Time,
     ) {
-        let timeout = context.world.protocol.chord_rules().routing.timeout;
+        let timeout = *context.world.protocol.chord_rules().routing.timeout;
         if lasting > timeout && !nodes.is_empty() {
             let what = format!("a node was suspended for over the {timeout} timeout");
             self.monitor(context, |monitor, ring| monitor.break_assumption(ring, what));

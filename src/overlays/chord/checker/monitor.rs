@@ -93,7 +93,7 @@ impl<I: Id> Monitor<I> {
                 let (node, suspect) = (ring.name_of(node), ring.name_of(suspect));
                 let mut what = format!("{node} took {suspect}, which lives, for dead");
                 if self.loses_messages {
-                    what += " (under `network.loss` without `routing.retries`, one lost message is enough for that)";
+                    what += " (under `network.loss` with `routing.retries: 0`, one lost message is enough for that)";
                 }
                 return self.break_assumption(ring, what);
             }

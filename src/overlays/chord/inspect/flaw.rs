@@ -17,8 +17,9 @@ pub(crate) struct Flaw {
     pub index: Option<usize>,
     pub is: Option<String>,
     pub should_be: String,
+    /// Why the node that it names is no member, if it is none.
     #[serde(skip)]
-    pub is_dead: bool,
+    pub absence: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -37,7 +38,8 @@ pub(crate) fn flaws_of(world: &dyn ChordWorld, r: usize) -> Vec<Flaw> {
     for (place, &id) in ids.iter().enumerate() {
         let Some(table) = world.table(id) else { continue };
         let mut judge = |kind, index, is: Option<PlainId>, truth| {
-            let is_dead = is.is_some_and(|id| world.member(id).is_none());
+            let absent = is.filter(|&id| world.member(id).is_none());
+            let absence = absent.map(|id| world.running(id).map_or("dead", |_| "still joining"));
             let (node, should_be) = (space.format_id(id), space.format_id(truth));
             let spelt = is.map(|id| space.format_id(id));
             flaws.extend((is != Some(truth)).then_some(Flaw {
@@ -46,7 +48,7 @@ pub(crate) fn flaws_of(world: &dyn ChordWorld, r: usize) -> Vec<Flaw> {
                 index,
                 is: spelt,
                 should_be,
-                is_dead,
+                absence,
             }));
         };
         for index in 0..r.max(table.successors.len()) {
@@ -79,8 +81,8 @@ impl Display for Flaw {
             (Kind::Predecessor, _) => "the predecessor".to_owned(),
             (Kind::Fingers, index) => format!("finger {index}"),
         };
-        let (is, dead) =
-            (self.is.as_deref().unwrap_or("missing"), if self.is_dead { " (dead)" } else { "" });
-        write!(f, "node {}, {pointer} is {is}{dead} and should be {}", self.node, self.should_be)
+        let is = self.is.as_deref().unwrap_or("missing");
+        let absence = self.absence.map(|why| format!(" ({why})")).unwrap_or_default();
+        write!(f, "node {}, {pointer} is {is}{absence} and should be {}", self.node, self.should_be)
     }
 }

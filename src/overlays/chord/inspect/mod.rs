@@ -4,12 +4,14 @@ mod dump;
 mod flaw;
 mod probe;
 pub(crate) mod recorder;
+mod shown_node;
 mod snapshot;
 mod story;
 
 pub(crate) use dump::Dump;
 pub(crate) use flaw::{Flaw, Kind, flaws_of};
 pub(crate) use probe::{Probe, TableView};
+pub(crate) use shown_node::ShownNode;
 pub(crate) use snapshot::{Fault, Pointer, Snapshot, Standing};
 pub(crate) use story::{Change, Entry, Pointers, Story};
 

@@ -1,8 +1,9 @@
 //! A ring, held still so that its tables can be read and single lookups traced.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::{ChordWorld, Snapshot};
+use super::{ChordWorld, Dump, Snapshot};
 use crate::error::Result;
 use crate::id::{Id, PlainId, Space};
 use crate::overlays::chord::node::Node;
@@ -10,7 +11,11 @@ use crate::overlays::chord::ring::RingView;
 use crate::protocol::Peer;
 use crate::sim::{self, Trace};
 
-pub(crate) struct Probe(Box<dyn ChordWorld>);
+pub(crate) struct Probe {
+    world: Box<dyn ChordWorld>,
+    /// The dump that the ring was made from, if it stands as that says.
+    pub dump: Option<Arc<Dump>>,
+}
 
 /// What one node knows.
 pub(crate) struct TableView {
@@ -25,39 +30,46 @@ pub(crate) struct TableView {
 
 impl Probe {
     pub fn new(world: Box<dyn ChordWorld>) -> Self {
-        Self(world)
+        Self { world, dump: None }
     }
 
     pub fn space(&self) -> Space {
-        self.0.space()
+        self.world.space()
     }
 
     /// In ring order, the unreachable ones included.
     pub fn members(&self) -> impl Iterator<Item = PlainId> {
-        self.0.member_ids()
+        self.world.member_ids()
     }
 
     pub fn predecessor(&self, key: PlainId) -> PlainId {
-        self.0.predecessor_of(key)
+        self.world.predecessor_of(key)
     }
 
     /// `None` unless a node is running at `id`.
     pub fn table(&self, id: PlainId) -> Option<TableView> {
-        self.space().contains(id).then(|| self.0.table(id))?
+        let mut table = self.space().contains(id).then(|| self.world.table(id))??;
+        self.dump.iter().for_each(|dump| dump.restate_table(id, &mut table));
+        Some(table)
     }
 
     /// `None` unless a node is running at `id`.
     pub fn snapshot(&self, id: PlainId) -> Option<Snapshot> {
-        self.0.snapshot(id)
+        Some(self.restated(id, self.world.snapshot(id)?))
     }
 
     pub fn snapshots(&self) -> BTreeMap<PlainId, Snapshot> {
-        self.0.snapshots().into_iter().collect()
+        self.world.snapshots().into_iter().map(|(id, it)| (id, self.restated(id, it))).collect()
+    }
+
+    fn restated(&self, id: PlainId, mut snapshot: Snapshot) -> Snapshot {
+        self.dump.iter().for_each(|dump| dump.restate(&*self.world, id, &mut snapshot));
+        snapshot
     }
 
     /// Runs one lookup to its end, through the same event loop as any other.
     pub fn lookup(&mut self, from: PlainId, key: PlainId) -> Result<Trace> {
-        sim::trace_lookup(&mut *self.0, from, key)
+        sim::trace_lookup(&mut *self.world, from, key)
     }
 }
 

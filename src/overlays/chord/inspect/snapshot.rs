@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::id::{Id, PlainId};
+use crate::id::{Id, PlainId, Space};
 use crate::overlays::chord::node::Node;
 use crate::overlays::chord::ring::RingView;
 use crate::protocol::{Address, Peer};
@@ -45,7 +45,7 @@ pub(crate) struct FingerRow {
 
 #[derive(Clone, PartialEq, Serialize)]
 pub(crate) struct Pointer {
-    /// `None` where it names no node.
+    /// `None` where it names no node. With no fault either, a dump does not give it.
     pub to: Option<String>,
     #[serde(flatten)]
     pub fault: Option<Fault>,
@@ -72,6 +72,23 @@ impl Snapshot {
     pub fn pointer_count(&self) -> usize {
         self.successors.len() + usize::from(self.predecessor.is_some()) + self.fingers.len()
     }
+}
+
+/// From each slot's start and finger.
+pub(super) fn finger_rows(
+    space: Space,
+    slots: impl Iterator<Item = (PlainId, Pointer)>,
+) -> Vec<FingerRow> {
+    let (mut rows, is_wide) = (Vec::<FingerRow>::new(), space.bits() > MOST_BITS_WITH_A_ROW_EACH);
+    for (slot, (start, pointer)) in (0..).zip(slots) {
+        match rows.last_mut().filter(|row| is_wide && row.pointer == pointer) {
+            Some(row) => row.slots[1] = slot,
+            None => {
+                rows.push(FingerRow { slots: [slot; 2], start: space.format_id(start), pointer })
+            }
+        }
+    }
+    rows
 }
 
 impl<I: Id> RingView<'_, I> {
@@ -123,20 +140,14 @@ impl<I: Id> RingView<'_, I> {
     }
 
     fn finger_rows(&self, node: &Node<I>) -> Vec<FingerRow> {
-        let start = |slot| node.peer().id().plus(self.rules.slots.start(slot));
-        let slot = |slot| (slot, self.finger_of(node, slot), self.true_finger(node.peer(), slot));
-        let slots: Vec<_> = (0..self.rules.slots.count()).map(slot).collect();
-        let is_wide = self.space.bits() > MOST_BITS_WITH_A_ROW_EACH;
-        let alike = slots.chunk_by(|a, b| is_wide && (a.1, a.2) == (b.1, b.2));
-        let rows = alike.map(|alike| {
-            let (first, finger, truth) = alike[0];
-            FingerRow {
-                slots: [first, alike[alike.len() - 1].0],
-                start: self.space.format_placed(start(first)),
-                pointer: self.pointer(finger, Some(truth)),
-            }
-        });
-        rows.collect()
+        let finger = |slot| {
+            let start = self.space.plain(node.peer().id().plus(self.rules.slots.start(slot)));
+            (
+                start,
+                self.pointer(self.finger_of(node, slot), Some(self.true_finger(node.peer(), slot))),
+            )
+        };
+        finger_rows(self.space, (0..self.rules.slots.count()).map(finger))
     }
 
     /// `truth` is the node that it should name, where only one will do.

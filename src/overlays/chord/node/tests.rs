@@ -108,7 +108,7 @@ impl Transcript {
     }
 
     fn new(protocol: Protocol, table: Table<u64>, predecessor: Option<Peer<u64>>) -> Self {
-        let ring = Ring { bits: Count(6), successors: Count(2), ..Ring::default() };
+        let ring = Ring { bits: Count(6), successors: Count(2).into(), ..Ring::default() };
         let maintenance = Some(Maintenance { protocol, ..Maintenance::default() }.rules(&ring));
         let node = Node::new(table, Some(maintenance::State::new(predecessor, Vec::new())));
         Self {

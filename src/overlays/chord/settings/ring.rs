@@ -7,7 +7,7 @@ use crate::error::{Invalid, require};
 use crate::id::PlainId;
 use crate::overlays::chord::node::Slots;
 use crate::sim::start::{Ids, Layout};
-use crate::value::{Count, Entries, is_default};
+use crate::value::{Count, Entries, Fittable, is_default};
 
 const MAX_BASE: u64 = 256;
 const MAX_SUCCESSORS: u64 = 4096;
@@ -23,7 +23,8 @@ pub(crate) struct Ring {
     pub members: Option<Vec<PlainId>>,
     pub layout: Layout,
     pub virtual_nodes: Count,
-    pub successors: Count,
+    #[serde(skip_serializing_if = "Fittable::is_left_out")]
+    pub successors: Fittable<Count>,
     /// Fingers start at j x base^i.
     #[serde(skip_serializing_if = "is::<2>")]
     pub base: Count,
@@ -62,7 +63,7 @@ impl Default for Ring {
             members: None,
             layout: Layout::Random,
             virtual_nodes: Count(1),
-            successors: Count(1),
+            successors: Fittable::usually(Count(1)),
             base: Count(2),
             nearest_among: Count(1),
             start: Shape::Ideal,

@@ -17,6 +17,7 @@ use crate::overlays::{chord, custom};
 use crate::protocol::{
     self, Address, Cause, Context, Input, LookupEvent, Peer, Protocol, Size, Token, Wire,
 };
+use crate::sim::RoundTrips;
 use crate::sim::random::{Generator, RunSeed, Stream};
 
 const RANDOM_WORDS: Stream = Stream(90);
@@ -94,7 +95,8 @@ impl External {
             Session::begin(&Begin::new(space.bits(), list_length, setup.routing.timeout.micros()));
         let (lives, lookups, tickets_given) = Default::default();
         let run = Run { session, lives, lookups, tickets_given, rng: seed.generator(RANDOM_WORDS) };
-        let is_unreliable = setup.network.loss.0 > 0.0 || setup.late_replies().is_some();
+        let is_late = || RoundTrips::of(setup.network).late(*setup.routing.timeout) > 0.0;
+        let is_unreliable = setup.network.loss.0 > 0.0 || is_late();
         Self { rules: setup.rules(), space, list_length, is_unreliable, run: run.into() }
     }
 
@@ -196,7 +198,7 @@ impl Step<'_> {
 
     fn look_up(&mut self, key: Wide, ticket: Token) -> Outcome {
         self.run.tickets_given += 1;
-        let (number, wait) = (self.run.tickets_given, self.overlay.rules.routing.deadline);
+        let (number, wait) = (self.run.tickets_given, *self.overlay.rules.routing.deadline);
         let deadline = self.world.set_timer(wait, Timer::Deadline(number, ticket));
         self.run.lookups.insert(number, Lookup { ticket, deadline, visited: Vec::new(), key });
         self.follow(Chain { lookup: Some(number), length: 0 });

@@ -57,7 +57,7 @@ impl<'a, L: Layer, C: Context<Layered<L>>> LayerContext<'a, L, C> {
     /// Has Chord look `key` up. It ends in [`Event::Found`], or else `pending` fires as a timer.
     pub fn look_up(&mut self, key: L::Id, pending: L::Timer) {
         let token =
-            self.inner.world.set_timer(self.chord.rules.routing.deadline, Timer::Layer(pending));
+            self.inner.world.set_timer(*self.chord.rules.routing.deadline, Timer::Layer(pending));
         let mut step = chord::Step::new(self.node, &self.chord.rules, &mut self.inner);
         step.start_lookup(key, Purpose::Wrapper(token), None);
     }

@@ -18,7 +18,7 @@ impl Step<'_> {
 
     /// The same, starting at `via` if there is one.
     pub(super) fn find_storer_via(&mut self, via: Option<Peer>, key: Key, pending: PendingLookup) {
-        let token = self.set_timer(self.routing().deadline, Timer::Lookup(pending));
+        let token = self.set_timer(*self.routing().deadline, Timer::Lookup(pending));
         self.chord().start_lookup(key, Purpose::Wrapper(token), via);
     }
 

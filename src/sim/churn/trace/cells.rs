@@ -50,6 +50,22 @@ pub(super) fn event(word: &str) -> Option<Event> {
     EVENTS.into_iter().find(|(_, words)| is_among(words)).map(|(event, _)| event)
 }
 
+/// A state that is written as a truth value.
+pub(super) fn flag(cell: &str) -> Option<bool> {
+    let is_among = |words: [&str; 4]| words.iter().any(|known| known.eq_ignore_ascii_case(cell));
+    let values = [(true, ["true", "yes", "1", "1.0"]), (false, ["false", "no", "0", "0.0"])];
+    values.into_iter().find(|(_, words)| is_among(*words)).map(|(value, _)| value)
+}
+
+/// If a `heading` names a state, as `is_online` and `failed` do, whether that is up.
+pub(super) fn state_in(heading: &str) -> Option<bool> {
+    words(heading).iter().find_map(|word| match &**word {
+        "alive" | "reachable" | "available" => Some(true),
+        "dead" | "unreachable" | "unavailable" | "outage" => Some(false),
+        _ => event(word).map(Event::is_join),
+    })
+}
+
 /// A duration with its unit, a clock's `h:mm:ss`, or a date.
 pub(super) fn spelt_time(cell: &str) -> Option<Time> {
     let cell = cell.replace(',', ".");

@@ -2,7 +2,7 @@
 
 use super::Event;
 use super::cells::{self, TimeUnit, spelt_time};
-use super::header::{self, is_event, is_time};
+use super::header::{self, Events, is_time};
 use crate::delimited::{ColumnName, Row, Sheet};
 use crate::error::Result;
 use crate::time::Time;
@@ -14,6 +14,9 @@ pub(super) struct Columns<'a> {
     pub time: usize,
     pub node: usize,
     event: usize,
+    events: Events,
+    /// The state that a true flag stands for. Under a heading such as `down`, that is not up.
+    is_true_up: bool,
     /// The date, where the time is one of day.
     day: Option<usize>,
     /// What a bare 1 among the times stands for.
@@ -26,10 +29,13 @@ pub(super) struct Columns<'a> {
 impl<'a> Columns<'a> {
     /// There are three `names` or none.
     pub fn find(sheet: &'a Sheet, names: &[ColumnName], unit: Option<&TimeUnit>) -> Result<Self> {
-        let (sample, mut header) = header::find(sheet);
+        let events = Events::of(sheet);
+        let (sample, mut header) = header::find(sheet, events);
         let [time, node, event] = match (names, &sample) {
             ([], None) => [0, 1, 2],
-            ([], Some(sample)) => header::columns(sample, header.as_ref().map(|it| &it.1))?,
+            ([], Some(sample)) => {
+                header::columns(sheet, events, sample, header.as_ref().map(|it| &it.1))?
+            }
             _ => {
                 let named = sheet.find_columns(names)?;
                 header = named.header.or(header);
@@ -58,21 +64,24 @@ impl<'a> Columns<'a> {
             format!("`{bracketed}` is no known unit, so the times of `{file}` are taken as seconds; {advice}")
         });
         let unit_us = unit.or(units.first()).map_or(1e6, TimeUnit::micros);
-        Ok(Self { time, node, event, day, unit_us, header, doubt })
+        let is_true_up = cells::state_in(heading(event)).unwrap_or(true);
+        Ok(Self { time, node, event, events, is_true_up, day, unit_us, header, doubt })
     }
 
     /// Those below any title and header, each with its position in the sheet.
     pub fn rows(&'a self, sheet: &'a Sheet) -> impl Iterator<Item = (usize, Row<'a>)> {
         // With no header, a first row that has gone wrong must not pass for a title.
         let is_data = |row: &Row<'_>| {
-            row.width() >= 2 && is_time(row, self.time) || is_event(row, self.event)
+            row.width() >= 2 && is_time(row, self.time) || self.events.is_at(row, self.event)
         };
         sheet.rows_under(self.header.as_ref(), is_data)
     }
 
     pub fn read<'r>(&self, row: &'r Row<'_>) -> Result<(Time, &'r str, Event)> {
         let (at, name, word) = (self.time_in(row)?, row.cell(self.node), row.cell(self.event));
-        match cells::event(word) {
+        let flag = cells::flag(word).filter(|_| self.events == Events::Flags);
+        let state = flag.map(|flag| if flag == self.is_true_up { Event::Up } else { Event::Down });
+        match state.or_else(|| cells::event(word)) {
             _ if name.is_empty() => Err(row.error("the node is missing")),
             _ if word.is_empty() => Err(row.error("the event is missing")),
             Some(event) => Ok((at, name, event)),

@@ -1,6 +1,6 @@
 //! Which of a trace's columns hold the time, the node and the event, where that is certain.
 
-use super::cells::{event, is_day, spelt_time, words};
+use super::cells::{event, flag, is_day, spelt_time, state_in, words};
 use crate::delimited::{Row, Sheet};
 use crate::error::Result;
 
@@ -10,6 +10,7 @@ const HEADINGS: [&[&str]; 3] = [
     &["node", "nodeid", "peer", "host", "machine", "name", "who", "ip", "address", "id"],
     &["event", "action", "state", "status", "type", "kind", "what"],
 ];
+const ROWS_SAMPLED: usize = 100;
 const ROLES: [&str; 3] = ["time", "node", "event"];
 const HELP: &str = "name the time, the node and the event by their headings or positions, as in \
                     `trace_columns: [\"ts\", \"host\", \"what\"]` or `trace_columns: [2, 3, 4]`";
@@ -18,21 +19,44 @@ pub(super) fn is_time(row: &Row<'_>, column: usize) -> bool {
     row.is_number(column) || spelt_time(row.cell(column)).is_some()
 }
 
-pub(super) fn is_event(row: &Row<'_>, column: usize) -> bool {
-    event(row.cell(column)).is_some()
+/// How a file writes its events.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Events {
+    Words,
+    /// Such as `True` and `False`, or 1 and 0.
+    Flags,
 }
 
-fn has(row: &Row<'_>, test: fn(&Row<'_>, usize) -> bool) -> bool {
-    (0..row.width()).any(|column| test(row, column))
+impl Events {
+    /// Any number may be a 1 or a 0, so those are states only in a file with no words for them.
+    pub fn of(sheet: &Sheet) -> Self {
+        let has = |events: Self| sheet.rows().take(ROWS_SAMPLED).any(|row| events.is_sound(&row));
+        if !has(Self::Words) && has(Self::Flags) { Self::Flags } else { Self::Words }
+    }
+
+    pub fn is_at(self, row: &Row<'_>, column: usize) -> bool {
+        match self {
+            Self::Words => event(row.cell(column)).is_some(),
+            Self::Flags => flag(row.cell(column)).is_some(),
+        }
+    }
+
+    fn is_in(self, row: &Row<'_>) -> bool {
+        (0..row.width()).any(|column| self.is_at(row, column))
+    }
+
+    fn is_sound(self, row: &Row<'_>) -> bool {
+        row.width() >= 3 && self.is_in(row) && (0..row.width()).any(|column| is_time(row, column))
+    }
 }
 
 /// The first row that has a time and an event, and the header above it with its position.
-pub(super) fn find(sheet: &Sheet) -> (Option<Row<'_>>, Option<(usize, Row<'_>)>) {
-    let is_sound = |row: &Row<'_>| row.width() >= 3 && has(row, is_time) && has(row, is_event);
+pub(super) fn find(sheet: &Sheet, events: Events) -> (Option<Row<'_>>, Option<(usize, Row<'_>)>) {
+    let is_sound = |row: &Row<'_>| events.is_sound(row);
     let sample = sheet.rows().find(is_sound);
     let above = sheet.rows().take_while(|row| !is_sound(row)).enumerate();
     let worded =
-        above.filter(|(_, row)| row.width() >= 3 && !is_time(row, 0) && !has(row, is_event));
+        above.filter(|(_, row)| row.width() >= 3 && !is_time(row, 0) && !events.is_in(row));
     // A title has another width than the table, unless it is padded.
     let fits = |row: &Row<'_>| {
         sample.iter().all(|it| (it.width()..=it.cells().len()).contains(&row.width()))
@@ -44,17 +68,26 @@ pub(super) fn find(sheet: &Sheet) -> (Option<Row<'_>>, Option<(usize, Row<'_>)>)
 }
 
 /// The columns of the time, the node and the event.
-pub(super) fn columns(sample: &Row<'_>, header: Option<&Row<'_>>) -> Result<[usize; 3]> {
+pub(super) fn columns(
+    sheet: &Sheet,
+    written: Events,
+    sample: &Row<'_>,
+    header: Option<&Row<'_>>,
+) -> Result<[usize; 3]> {
     let refusal = |what: String| {
         let shown = header.unwrap_or(sample);
         Err(shown.error(format!("{what} among {}", shown.headings())).help(HELP.to_owned()))
     };
     let mut headed = header.map(headed).unwrap_or_default();
-    let events: Vec<_> = (0..sample.width()).filter(|&it| is_event(sample, it)).collect();
+    let events: Vec<_> = (0..sample.width()).filter(|&it| written.is_at(sample, it)).collect();
     if header.is_some_and(|header| events.iter().all(|&column| column >= header.width())) {
         return refusal("the rows have an index or another column that is not".to_owned());
     } else if !headed[2].iter().any(|column| events.contains(column)) {
-        headed[2] = if events.contains(&2) { vec![2] } else { events };
+        headed[2] = match written {
+            Events::Words if events.contains(&2) => vec![2],
+            Events::Words => events,
+            Events::Flags => likeliest_flags(sheet, header, events, &headed.concat()),
+        };
     }
     if let Some(role) = headed.iter().position(|columns| columns.len() > 1) {
         return refusal(format!("several columns may be the {}", ROLES[role]));
@@ -83,6 +116,29 @@ pub(super) fn columns(sample: &Row<'_>, header: Option<&Row<'_>>) -> Result<[usi
     }
     let mut left = left.into_iter();
     Ok(known.map(|column| column.or_else(|| left.next()).unwrap_or(sample.width())))
+}
+
+/// Of the `columns` that start with a flag, and that no heading has `taken` for something else: those
+/// whose heading names a state, or else those that hold the most flags.
+fn likeliest_flags(
+    sheet: &Sheet,
+    header: Option<&Row<'_>>,
+    mut columns: Vec<usize>,
+    taken: &[usize],
+) -> Vec<usize> {
+    columns.retain(|column| !taken.contains(column));
+    let merit = |&column: &usize| {
+        let is_named = header.is_some_and(|header| state_in(header.cell(column)).is_some());
+        (is_named, sheet.rows().filter(|row| Events::Flags.is_at(row, column)).count())
+    };
+    let merits = Vec::from_iter(columns.iter().map(merit));
+    let best = merits.iter().max();
+    columns
+        .into_iter()
+        .zip(&merits)
+        .filter(|(_, merit)| Some(*merit) == best)
+        .map(|it| it.0)
+        .collect()
 }
 
 /// For each role, the columns that the surest of its headings names.

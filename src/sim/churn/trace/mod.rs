@@ -6,6 +6,7 @@
 mod cells;
 mod columns;
 mod header;
+mod states;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::{fmt, mem};
@@ -13,10 +14,11 @@ use std::{fmt, mem};
 use crate::delimited::{ColumnName, Sheet};
 use crate::error::{Error, Result};
 use crate::id::PlainId;
-use crate::sim::start::{DEFAULT_MACHINES, Failures, Ids};
+use crate::sim::start::{Failures, Ids};
 use crate::time::Time;
 pub(crate) use cells::TimeUnit;
 use columns::Columns;
+use states::Reading;
 
 /// Times past this, which is late in 1985, are dates. They count from the earliest.
 const EARLIEST_DATE: Time = Time::from_secs(500_000_000);
@@ -30,9 +32,9 @@ pub(crate) struct ChurnTrace {
     node_column: usize,
     /// The rows that were read.
     events: usize,
-    /// Those that said `up` of a node that was up, or `down` of one that was down.
-    repeats: usize,
-    doubt: Option<String>,
+    /// How its `up` and `down` were read, if it has any.
+    reading: Option<Reading>,
+    pub doubt: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -83,30 +85,17 @@ impl ChurnTrace {
             return Err(dated.refusal(sheet, columns.time, "is a date, and other times are not"));
         }
         let (events, node_column, doubt) = (entries.len(), columns.node, columns.doubt.clone());
-        let mut trace = Self { entries, ids, node_column, events, repeats: 0, doubt };
-        trace.keep_changes_of_state();
-        Ok(trace)
+        let reading = states::keep_changes(&mut entries, ids.len());
+        if entries.is_empty() {
+            return Err(Error::new(format!("no machine of `{}` is ever up", sheet.origin())));
+        }
+        Ok(Self { entries, ids, node_column, events, reading, doubt })
     }
 
     /// The same with each `sha1:NAME` put on a ring of so many `bits`, if there are any.
     pub fn on_ring(&self, bits: u64) -> Option<Self> {
         let ids = Vec::from_iter(self.ids.iter().map(|id| id.map(|id| id.on_ring(bits))));
         (ids != self.ids).then(|| Self { ids, ..self.clone() })
-    }
-
-    /// Drops each `up` and `down` that changes nothing. A node whose first row is `down` has been
-    /// there from the start.
-    fn keep_changes_of_state(&mut self) {
-        let (mut is_up, mut early) = (vec![None; self.ids.len()], Vec::new());
-        self.entries.retain(|entry| {
-            let was_up = is_up[entry.node].replace(entry.event.is_join());
-            if (was_up, entry.event) == (None, Event::Down) {
-                early.push(Entry { at: Time::ZERO, event: Event::Join, ..*entry });
-            }
-            !matches!((was_up, entry.event), (Some(true), Event::Up) | (Some(false), Event::Down))
-        });
-        self.repeats = self.events - self.entries.len();
-        self.entries.splice(..0, early);
     }
 
     /// Refuses the first row that cannot happen to this starting ring. With `others_join`, the trace
@@ -148,7 +137,9 @@ impl ChurnTrace {
                 (true, false) if is_starting && unnamed > 0 => unnamed -= 1,
                 (true, false) => running += 1,
                 (false, true) if running == 1 && !others_join => {
-                    return Err(refusal(entry, "cannot depart: that empties the ring"));
+                    let help = "a higher `ring.nodes` adds machines that stay throughout";
+                    return Err(refusal(entry, "cannot depart: that empties the ring")
+                        .help(help.to_owned()));
                 }
                 (false, true) => running = running.saturating_sub(1),
                 (false, false) if is_first => {
@@ -164,35 +155,20 @@ impl ChurnTrace {
         Ok(())
     }
 
-    /// Enough to show a wrong unit, or a ring of the wrong size.
-    pub fn fact(&self, file: &str, ids: &Ids<'_>) -> String {
+    /// Enough to show a wrong unit, a wrong reading, or a ring of the wrong size.
+    pub fn facts(&self, file: &str, ids: &Ids<'_>) -> Vec<String> {
         let (events, nodes, end) = (self.events, self.ids.len(), self.end().secs());
-        let mut fact = format!("{file}: events {events}, nodes {nodes}, the last at {end} s");
-        if ids.members.is_none() {
-            let machines = ids.machines();
-            let others = machines.saturating_sub(self.starting_nodes().count());
-            fact +=
-                &format!("; {others} of the {machines} starting machines are not in it, and stay");
+        let mut size = format!("{file}: events {events}, nodes {nodes}, the last at {end} s");
+        let (machines, starting) = (ids.machines(), self.starting_nodes().count());
+        if ids.members.is_none() && machines > starting {
+            size += &format!(
+                "; {} of the {machines} starting machines are not in it, and stay",
+                machines - starting
+            );
         }
-        fact
-    }
-
-    pub fn doubts(&self, file: &str, ids: &Ids<'_>) -> Vec<String> {
-        let (repeats, starting, machines) =
-            (self.repeats, self.starting_nodes().count(), ids.machines());
-        let repeated = (repeats > 0).then(|| {
-            format!("`{file}` has a repeated `up` or `down` in {repeats} of its rows, which are passed over")
-        });
-        let is_default = ids.members.is_none() && machines == DEFAULT_MACHINES as usize;
-        let padded = (is_default && starting < machines).then(|| {
-            format!(
-                "`{file}` starts with {starting} nodes and `ring.nodes` is {machines}, so {} more are \
-                 added and never leave; set `ring.nodes: {}` to have only the trace's",
-                machines - starting,
-                starting.max(1)
-            )
-        });
-        self.doubt.clone().into_iter().chain(repeated).chain(padded).collect()
+        let reading =
+            self.reading.map(|reading| format!("{file}: read as {}", reading.description()));
+        [size].into_iter().chain(reading).collect()
     }
 
     pub(crate) fn end(&self) -> Time {
@@ -206,6 +182,11 @@ impl ChurnTrace {
             Some(*level)
         });
         levels.fold(0, isize::max) as usize
+    }
+
+    /// The most machines that it adds to its starting ones.
+    pub fn growth(&self) -> usize {
+        self.peak().saturating_sub(self.starting_nodes().count())
     }
 
     pub fn named_ids(&self) -> impl Iterator<Item = PlainId> {

@@ -21,7 +21,7 @@ pub(crate) struct Matrix {
     median: f32,
     flaws: Flaws,
     /// Whether the file's form says that its delays are one-way.
-    is_one_way: bool,
+    pub is_one_way: bool,
 }
 
 /// What a file holds, row by row, with its gaps.
@@ -49,10 +49,11 @@ struct Flaws {
 impl Matrix {
     /// Reads a grid, or a list of pairs. With any `columns`, there are three, and it is a list.
     pub fn read(sheet: &Sheet, columns: &[ColumnName]) -> Result<Self> {
+        let sheet = &if columns.is_empty() { sheet.without_index() } else { sheet.clone() };
         let form = pairs::Form::of(sheet).filter(|_| columns.is_empty());
         let Cells { hosts, delays: cells, repeated, one_sided } = match form {
             Some(form) => form.read(sheet)?,
-            None if columns.is_empty() => grid::read(sheet)?,
+            None if columns.is_empty() => grid::read(&sheet.without_total_column())?,
             None => pairs::read_named(sheet, columns)?,
         };
         let flaws =
@@ -96,7 +97,7 @@ impl Matrix {
         [flaws].into_iter().chain((repeated_pairs > 0).then_some(repeats)).collect()
     }
 
-    pub fn doubts(&self, file: &str, round_trip: bool) -> Vec<String> {
+    pub fn doubts(&self, file: &str) -> Vec<String> {
         let (unmeasured, all) = (self.flaws.unmeasured_pairs, self.pairs());
         let gaps = (unmeasured > 0).then(|| {
             format!("`{file}` has no delay for {unmeasured} of {all} pairs; they take the median")
@@ -108,12 +109,7 @@ impl Matrix {
                 "`{file}` has only a row or only a column for `{labels}`; each is a host of its own"
             )
         });
-        let halved = (self.is_one_way && round_trip).then(|| {
-            format!(
-                "`{file}` is in p2psim's form, whose delays are one-way; set `round_trip: false`"
-            )
-        });
-        gaps.into_iter().chain(unmatched).chain(halved).collect()
+        gaps.into_iter().chain(unmatched).collect()
     }
 
     fn pairs(&self) -> usize {

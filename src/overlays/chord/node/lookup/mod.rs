@@ -10,11 +10,11 @@ mod rule;
 mod settings;
 
 pub(crate) use rule::{Ruling, find_successor};
-pub(crate) use settings::{Routing, Style};
+pub(crate) use settings::{OnTimeout, Routing, Style};
 
 use rustc_hash::FxHashMap;
 
-use super::maintenance::Refresh;
+use super::maintenance::{Refresh, Remedy};
 use super::{Chord, Report, Step};
 use crate::id::Id;
 use crate::protocol::{Address, Cause, Context, Decision, LookupEvent, Peer, Size, Token};
@@ -66,7 +66,7 @@ pub(crate) enum Purpose {
         confirms: bool,
     },
     /// A member wants to know whether the ring leads to it.
-    SelfSearch,
+    SelfSearch(Remedy),
     /// An overlay that wraps Chord wants the last node's decision, which [`Report::Found`] brings.
     Wrapper(Token),
 }
@@ -128,14 +128,17 @@ impl<I: Id> Lookup<I> {
 impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     /// A node that cannot trust its own table, or knows better, starts the lookup `via` another.
     pub fn start_lookup(&mut self, key: I, purpose: Purpose, via: Option<Peer<I>>) {
-        self.attempt(Lookup { key, purpose, expires: self.now + self.rules.routing.deadline }, via);
+        self.attempt(
+            Lookup { key, purpose, expires: self.now + *self.rules.routing.deadline },
+            via,
+        );
     }
 
     pub(super) fn look_up_for_user(&mut self, key: I, ticket: Token) {
         if self.rules.routing.restart_after.is_some() {
             return self.start_lookup(key, Purpose::User(ticket), None);
         }
-        let expires = self.now + self.rules.routing.deadline;
+        let expires = self.now + *self.rules.routing.deadline;
         self.start(Lookup { key, purpose: Purpose::User(ticket), expires }, None);
     }
 
@@ -305,7 +308,7 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
             }
             Purpose::Finger(refresh) => self.on_finger_found(refresh, answer.ok()),
             Purpose::Join { .. } => self.on_join_lookup_ended(found.ok()),
-            Purpose::SelfSearch => self.on_self_searched(answer.ok()),
+            Purpose::SelfSearch(remedy) => self.on_self_searched(remedy, answer.ok()),
             Purpose::Wrapper(token) => self.report(Report::Found { token, found: found.ok() }),
         }
     }

@@ -39,15 +39,19 @@ pub(crate) fn find_successor<I: Id>(
         return if routing.reroutes() { Ruling::Offer } else { Ruling::Successor };
     }
     let at_a_glance = table.farthest_by_keys(to_key).filter(|_| silent.is_empty());
-    let next = at_a_glance.or_else(|| closest_preceding_node(table, routing, to_key, silent));
+    let among = |listed| closest_preceding_node(table, listed, to_key, silent);
+    // A lookup that has no live finger left falls back on the whole list.
+    let next = at_a_glance
+        .or_else(|| among(if *routing.via_successors { usize::MAX } else { 1 }))
+        .or_else(|| among(if routing.reroutes() { usize::MAX } else { 0 }));
     next.map_or(Ruling::Offer, Ruling::Forward)
 }
 
 /// Stoica et al. 2003, Figure 5: the known node that is farthest on, yet still before the key. As in
-/// Section IV-E.3, the successor list is searched besides the fingers.
+/// Section IV-E.3, the first `listed` successors are searched besides the fingers.
 fn closest_preceding_node<I: Id>(
     table: &Table<I>,
-    routing: &Routing,
+    listed: usize,
     to_key: I,
     silent: &[Address],
 ) -> Option<Entry> {
@@ -57,8 +61,7 @@ fn closest_preceding_node<I: Id>(
     let mut progress = best.map_or(I::ZERO, |finger| table.distance_to(table.peer_of(finger)));
 
     // Faulty maintenance can leave the list in any order, so it is scanned and not searched.
-    let offered = if routing.via_successors { usize::MAX } else { 1 };
-    for (entry, &successor) in table.successor_entries().zip(table.successors()).take(offered) {
+    for (entry, &successor) in table.successor_entries().zip(table.successors()).take(listed) {
         let distance = table.distance_to(successor);
         if progress < distance && distance < to_key && successor.is_real() && is_usable(&entry) {
             (best, progress) = (Some(entry), distance);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Invalid, require};
 use crate::protocol::Patience;
 use crate::time::Time;
-use crate::value::{Count, Positive, is_default};
+use crate::value::{Count, Fittable, Positive};
 
 const MAX_RETRIES: u64 = 100;
 const MAX_RESTARTS: u64 = 100_000;
@@ -15,14 +15,16 @@ const MAX_RESTARTS: u64 = 100_000;
 pub(crate) struct Routing {
     pub style: Style,
     /// For one request.
-    pub timeout: Time,
+    #[serde(skip_serializing_if = "Fittable::is_left_out")]
+    pub timeout: Fittable<Time>,
     /// Shortens the timeout to this many round trips to the request's target.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timeout_round_trips: Option<Positive>,
     /// How many more tries must go unanswered before anything final follows from silence.
-    #[serde(skip_serializing_if = "is_default")]
-    pub retries: Count,
-    pub on_timeout: OnTimeout,
+    #[serde(skip_serializing_if = "Fittable::is_left_out")]
+    pub retries: Fittable<Count>,
+    #[serde(skip_serializing_if = "Fittable::is_left_out")]
+    pub on_timeout: Fittable<OnTimeout>,
     /// When an origin that has no answer starts again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub restart_after: Option<Time>,
@@ -30,11 +32,13 @@ pub(crate) struct Routing {
     #[serde(skip_serializing_if = "Clone::clone")]
     pub confirm: bool,
     /// For a whole lookup.
-    pub deadline: Time,
+    #[serde(skip_serializing_if = "Fittable::is_left_out")]
+    pub deadline: Fittable<Time>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_hops: Option<Count>,
     /// Whether the whole successor list offers next hops, or only its first entry.
-    pub via_successors: bool,
+    #[serde(skip_serializing_if = "Fittable::is_left_out")]
+    pub via_successors: Fittable<bool>,
     /// Whether to prefer a next hop that is near in the network.
     pub proximity: bool,
 }
@@ -55,15 +59,15 @@ impl Default for Routing {
     fn default() -> Self {
         Self {
             style: Style::Iterative,
-            timeout: Time::from_millis(500),
+            timeout: Fittable::usually(Time::from_millis(500)),
             timeout_round_trips: None,
-            retries: Count(0),
-            on_timeout: OnTimeout::GiveUp,
+            retries: Fittable::usually(Count(0)),
+            on_timeout: Fittable::usually(OnTimeout::GiveUp),
             restart_after: None,
             confirm: true,
-            deadline: Time::from_secs(300),
+            deadline: Fittable::usually(Time::from_secs(300)),
             max_hops: None,
-            via_successors: true,
+            via_successors: Fittable::usually(true),
             proximity: false,
         }
     }
@@ -71,8 +75,12 @@ impl Default for Routing {
 
 impl Routing {
     pub fn validate(&self) -> Result<(), Invalid> {
-        require!(self.timeout > Time::ZERO, "routing.timeout", "the timeout must be above zero");
-        require!(self.deadline > Time::ZERO, "routing.deadline", "the deadline must be above zero");
+        require!(*self.timeout > Time::ZERO, "routing.timeout", "the timeout must be above zero");
+        require!(
+            *self.deadline > Time::ZERO,
+            "routing.deadline",
+            "the deadline must be above zero"
+        );
         require!(
             self.retries.0 <= MAX_RETRIES,
             "routing.retries",
@@ -86,10 +94,10 @@ impl Routing {
         );
         let Some(after) = self.restart_after else { return Ok(()) };
         require!(
-            after < self.deadline,
+            after < *self.deadline,
             "routing.restart_after",
             "no lookup would start again: it is over at the {} deadline",
-            self.deadline
+            *self.deadline
         );
         require!(
             after.micros().saturating_mul(MAX_RESTARTS) >= self.deadline.micros(),
@@ -115,12 +123,12 @@ impl Routing {
             // A timer that is due with the reply would fire first.
             Some(Time::rounded(trips * trip.micros() as f64).max(trip + Time::from_micros(1)))
         });
-        let wait = in_round_trips.map_or(self.timeout, |wait| wait.min(self.timeout));
+        let wait = in_round_trips.map_or(*self.timeout, |wait| wait.min(*self.timeout));
         Patience { wait, retries: self.retries(), limit: Time::LIMIT }
     }
 
     pub fn reroutes(&self) -> bool {
-        self.on_timeout == OnTimeout::Reroute
+        *self.on_timeout == OnTimeout::Reroute
     }
 
     /// Whether the legs of a recursive lookup are acknowledged.

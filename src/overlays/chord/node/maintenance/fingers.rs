@@ -18,6 +18,8 @@ pub(crate) struct Refresh {
 /// Which slot is looked up as soon as that is done.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Then {
+    /// None, and it is no part of a round: it replaces a finger that was silent.
+    Replaced,
     None,
     Next,
     NextMissing,
@@ -26,7 +28,12 @@ enum Then {
 impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     /// Stoica et al. 2003, Figure 6: look the start of the next finger up. The paper of 2001 takes
     /// a random one, in Figure 7.
+    ///
+    /// A round that outlasts the period is left to finish, or slow rounds would pile up without end.
     pub(super) fn fix_fingers(&mut self, random: u64) {
+        if self.state().is_fixing_fingers {
+            return;
+        }
         let slot = match self.maintenance_rules().fingers {
             FingerMode::OnePerRound => self.state().next_slot.into(),
             FingerMode::RandomOne => self.random_slot(random),
@@ -60,7 +67,7 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
 
     pub(super) fn on_finger_silent(&mut self, silent: Peer<I>) {
         self.node.table.remove_finger(silent.address());
-        self.refresh(self.rules.slots.at(self.node.table.distance_to(silent)), Then::None);
+        self.refresh(self.rules.slots.at(self.node.table.distance_to(silent)), Then::Replaced);
     }
 
     pub(super) fn end_refresh(&mut self, refresh: Refresh, answer: Option<Peer<I>>) {
@@ -80,10 +87,11 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
             None => u32::from(refresh.slot) + 1,
         };
         self.state().next_slot = (next % slots.count()) as u16;
+        self.state().is_fixing_fingers &= refresh.then == Then::Replaced;
         match refresh.then {
             Then::Next if next < slots.count() => self.refresh(next, Then::Next),
             Then::NextMissing => self.refresh_next_missing(next),
-            Then::None | Then::Next => {}
+            Then::Replaced | Then::None | Then::Next => {}
         }
     }
 
@@ -146,6 +154,7 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     }
 
     fn refresh(&mut self, slot: u32, then: Then) {
+        self.state().is_fixing_fingers |= then != Then::Replaced;
         let start = self.me().id().plus(self.rules.slots.start(slot));
         self.start_lookup(start, Purpose::Finger(Refresh { slot: slot as u16, then }), None);
     }

@@ -12,6 +12,7 @@ mod zave2017;
 
 pub(crate) use fingers::Refresh;
 pub(crate) use neighbors::Neighbors;
+pub(crate) use remedies::Remedy;
 pub(crate) use rules::{FingerMode, Protocol, Rules, Safeguard};
 pub(crate) use task::Task;
 pub(crate) use zave2017::{Query, Zave2017};
@@ -29,6 +30,7 @@ pub(crate) struct State<I> {
     pub(super) predecessor: Option<Peer<I>>,
     /// The finger slot whose turn is next.
     next_slot: u16,
+    is_fixing_fingers: bool,
     queries: zave2017::Queries,
     remedies: remedies::Memory<I>,
 }
@@ -143,7 +145,8 @@ use with_protocol;
 impl<I: Id> State<I> {
     pub fn new(predecessor: Option<Peer<I>>, remembered: Vec<Peer<I>>) -> Self {
         let remedies = remedies::Memory::new(remembered);
-        Self { predecessor, next_slot: 0, queries: Default::default(), remedies }
+        let (next_slot, is_fixing_fingers, queries) = Default::default();
+        Self { predecessor, next_slot, is_fixing_fingers, queries, remedies }
     }
 }
 

@@ -3,6 +3,8 @@
 //! A node has another look its own id up. In a sound ring the answer is the node itself. Any other
 //! answer becomes a second successor, which is stabilized beside the first until the two meet.
 
+use std::mem;
+
 use super::{Maintainer, Message, Neighbors, Timer, with_protocol};
 use crate::id::Id;
 use crate::overlays::chord::node::lookup::Purpose;
@@ -12,7 +14,15 @@ use crate::protocol::{Context, Peer};
 /// How many nodes a node remembers.
 const REMEMBERED: usize = 8;
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Remedy {
+    StrongStabilize,
+    Sample,
+}
+
 pub(super) struct Memory<I> {
+    /// For each remedy. A round is skipped while the last is under way.
+    is_searching: [bool; 2],
     second: Option<Peer<I>>,
     /// Oldest first: those that it was told of at its start, and then those that fell silent.
     remembered: Vec<Peer<I>>,
@@ -20,7 +30,7 @@ pub(super) struct Memory<I> {
 
 impl<I> Memory<I> {
     pub fn new(remembered: Vec<Peer<I>>) -> Self {
-        Self { second: None, remembered }
+        Self { is_searching: [false; 2], second: None, remembered }
     }
 }
 
@@ -28,14 +38,14 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     /// Strong stabilization, after Liben-Nowell, Balakrishnan and Karger 2002: in a loopy ring, a
     /// lookup from the successor ends on another lap.
     pub(super) fn strong_stabilize(&mut self) {
-        self.search_for_self(self.node.table.successor());
+        self.search_for_self(Remedy::StrongStabilize, self.node.table.successor());
     }
 
     /// In a split ring, a remembered node may be in the other part.
     pub(super) fn sample(&mut self, random: u64) {
         let remembered = &self.state().remedies.remembered;
         let chosen = random.checked_rem(remembered.len() as u64).map(|at| remembered[at as usize]);
-        self.search_for_self(chosen);
+        self.search_for_self(Remedy::Sample, chosen);
     }
 
     /// A silent node may only be cut off.
@@ -51,7 +61,8 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         }
     }
 
-    pub fn on_self_searched(&mut self, answer: Option<Peer<I>>) {
+    pub fn on_self_searched(&mut self, remedy: Remedy, answer: Option<Peer<I>>) {
+        self.state().remedies.is_searching[remedy as usize] = false;
         let me = self.me();
         let second = &mut self.state().remedies.second;
         if let Some(other) = answer.filter(|answer| answer.id() != me.id())
@@ -83,9 +94,11 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         self.state().remedies.second.take_if(|second| *second == silent);
     }
 
-    fn search_for_self(&mut self, via: Option<Peer<I>>) {
-        if let Some(via) = via.filter(|&via| via != self.me()) {
-            self.start_lookup(self.me().id(), Purpose::SelfSearch, Some(via));
+    fn search_for_self(&mut self, remedy: Remedy, via: Option<Peer<I>>) {
+        if let Some(via) = via.filter(|&via| via != self.me())
+            && !mem::replace(&mut self.state().remedies.is_searching[remedy as usize], true)
+        {
+            self.start_lookup(self.me().id(), Purpose::SelfSearch(remedy), Some(via));
         }
     }
 

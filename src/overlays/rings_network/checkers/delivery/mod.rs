@@ -237,7 +237,7 @@ impl Checker<RingsNetwork> for DeliveryChecker {
     fn check(&mut self, context: &mut CheckerContext<'_>) {
         let world = &*context.world;
         self.lose_routes(world, |(holder, since)| {
-            world.now() - since > world.protocol.chord.rules.routing.timeout
+            world.now() - since > *world.protocol.chord.rules.routing.timeout
                 && !world.is_suspended(holder)
         });
     }

@@ -38,7 +38,7 @@ pub(super) struct Judge {
 
 impl Judge {
     pub fn new(settings: &Inbox, rules: &Rules, setup: &Setup<'_>) -> Self {
-        let pass = settings.repair + setup.routing_in_force().timeout;
+        let pass = settings.repair + *setup.routing_in_force().timeout;
         Self {
             holds: Holds::new(rules.expiry - setup.rings.clock_skew),
             lists: Lists::new(rules.replicas, pass, setup.network.loss.0 == 0.0),

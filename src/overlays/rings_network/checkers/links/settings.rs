@@ -95,7 +95,7 @@ impl Links {
             "a ring with leaves cannot become ideal, which is what a search asks of it"
         );
         require!(
-            [Routing::default().timeout, self.liveness].contains(&setup.routing.timeout),
+            [*Routing::default().timeout, self.liveness].contains(&setup.routing.timeout),
             "routing.timeout",
             "with links, a request waits for `rings.links.liveness`: set that instead"
         );

@@ -35,7 +35,7 @@ impl Judge {
             repair,
             warmup: setup.warmup,
             is_lossy: setup.network.loss.0 > 0.0,
-            agreement: Agreement::new(repair, setup.routing_in_force().timeout),
+            agreement: Agreement::new(repair, *setup.routing_in_force().timeout),
             resurrection: Resurrection::new(),
             own_writes: OwnWrites::new(),
             counts: Counts::new(),

@@ -60,7 +60,7 @@ impl Step<'_> {
         let replicas = self.inbox_rules().replicas;
         let Some(member) = self.inbox().next_holders().take(replicas).nth(position) else { return };
         let timer = node::Timer::Inbox(Timer { position });
-        let token = self.set_timer(self.routing().timeout, timer);
+        let token = self.set_timer(*self.routing().timeout, timer);
         self.send_inbox(member.address(), Message::Fetch { recipient: self.me().id(), token });
     }
 

@@ -49,7 +49,7 @@ impl Step<'_> {
     ) {
         let (now, routing) = (self.now, self.routing());
         // Unless a timeout may send it another way, the lookup leaves this node in this step.
-        let expires = if routing.reroutes() { now + routing.deadline } else { now };
+        let expires = if routing.reroutes() { now + *routing.deadline } else { now };
         let lookup = lookup_of(from, &request);
         let paths = &mut self.links().return_paths;
         while paths.pop_front_if(|path| path.expires < now).is_some() {}

@@ -225,7 +225,7 @@ impl Step<'_> {
         self.abandon_offer(peer);
         let allowed = match stage {
             Stage::Creating => self.link_rules().gathering,
-            Stage::Sent => self.routing().timeout,
+            Stage::Sent => *self.routing().timeout,
             Stage::Dialling => self.link_rules().generation,
         };
         let timer = self.set_links_timer(allowed, Timer::Offer(peer));

@@ -28,7 +28,7 @@ impl Step<'_> {
     pub(super) fn ask_replica(&mut self, owner: Address, reading: Reading) {
         let topic = reading.replica.topic;
         let timer = node::Timer::Topics(Reading { asked: owner, ..reading });
-        let token = self.set_timer(self.routing().timeout, timer);
+        let token = self.set_timer(*self.routing().timeout, timer);
         self.send_topics(owner, Message::Fetch(token, topic));
     }
 

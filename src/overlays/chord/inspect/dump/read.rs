@@ -1,4 +1,4 @@
-//! The pointers of a real ring, in the form that `ring --json` prints, and what is wrong with them.
+//! Reading a dump, as people's own scripts write one.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -6,39 +6,19 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Flaw, Kind};
+use super::{Dump, Pointers};
 use crate::error::{Error, Result};
-use crate::id::{Id, MAX_BITS, PlainId, Space, Wide};
+use crate::id::{MAX_BITS, PlainId, Space};
 use crate::names::Names;
-use crate::overlays::chord::checker::ring_breaches;
-use crate::overlays::chord::node::Slots;
-use crate::protocol::{Address, Peer};
 use crate::text;
 
 const MAX_FILE_MIB: u64 = 512;
 
-pub(crate) struct Dump {
-    pub space: Space,
-    pub base: u64,
-    pub nodes: BTreeMap<PlainId, Pointers>,
-    pub names: Names,
-    /// How the ids were read, where that could be in doubt.
-    pub remark: Option<&'static str>,
-}
-
-/// A part that the dump leaves out is `None`.
-pub(crate) struct Pointers {
-    /// `None` for an unreachable member, whose pointers are not known.
-    pub successors: Option<Vec<Option<PlainId>>>,
-    pub predecessor: Option<Option<PlainId>>,
-    pub fingers: Option<Vec<Option<PlainId>>>,
-}
-
 /// Ids stay text for now, since a JSON reader would round the wide ones.
 #[derive(Deserialize)]
 struct Written<'a> {
-    bits: u32,
-    base: Option<u64>,
+    bits: &'a RawValue,
+    base: Option<&'a RawValue>,
     #[serde(borrow)]
     nodes: Vec<WrittenNode<'a>>,
 }
@@ -81,7 +61,9 @@ impl Dump {
     }
 
     fn of(written: &Written<'_>) -> Result<Self, String> {
-        let (bits, base) = (written.bits, written.base.unwrap_or(2));
+        let number =
+            |written: &RawValue| whole(written.get().trim_matches('"')).parse().unwrap_or(0);
+        let (bits, base) = (number(written.bits), written.base.map_or(2, number).into());
         if !(1..=MAX_BITS).contains(&bits) || !(2..=256).contains(&base) || written.nodes.is_empty()
         {
             return Err(format!(
@@ -111,57 +93,6 @@ impl Dump {
         }
         Ok(dump)
     }
-
-    /// Every pointer that is not the true one, among the nodes that are listed.
-    pub fn flaws(&self) -> Vec<Flaw> {
-        let (ids, slots, space) =
-            (Vec::from_iter(self.nodes.keys().copied()), self.slots(), self.space);
-        let owner = |key: PlainId| ids[ids.partition_point(|&id| id < key) % ids.len()];
-        let mut flaws = Vec::new();
-        for (place, (&id, Pointers { successors, predecessor, fingers })) in
-            self.nodes.iter().enumerate()
-        {
-            let mut judge = |kind, index, is: Option<PlainId>, truth| {
-                flaws.extend((is != Some(truth)).then(|| Flaw {
-                    node: space.format_id(id),
-                    kind,
-                    index,
-                    is: is.map(|id| space.format_id(id)),
-                    should_be: space.format_id(truth),
-                    is_dead: is.is_some_and(|id| !self.nodes.contains_key(&id)),
-                }));
-            };
-            for (index, &entry) in successors.iter().flatten().enumerate() {
-                judge(Kind::Successors, Some(index), entry, ids[(place + 1 + index) % ids.len()]);
-            }
-            if let Some(predecessor) = *predecessor {
-                judge(
-                    Kind::Predecessor,
-                    None,
-                    predecessor,
-                    ids[(place + ids.len() - 1) % ids.len()],
-                );
-            }
-            for (slot, &finger) in fingers.iter().flatten().enumerate() {
-                let start = space.plain(space.place::<Wide>(id).plus(slots.start(slot as u32)));
-                judge(Kind::Fingers, Some(slot), finger, owner(start));
-            }
-        }
-        flaws
-    }
-
-    /// Each of the ring's four invariants that is broken, with what that means.
-    pub fn breaches(&self) -> Vec<(&'static str, &'static str)> {
-        let peer = |&id: &PlainId| Peer::new(self.space.place::<Wide>(id), Address::first(0));
-        let list_of = |(id, node): (_, &Pointers)| {
-            Some((peer(id), Vec::from_iter(node.successors.as_ref()?.iter().flatten().map(peer))))
-        };
-        ring_breaches(&Vec::from_iter(self.nodes.iter().filter_map(list_of)))
-    }
-
-    fn slots(&self) -> Slots {
-        Slots::new(self.space, self.base, 1)
-    }
 }
 
 struct IdReader {
@@ -176,23 +107,24 @@ impl IdReader {
         let ids =
             |ids: &[&RawValue]| ids.iter().copied().map(id).collect::<Result<Vec<_>, String>>();
         if node.unreachable {
-            return Ok(Pointers { successors: None, predecessor: None, fingers: None });
+            return Ok(Pointers { is_unreachable: true, ..Pointers::default() });
         }
         let lone = node.successor.as_ref().map(std::slice::from_ref);
         let mut successors =
-            ids(node.successors.as_deref().or(lone).ok_or("`successors` is missing")?)?;
-        successors.resize(successors.len().max(1), None);
-        let fingers = node.fingers.as_deref().filter(|it| !it.is_empty()).map(ids).transpose()?;
-        if let Some(count) = fingers.as_ref().map(Vec::len).filter(|&count| count != slots) {
+            node.successors.as_deref().or(lone).map(ids).transpose()?.unwrap_or_default();
+        if node.successors.is_some() {
+            // An empty list says that there is no successor.
+            successors.resize(successors.len().max(1), None);
+        }
+        let fingers = ids(node.fingers.as_deref().unwrap_or_default())?;
+        if fingers.len() > slots {
             return Err(format!(
-                "it has {count} fingers, and this ring has {slots} slots; give null for one that is missing"
+                "it has {} fingers, and this ring has {slots} slots",
+                fingers.len()
             ));
         }
-        Ok(Pointers {
-            successors: Some(successors),
-            predecessor: node.predecessor.map(id).transpose()?,
-            fingers,
-        })
+        let predecessor = node.predecessor.map(id).transpose()?;
+        Ok(Pointers { is_unreachable: false, successors, predecessor, fingers })
     }
 
     /// `None` for a null.
@@ -202,12 +134,23 @@ impl IdReader {
             Ok(Some(text)) if self.is_hex && text.chars().all(|it| it.is_ascii_hexdigit()) => {
                 format!("0x{text}").parse()?
             }
-            Ok(Some(text)) => text.parse()?,
-            Err(_) => written.get().parse()?,
+            Ok(Some(text)) => whole(&text).parse()?,
+            Err(_) => whole(written.get()).parse()?,
         };
         let (placed, bits) = (id.on_ring(self.space.bits().into()), self.space.bits());
         let refusal = || format!("{id} is past the end of a ring of {bits} bits");
         self.space.contains(placed).then(|| Some((placed, id.name()))).ok_or_else(refusal)
+    }
+}
+
+/// `8` for `8.0`, as a data frame writes a column with gaps. Past 2^53 it has rounded the id, and
+/// that is left to be refused.
+fn whole(number: &str) -> &str {
+    let is_exact =
+        |digits: &str| digits.parse::<u64>().is_ok_and(|it| it < 1 << f64::MANTISSA_DIGITS);
+    match number.split_once('.') {
+        Some((digits, zeros)) if is_exact(digits) && zeros.bytes().all(|it| it == b'0') => digits,
+        _ => number,
     }
 }
 
