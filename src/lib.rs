@@ -18,31 +18,51 @@
 //! # Ok::<(), chordsim::Error>(())
 //! ```
 
-mod cache;
+mod base;
 mod cli;
-mod composed;
-mod delimited;
-mod error;
 mod experiment;
-mod id;
-mod names;
-mod notation;
-pub mod overlay;
+mod layers;
 mod overlays;
 mod protocol;
 mod report;
 mod scenario;
 mod sim;
-mod text;
-mod time;
-mod value;
+
+pub mod overlay {
+    //! Your own protocol, beside Chord and Kademlia.
+    //!
+    //! Implement [`Protocol`] for the type of its settings, and call [`main`]. Your program is then the
+    //! whole `chordsim` command, and a scenario's `overlay` can name your protocol. `examples/koorde.rs`
+    //! is a whole protocol, and `examples/location_cache.rs` adds one thing to Chord.
+    //!
+    //! [`Protocols`] holds several of them, and reads scenarios for [`Scenario::run`](crate::Scenario::run).
+
+    use std::process::ExitCode;
+
+    pub use crate::base::id::Id;
+    pub use crate::overlays::custom::{Context, Input, Period, Protocol, Start, Ticket};
+    pub use crate::protocol::{Peer, Token};
+    pub use crate::scenario::Protocols;
+
+    /// Runs the `chordsim` command, with `P` as one more choice of `overlay`.
+    pub fn main<P: Protocol>() -> ExitCode {
+        crate::cli::main_with(Protocols::default().with::<P>())
+    }
+
+    impl Protocols {
+        /// Runs the `chordsim` command, with these as choices of `overlay`.
+        pub fn main(self) -> ExitCode {
+            crate::cli::main_with(Ok(self))
+        }
+    }
+}
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
+pub use base::error::Error;
 /// For the binary alone.
 #[doc(hidden)]
 pub use cli::main as run_command_line;
-pub use error::Error;
 pub use experiment::{Point, Results};
 /// For the benchmarks alone.
 #[doc(hidden)]

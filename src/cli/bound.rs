@@ -6,11 +6,11 @@ use clap::{Args, value_parser};
 
 use super::progress::Progress;
 use super::{Status, terminal};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::id::{MAX_BITS, Space};
+use crate::base::value::Fraction;
 use crate::experiment::{bound, capacity};
-use crate::id::{MAX_BITS, Space};
 use crate::report;
-use crate::value::Fraction;
 
 /// Test that no lookup on a ring of m bits takes m hops, and that every hop halves the distance
 #[derive(Args)]

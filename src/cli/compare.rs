@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::shelf::{self, Found};
 use super::{Status, failure, terminal};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::experiment::Saved;
 use crate::experiment::compare::{Comparison, Side};
 use crate::report::{RESULT, comparison};
@@ -35,7 +35,7 @@ impl Compare {
                 [old, new] = [old, new].map(|side| side.into_iter().map(renamed).collect());
             }
         }
-        let comparison = Comparison::new(&old, &new);
+        let comparison = Comparison::new(&old, &new, &super::protocols().catalog);
         terminal::print(match self.json {
             true => format!("{}\n", comparison::json(&comparison)),
             false => comparison::text(&comparison),

@@ -6,13 +6,12 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::progress::Progress;
-use super::select::Ring;
+use super::select::{Ring, require_chord};
 use super::{Status, folder, program, terminal};
-use crate::error::{Error, Result};
-use crate::experiment::probe;
-use crate::overlays;
-use crate::overlays::Setup;
+use crate::base::error::{Error, Result};
+use crate::experiment::{probe, record};
 use crate::overlays::chord::inspect::recorder::Limit;
+use crate::overlays::chord::settings;
 use crate::report::{explorer, page};
 use crate::scenario::Plan;
 
@@ -37,9 +36,8 @@ pub(super) struct Explore {
 impl Explore {
     pub fn execute(self) -> Result<Status> {
         let plan = self.ring.plan_after(|scenario| self.program.apply(scenario))?;
-        let setup = plan.first_setup();
-        setup.require_chord("explore", true)?;
-        check_size(&setup)?;
+        require_chord(&plan, "explore", |it| it.abilities().can_be_explored)?;
+        check_size(&plan.points[0].settings.ring)?;
         make_way(&self.out)?;
         terminal::warn_about(&plan);
         let watched = self.program.watch(&plan, self.out.parent().unwrap_or(&self.out));
@@ -51,8 +49,7 @@ impl Explore {
 }
 
 fn page_of(plan: &Plan) -> Result<String> {
-    let (setup, mut probe) = (plan.first_setup(), probe(plan, None)?);
-    let recording = setup.engine().is_living().then(|| overlays::record(&setup));
+    let (mut probe, recording) = (probe(plan, None)?, record(&plan.points[0].settings));
     if let Some(notice) = recording.as_ref().and_then(explorer::early_end) {
         terminal::warn(&notice);
     }
@@ -60,8 +57,8 @@ fn page_of(plan: &Plan) -> Result<String> {
     explorer::page(plan, &mut probe, recording.as_ref(), &|share| bar.advance(share))
 }
 
-fn check_size(setup: &Setup<'_>) -> Result<()> {
-    let (nodes, successors) = (setup.ids().size(), setup.ring.list_length());
+fn check_size(ring: &settings::Ring) -> Result<()> {
+    let (nodes, successors) = (ring.ids().size(), ring.list_length());
     let (limit, found, field) = if nodes > Limit::Nodes.most() {
         (format!("{} nodes", Limit::Nodes.most()), nodes, "ring.nodes=32")
     } else if successors > MOST_SUCCESSORS {

@@ -12,12 +12,11 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use super::{folder, terminal};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::experiment::{Archive, Shard};
 use crate::report::number::counted;
 use crate::scenario::Plan;
 use crate::sim::Outputs;
-use crate::sim::measure::Metric;
 
 /// The checksum of a program that has a user's protocol in it.
 static PROGRAM: OnceLock<String> = OnceLock::new();
@@ -98,7 +97,8 @@ impl Contents {
         file.seek(SeekFrom::Start(*self.offsets.get(&run)?)).ok()?;
         let ((found, outputs), _) =
             next_line::<(usize, Outputs)>(&mut BufReader::new(file)).ok()??;
-        let is_whole = outputs.metrics.names().all(|name| Metric::named(name).is_some());
+        let is_whole =
+            outputs.metrics.names().all(|name| super::protocols().catalog.metric(name).is_some());
         (found == run && is_whole).then_some(outputs)
     }
 }

@@ -2,11 +2,11 @@
 
 use clap::Args;
 
-use super::select::{Moment, Ring};
+use super::select::{Moment, Ring, require_chord};
 use super::{Status, terminal};
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::base::id::PlainId;
 use crate::experiment::{self, probe};
-use crate::id::PlainId;
 use crate::report::explain::Explanation;
 use crate::report::lookup;
 
@@ -34,12 +34,13 @@ pub(super) struct Lookup {
 impl Lookup {
     pub fn execute(self) -> Result<Status> {
         let plan = self.ring.plan()?;
-        let (setup, at) = (plan.first_setup(), self.moment.of(&plan));
+        let at = self.moment.of(&plan);
         let (trace, explanation) = if self.explain {
-            setup.require_chord("--explain", true)?;
+            require_chord(&plan, "--explain", |it| it.abilities().explains_hops)?;
             let mut probe = probe(&plan, at)?;
             let trace = probe.lookup(self.from, self.key)?;
-            let explanation = Explanation::of(&trace, &probe, &setup.routing);
+            let explanation =
+                Explanation::of(&trace, &probe, &plan.points[0].settings.chord_in_force().routing);
             (trace, Some(explanation))
         } else {
             (experiment::trace(&plan, at, self.from, self.key)?, None)
@@ -50,7 +51,7 @@ impl Lookup {
             false => lookup::text(
                 &trace,
                 explanation.as_ref(),
-                setup.do_hops_reach_the_owner(),
+                plan.first().overlay.abilities().counts_the_owner,
                 &plan.names,
                 self.key.name(),
             ),

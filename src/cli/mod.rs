@@ -26,11 +26,13 @@ mod tune;
 mod verify;
 
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
 use annotate_snippets::Renderer;
 use clap::{Parser, Subcommand};
 
-use crate::error::Result;
+use crate::base::error::Result;
+use crate::scenario::Protocols;
 
 /// A deterministic simulator of the Chord distributed hash table
 ///
@@ -77,6 +79,8 @@ enum Status {
     Failed = 1,
 }
 
+static PROTOCOLS: OnceLock<Protocols> = OnceLock::new();
+
 const BAD_INPUT: u8 = 2;
 
 /// Runs the `chordsim` command.
@@ -84,11 +88,18 @@ pub fn main() -> ExitCode {
     exit_code(Cli::parse().execute())
 }
 
-/// The same for a program that must first `add` a protocol of its own.
-pub(crate) fn main_after(add: fn() -> Result<()>) -> ExitCode {
-    exit_code(
-        add().and_then(|()| journal::cover_this_program()).and_then(|()| Cli::parse().execute()),
-    )
+/// The same for a program that has `protocols` of its own.
+pub(crate) fn main_with(protocols: Result<Protocols>) -> ExitCode {
+    exit_code(protocols.and_then(|protocols| {
+        PROTOCOLS.get_or_init(|| protocols);
+        journal::cover_this_program()?;
+        Cli::parse().execute()
+    }))
+}
+
+/// Those that this command's scenarios may name.
+fn protocols() -> &'static Protocols {
+    PROTOCOLS.get_or_init(Protocols::default)
 }
 
 fn exit_code(status: Result<Status>) -> ExitCode {

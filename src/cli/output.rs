@@ -6,10 +6,10 @@ use clap::{Args, ValueHint};
 
 use super::folder::{Folder, Replacement};
 use super::{Status, shelf, terminal};
-use crate::error::{Invalid, Result};
+use crate::base::error::{Invalid, Result};
 use crate::experiment::Results;
 use crate::report::{self, json, summary};
-use crate::scenario::{self, Plan};
+use crate::scenario::Plan;
 
 #[derive(Args)]
 pub(super) struct Output {
@@ -61,5 +61,5 @@ impl Output {
 
 pub(super) fn metric(name: &str) -> Result<String, String> {
     let refusal = |invalid: Invalid| invalid.error.on_one_line();
-    scenario::validate_metric(name.trim(), "").map_err(refusal).map(|()| name.trim().to_owned())
+    Ok(super::protocols().catalog.require(name.trim(), "").map_err(refusal)?.name.clone())
 }

@@ -7,10 +7,9 @@ use clap::{Args, ValueHint};
 
 use super::folder::Folder;
 use super::{Status, select, shelf, terminal};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::experiment::{Results, Saved};
 use crate::report::{self, HISTOGRAMS, RESULT, TIMELINE};
-use crate::scenario::Scenario;
 
 /// Draw a stored result again, with other plots, and simulate nothing
 #[derive(Args)]
@@ -73,7 +72,7 @@ impl Plot {
 
     fn read(&self, path: &Path) -> Result<Results> {
         let saved = Saved::read(path)?;
-        let mut scenario = Scenario::embedded(path, &saved.name, &saved.scenario)?;
+        let mut scenario = super::protocols().embedded(path, &saved.name, &saved.scenario)?;
         for (field, value) in &self.set {
             if field.trim().split('.').next() != Some("plots") {
                 let error =

@@ -9,10 +9,10 @@ use std::time::Duration;
 use clap::Args;
 
 use super::{folder, terminal};
-use crate::error::{Error, Result};
-use crate::overlays::Program;
+use crate::base::error::{Error, Result};
+use crate::base::time::Time;
+use crate::overlays::program::Program;
 use crate::scenario::{Plan, Scenario};
-use crate::time::Time;
 
 const INPUTS: &str = "inputs.jsonl";
 /// How that file starts, by which a later command knows it for its own.
@@ -46,7 +46,7 @@ impl Choice {
         folder: &Path,
     ) -> impl FnOnce(Result<T>) -> Result<T> + use<T> {
         let (program, folder) = (self.program(), folder.to_owned());
-        program.inspect(|it| it.start_scenario(plan.first_setup().search.is_some()));
+        program.inspect(|it| it.start_scenario(plan.points[0].settings.search.is_some()));
         move |work: Result<T>| {
             let Some(program) = program else { return work };
             Program::stop_sharing();

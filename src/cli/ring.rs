@@ -2,9 +2,9 @@
 
 use clap::Args;
 
-use super::select::{Moment, Ring};
+use super::select::{Moment, Ring, require_chord};
 use super::{Status, terminal};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::experiment::probe;
 use crate::report::ring;
 
@@ -23,8 +23,9 @@ pub(super) struct Tables {
 impl Tables {
     pub fn execute(self) -> Result<Status> {
         let plan = self.ring.plan()?;
-        plan.first_setup().require_chord("ring", false)?;
-        let (probe, base) = (probe(&plan, self.moment.of(&plan))?, plan.first_setup().ring.base.0);
+        require_chord(&plan, "ring", |it| it.ring().is_some())?;
+        let (probe, base) =
+            (probe(&plan, self.moment.of(&plan))?, plan.points[0].settings.ring.base.0);
         match self.json {
             true => terminal::print_each(ring::json(&probe, &plan.names, base))?,
             false => terminal::print_each(ring::text(&probe, &plan.names))?,

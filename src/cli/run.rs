@@ -12,8 +12,9 @@ use super::output::Output;
 use super::progress::Progress;
 use super::select::Scenarios;
 use super::{Status, failure, program, shards, terminal};
-use crate::error::Result;
+use crate::base::error::Result;
 use crate::experiment::{Results, Runner, Shard, capacity};
+use crate::overlays::program::Program;
 use crate::report::number::counted;
 use crate::report::{TRACE, json};
 use crate::scenario::Plan;
@@ -44,7 +45,7 @@ pub(super) struct Run {
 impl Run {
     pub fn execute(self) -> Result<Status> {
         let plans = self.scenarios.plans_after(|scenario| self.program.apply(scenario))?;
-        plans.iter().try_for_each(Plan::require_distinct_programs)?;
+        plans.iter().try_for_each(Plan::require_distinct_tests)?;
         let jobs = plans.iter().map(|plan| capacity::jobs_for(plan, self.jobs));
         let jobs = jobs.collect::<Result<Vec<_>>>()?;
         let folders = plans.iter().map(|plan| self.folder_for(plan)).collect::<Result<Vec<_>>>()?;
@@ -89,7 +90,9 @@ impl Run {
         let bar = Progress::new(&plan.name, runs as usize);
         let watched = self.program.watch(&plan, folder.path());
         let runner = Runner { jobs, progress: &|runs| bar.advance(runs), tracer, archive };
-        let outcome = watched(runner.run(plan).and_then(Results::diagnosed));
+        let outcome = watched(
+            runner.run(plan).inspect(|_| Program::stop_sharing()).and_then(Results::diagnosed),
+        );
         let results = failure::record(&self.output.out, folder.path(), outcome)?;
         let work = format!("{} in {:.1?}", counted(runs, "run"), bar.finish());
         trace.map(|file| file.close()).transpose()?;

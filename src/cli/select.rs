@@ -7,13 +7,14 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::terminal;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::id::PlainId;
+use crate::base::time::Time;
 use crate::experiment::Saved;
-use crate::id::PlainId;
+use crate::overlays::Overlay;
 use crate::overlays::chord::inspect::Dump;
 use crate::report::number::counted;
 use crate::scenario::{Fitted, Plan, Scenario, bundled};
-use crate::time::Time;
 
 #[derive(Args)]
 pub(super) struct Scenarios {
@@ -99,11 +100,26 @@ impl Ring {
     fn given_in_full(&self) -> Result<Scenario> {
         let bits = self.bits.expect("clap requires a scenario or bits");
         let members = ron::to_string(&self.members).expect("ids are plain data");
-        Scenario::parse(&match self.members.is_empty() {
+        super::protocols().parse(&match self.members.is_empty() {
             true => format!("(ring: (bits: {bits}))"),
             false => format!("(ring: (bits: {bits}, members: {members}))"),
         })
     }
+}
+
+/// Refuses a `command` that shows Chord's tables or its rule, unless the plan's overlay `is_able`.
+pub(super) fn require_chord(
+    plan: &Plan,
+    command: &str,
+    is_able: fn(&dyn Overlay) -> bool,
+) -> Result<()> {
+    let overlay = plan.first().overlay;
+    let message = format!(
+        "`{command}` is for Chord alone, and this scenario's overlay is {}",
+        overlay.mention()
+    );
+    let help = "`lookup` and `run --trace` show the lookups of any overlay".to_owned();
+    if is_able(&*overlay) { Ok(()) } else { Err(Error::new(message).help(help)) }
 }
 
 fn from_dump(path: &Path) -> Result<(Scenario, Dump)> {
@@ -130,10 +146,10 @@ pub(super) struct Moment {
 
 impl Moment {
     pub fn of(&self, plan: &Plan) -> Option<Time> {
-        let setup = plan.first_setup();
+        let setup = plan.first().setup;
         if setup.search.is_some() {
             terminal::remark("this is the starting ring: a search has no one run to follow");
-        } else if self.at.is_none() && setup.engine().is_living() {
+        } else if self.at.is_none() && setup.is_living() {
             terminal::remark("this is the starting ring; `--at TIME` gives it as it stands later");
         }
         self.at
@@ -171,16 +187,16 @@ fn scenarios(word: &Path) -> Result<Vec<Scenario>> {
         if held.is_empty() { from_bundle(&name).map_err(|_| error()) } else { Ok(held) }
     } else if word.exists() && word.extension().is_some_and(|ending| ending == "json") {
         let Saved { name, scenario, .. } = Saved::read(word)?;
-        Ok(vec![Scenario::embedded(word, &name, &scenario)?])
+        Ok(vec![super::protocols().embedded(word, &name, &scenario)?])
     } else if word.exists() {
-        Ok(vec![Scenario::load(word)?])
+        Ok(vec![super::protocols().load(word)?])
     } else {
         from_bundle(&word.to_string_lossy())
     }
 }
 
 fn from_bundle(name: &str) -> Result<Vec<Scenario>> {
-    bundled::matching(name)?.iter().map(|found| Scenario::bundled(found.name)).collect()
+    bundled::matching(name)?.iter().map(|found| super::protocols().bundled(found.name)).collect()
 }
 
 /// The scenario that `word` names, where a group of several will not do.
@@ -202,5 +218,5 @@ fn in_folder(folder: &Path) -> Result<Vec<Scenario>> {
     files.sort();
     let canonical = folder.canonicalize().map_err(unreadable)?;
     let group = canonical.file_name().unwrap_or("root".as_ref()).to_string_lossy();
-    files.iter().map(|file| Ok(Scenario::load(file)?.in_group(&group))).collect()
+    files.iter().map(|file| Ok(super::protocols().load(file)?.in_group(&group))).collect()
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::journal::{Contents, Heading, build};
 use super::shelf;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::experiment::{Archive, Shard};
-use crate::scenario::{Plan, Scenario};
+use crate::scenario::Plan;
 use crate::sim::Outputs;
 
 const MOST_NAMED: usize = 20;
@@ -51,7 +51,7 @@ impl Shards {
         shards.check_they_agree()?;
         shards.check_each_is_there_once()?;
         let Contents { path, heading, .. } = &shards.0[0];
-        let plan = Scenario::embedded(path, &heading.name, &heading.scenario)?.plan()?;
+        let plan = super::protocols().embedded(path, &heading.name, &heading.scenario)?.plan()?;
         if let Some(input) = other_input(heading, &Heading::new(&plan, heading.shard)) {
             let copy = path.with_file_name(input);
             return Err(Error::io("use", &copy, "it has changed since the shards were run"));

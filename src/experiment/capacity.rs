@@ -7,7 +7,7 @@ use indicatif::DecimalBytes;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::pool::MOST_BATCHES;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
 use crate::scenario::{Plan, PlannedPoint};
 
 /// The program itself, with its threads and the making of its reports.
@@ -28,7 +28,7 @@ pub(crate) fn cores() -> usize {
 /// The peak bytes of a command that does `plan` with so many runs at a time.
 pub(crate) fn memory_for(plan: &Plan, jobs: usize) -> u64 {
     let of_point = |point: &PlannedPoint| {
-        let (setup, repeats) = (point.settings.setup().engine(), point.settings.repeats.0);
+        let (setup, repeats) = (point.settings.simulation().setup, point.settings.repeats.0);
         let lookups = setup.expected_lookups() as u64 + setup.lookups.list.len() as u64;
         let buckets = |lookups: u64| lookups.min(MOST_BUCKETS) * BYTES_PER_BUCKET;
         let timeline = u64::from(setup.is_living());

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::estimate::Noise;
 use super::saved::{Saved, SavedPoint};
 use super::statistics::student_quantile;
-use crate::overlays::catalog::{COLUMNS, Column};
+use crate::scenario::catalog::{Catalog, Column};
 use crate::sim::measure::{Kind, Statistic};
 
 pub(crate) const FALSE_ALARMS: f64 = 0.001;
@@ -42,7 +42,7 @@ pub(crate) enum Side {
 /// One metric at one point.
 pub(crate) struct Change<'a> {
     pub at: &'a Map<String, Value>,
-    pub column: &'static Column,
+    pub column: &'a Column,
     pub old: Option<f64>,
     pub new: Option<f64>,
     /// The fewer of the two sides'.
@@ -64,12 +64,17 @@ pub(crate) enum Finding {
 
 impl<'a> Comparison<'a> {
     /// Pairs the results that have the same name.
-    pub fn new(old: &'a BTreeMap<String, Saved>, new: &'a BTreeMap<String, Saved>) -> Self {
+    pub fn new(
+        old: &'a BTreeMap<String, Saved>,
+        new: &'a BTreeMap<String, Saved>,
+        catalog: &'a Catalog,
+    ) -> Self {
         let named = |all: &'a BTreeMap<String, Saved>| all.iter().map(|it| (it.0.as_str(), it));
         let (pairs, unpaired) = pair(named(old), named(new));
         let unpaired =
             unpaired.into_iter().map(|(side, (name, _))| (side, name.as_str())).collect();
-        let paired = |((name, old), (_, new)): ((&'a String, _), _)| Paired::new(name, old, new);
+        let paired =
+            |((name, old), (_, new)): ((&'a String, _), _)| Paired::new(name, old, new, catalog);
         let mut results: Vec<_> = pairs.into_iter().map(paired).collect();
 
         let changes = results.iter_mut().flat_map(|result| &mut result.changes);
@@ -131,11 +136,11 @@ impl<'a> Comparison<'a> {
 }
 
 impl<'a> Paired<'a> {
-    fn new(name: &'a str, old: &'a Saved, new: &'a Saved) -> Self {
+    fn new(name: &'a str, old: &'a Saved, new: &'a Saved, catalog: &'a Catalog) -> Self {
         let keyed = |result: &'a Saved| result.points.iter().map(|point| (key(point), point));
         let (pairs, unpaired) = pair(keyed(old), keyed(new));
         let changes = pairs.into_iter().flat_map(|(old, new)| {
-            COLUMNS.iter().filter_map(move |column| Change::between(old, new, column))
+            catalog.columns.iter().filter_map(move |column| Change::between(old, new, column))
         });
         let unpaired = unpaired.into_iter().map(|(side, point)| (side, &point.params)).collect();
         Self { name, changes: changes.collect(), unpaired }
@@ -170,11 +175,7 @@ fn pair<K: Ord, T: Copy>(
 
 impl<'a> Change<'a> {
     /// `None` if neither point has the metric, or if it is of a kind that has no interval.
-    fn between(
-        before: &'a SavedPoint,
-        after: &'a SavedPoint,
-        column: &'static Column,
-    ) -> Option<Self> {
+    fn between(before: &'a SavedPoint, after: &'a SavedPoint, column: &'a Column) -> Option<Self> {
         let is_compared = match column.statistic {
             Statistic::Value | Statistic::Mean => column.metric.kind != Kind::Count,
             _ => is_percentile(column) && before.noise.is_some() && after.noise.is_some(),

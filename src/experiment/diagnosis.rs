@@ -1,9 +1,8 @@
 //! Why a user's program failed a scenario: what was asked, what came back, and what is right.
 
-use super::{Results, Verdict};
-use crate::error::Result;
-use crate::overlays;
-use crate::overlays::catalog::Column;
+use super::{Results, Verdict, runs};
+use crate::base::error::Result;
+
 use crate::sim::{Outcome, Trace, Watcher};
 
 const MOST_LOOKUPS: usize = 3;
@@ -12,20 +11,23 @@ const MOST_POINTERS: usize = 5;
 impl Results {
     /// Makes the first run in which a program failed once more, and notes what went wrong in it.
     pub(crate) fn diagnosed(mut self) -> Result<Self> {
-        let is_programs = |point: usize| self.plan.points[point].settings.setup().is_program;
+        let is_under_test = |point: usize| {
+            self.plan.points[point].settings.build_overlay().abilities().is_under_test
+        };
         let failed = self.verdicts.iter().filter(|it| it.held == Some(false));
         let Some((point, verdict)) =
-            failed.filter_map(|it| Some((it.point?, it))).find(|it| is_programs(it.0))
+            failed.filter_map(|it| Some((it.point?, it))).find(|it| is_under_test(it.0))
         else {
             return Ok(self);
         };
         let (planned, runs) = (&self.plan.points[point], &self.points[point].runs);
-        let column = Column::named(&verdict.metric).expect("the name has been checked");
+        let column =
+            self.plan.catalog().column(&verdict.metric).expect("the name has been checked");
         let fails = |value| Verdict { value, ..verdict.clone() }.decide() == Some(false);
         let repeat = runs.iter().position(|run| fails(run.get(column))).unwrap_or(0);
 
         let mut lookups = Lookups::default();
-        let flaws = overlays::examine(&planned.settings.setup(), repeat as u64, &mut lookups)?;
+        let flaws = runs::examine(&planned.settings, repeat as u64, &mut lookups)?;
         let place = [
             planned.label(),
             if runs.len() > 1 { format!("repeat {repeat}") } else { String::new() },

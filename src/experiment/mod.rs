@@ -9,6 +9,7 @@ mod parallel;
 mod point;
 mod pool;
 mod runner;
+mod runs;
 mod saved;
 pub(crate) mod search;
 mod shard;
@@ -20,19 +21,20 @@ mod verdict;
 pub(crate) use point::History;
 pub use point::Point;
 pub(crate) use runner::{Archive, RunId, Runner};
+pub(crate) use runs::record;
 pub(crate) use saved::{
     RESULT_FORMAT, Saved, SavedOutcome, SavedSearch, SavedTuning, read_summary,
 };
 pub(crate) use shard::Shard;
 pub(crate) use verdict::Verdict;
 
-use crate::error::{Error, Result};
-use crate::id::PlainId;
+use crate::base::error::{Error, Result};
+use crate::base::id::PlainId;
 use crate::overlays::chord::inspect::Probe;
-use crate::overlays::{self};
+
+use crate::base::time::Time;
 use crate::scenario::{Plan, Scenario};
 use crate::sim::Trace;
-use crate::time::Time;
 
 /// What running a scenario gave.
 #[derive(Clone, Debug)]
@@ -81,7 +83,7 @@ impl Scenario {
 /// The ring of the first point's first repeat: as it starts, or as it stands `at` a time.
 pub(crate) fn probe(plan: &Plan, at: Option<Time>) -> Result<Probe> {
     capacity::jobs_for(plan, None)?;
-    let mut probe = overlays::probe(&plan.first_setup(), at)?;
+    let mut probe = runs::probe(&plan.points[0].settings, at)?;
     probe.dump = plan.dump.clone().filter(|_| at.is_none() || !plan.is_living());
     Ok(probe)
 }
@@ -89,5 +91,5 @@ pub(crate) fn probe(plan: &Plan, at: Option<Time>) -> Result<Probe> {
 /// One lookup on that ring, whatever its overlay.
 pub(crate) fn trace(plan: &Plan, at: Option<Time>, from: PlainId, key: PlainId) -> Result<Trace> {
     capacity::jobs_for(plan, None)?;
-    overlays::trace(&plan.first_setup(), at, from, key)
+    runs::trace(&plan.points[0].settings, at, from, key)
 }

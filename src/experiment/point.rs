@@ -1,15 +1,18 @@
 //! One point of a sweep, with its repeats pooled.
 
+use std::sync::Arc;
+
 use super::estimate::Estimate;
-use crate::overlays::catalog::{COLUMNS, Column, TIMELINE_METRICS};
+use crate::base::time::Time;
 use crate::scenario::Param;
+use crate::scenario::catalog::{Catalog, Column, TIMELINE_METRICS};
 use crate::sim::measure::{Histogram, Metrics, Timeline};
 use crate::sim::{Digest, Finding};
-use crate::time::Time;
 
 /// What was measured at one point of a sweep, over all its repeats.
 #[derive(Clone, Debug)]
 pub struct Point {
+    pub(crate) catalog: Arc<Catalog>,
     pub(crate) params: Vec<Param>,
     pub(crate) repeats: u64,
     pub(crate) values: Values,
@@ -47,17 +50,20 @@ impl Point {
 
     /// A metric by its flat name, such as `hops.mean`. One that has no samples is absent.
     pub fn metric(&self, name: &str) -> Option<f64> {
-        self.values.get(Column::named(name)?)
+        self.values.get(self.catalog.column(name)?)
     }
 
     /// Every metric that is present, with its flat name.
     pub fn metrics(&self) -> impl Iterator<Item = (String, f64)> + '_ {
-        self.values.0.iter().map(|&(position, value)| (COLUMNS[position].name.clone(), value))
+        self.values
+            .0
+            .iter()
+            .map(|&(position, value)| (self.catalog.columns[position].name.clone(), value))
     }
 
     /// The 95% interval of a mean, a rate or a percentile. It needs two repeats that have the metric.
     pub fn ci95(&self, name: &str) -> Option<[f64; 2]> {
-        Some(at(&self.estimates, Column::named(name)?)?.ci95)
+        Some(at(&self.estimates, self.catalog.column(name)?)?.ci95)
     }
 
     /// A histogram by its name, such as `hops`. One that has no samples is absent.
@@ -65,18 +71,20 @@ impl Point {
         self.histograms.iter().find(|(own, _)| *own == name).map(|(_, histogram)| histogram)
     }
 
-    pub(crate) fn estimates(&self) -> impl Iterator<Item = (&'static str, Estimate)> {
-        self.estimates.iter().map(|&(position, estimate)| (&*COLUMNS[position].name, estimate))
+    pub(crate) fn estimates(&self) -> impl Iterator<Item = (&str, Estimate)> {
+        self.estimates
+            .iter()
+            .map(|&(position, estimate)| (&*self.catalog.columns[position].name, estimate))
     }
 }
 
 impl Values {
-    pub(super) fn of(metrics: &Metrics) -> Self {
-        let read = |columns: &'static [Column]| {
+    pub(super) fn of<'a>(metrics: &'a Metrics, catalog: &'a Catalog) -> Self {
+        let read = |columns: &'a [Column]| {
             let read = metrics.get(columns[0].metric.name)?.reader();
             Some(columns.iter().map(move |column| (column.position, read(column.statistic))))
         };
-        Self(Column::by_metric().filter_map(read).flatten().collect())
+        Self(catalog.by_metric().filter_map(read).flatten().collect())
     }
 
     pub fn get(&self, column: &Column) -> Option<f64> {

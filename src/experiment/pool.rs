@@ -1,18 +1,20 @@
 //! Gathers the repeats of one point, and sums them up.
 
+use std::sync::Arc;
+
 use super::estimate::{Estimate, Repeats};
 use super::point::{History, Point, Values};
 use super::statistics::student_quantile;
-use crate::overlays::catalog::Column;
 use crate::scenario::Param;
+use crate::scenario::catalog::{Catalog, Column};
 use crate::sim::measure::{Kind, Measurement, Metric, Metrics, Statistic, Timeline, Trials};
 use crate::sim::{Digest, Finding, Outputs};
 
 /// Further repeats are dealt onto these, which bounds the memory and hardly widens an interval.
 pub(super) const MOST_BATCHES: usize = 128;
 
-#[derive(Default)]
 pub(super) struct Pool {
+    catalog: Arc<Catalog>,
     batches: Vec<Metrics>,
     runs: Vec<Values>,
     digest: Digest,
@@ -21,13 +23,18 @@ pub(super) struct Pool {
 }
 
 impl Pool {
+    pub fn new(catalog: &Arc<Catalog>) -> Self {
+        let (batches, runs, digest, timeline, findings) = Default::default();
+        Self { catalog: catalog.clone(), batches, runs, digest, timeline, findings }
+    }
+
     pub fn repeats(&self) -> u64 {
         self.runs.len() as u64
     }
 
     /// Repeats must come in order: sums of floats depend on it.
     pub fn add(&mut self, run: Outputs) {
-        debug_assert!(run.metrics.names().all(|name| Metric::named(name).is_some()));
+        debug_assert!(run.metrics.names().all(|name| self.catalog.metric(name).is_some()));
         for finding in run.findings {
             if self.findings.iter().all(|(_, known)| known.invariant != finding.invariant) {
                 self.findings.push((self.repeats(), finding));
@@ -39,7 +46,7 @@ impl Pool {
         }
         self.digest.add(run.digest.0);
         let batch = self.runs.len() % MOST_BATCHES;
-        self.runs.push(Values::of(&run.metrics));
+        self.runs.push(Values::of(&run.metrics, &self.catalog));
         match self.batches.get_mut(batch) {
             Some(batch) => batch.pool(&run.metrics),
             None => self.batches.push(run.metrics),
@@ -50,13 +57,14 @@ impl Pool {
         let mut all = Metrics::default();
         self.batches.iter().for_each(|batch| all.pool(batch));
         let present =
-            || Column::by_metric().filter_map(|it| Some((it, all.get(it[0].metric.name)?)));
+            || self.catalog.by_metric().filter_map(|it| Some((it, all.get(it[0].metric.name)?)));
         let histograms =
             present().filter_map(|(it, all)| Some((it[0].metric.name, all.histogram()?)));
         Point {
+            catalog: self.catalog.clone(),
             params,
             repeats: self.repeats(),
-            values: Values::of(&all),
+            values: Values::of(&all, &self.catalog),
             estimates: present()
                 .flat_map(|(columns, it)| self.estimates(columns, it, &all))
                 .collect(),
@@ -75,7 +83,7 @@ impl Pool {
         pooled: &Measurement,
         all: &Metrics,
     ) -> Vec<(usize, Estimate)> {
-        let Metric { name, kind, .. } = *columns[0].metric;
+        let Metric { name, kind, .. } = columns[0].metric;
         let each: Vec<_> = self.batches.iter().filter_map(|batch| batch.get(name)).collect();
         if each.len() < 2 || kind == Kind::Count {
             return Vec::new();

@@ -3,9 +3,9 @@
 use std::mem;
 
 use super::pool::Pool;
-use super::{Point, Results, Shard, parallel, verdict};
-use crate::error::Result;
-use crate::overlays;
+use super::{Point, Results, Shard, parallel, runs, verdict};
+use crate::base::error::Result;
+
 use crate::scenario::Plan;
 use crate::sim::{Outputs, Trace, Watcher};
 
@@ -43,12 +43,15 @@ pub(crate) struct Runner<'a> {
 
 impl Runner<'_> {
     pub fn run(self, plan: Plan) -> Result<Results> {
-        let (mut points, mut pool) = (Vec::with_capacity(plan.points.len()), Pool::default());
+        let (mut points, mut pool) =
+            (Vec::with_capacity(plan.points.len()), Pool::new(plan.catalog()));
         self.each_run(&plan, &runs_of(&plan, Shard::WHOLE), |id, outputs| {
             let point = &plan.points[id.point];
             pool.add(outputs);
             if pool.repeats() == point.settings.repeats.0 {
-                points.push(mem::take(&mut pool).finish(point.params.clone()));
+                points.push(
+                    mem::replace(&mut pool, Pool::new(plan.catalog())).finish(point.params.clone()),
+                );
             }
         })?;
         let verdicts = verdict::judge_all(&plan, &points);
@@ -68,7 +71,7 @@ impl Runner<'_> {
 
     /// As many repeats of one `point` again, after its own. The archive must hold nothing.
     pub fn run_fresh_repeats(self, plan: &Plan, point: usize) -> Result<Point> {
-        let (variant, mut pool) = (&plan.points[point], Pool::default());
+        let (variant, mut pool) = (&plan.points[point], Pool::new(plan.catalog()));
         let own = variant.settings.repeats.0;
         let runs = Vec::from_iter((own..2 * own).map(|repeat| RunId { point, repeat }).enumerate());
         self.each_run(plan, &runs, |_, outputs| pool.add(outputs))?;
@@ -89,8 +92,8 @@ impl Runner<'_> {
             let outputs = match archive.recall(run)? {
                 Some(outputs) => outputs,
                 None => {
-                    let setup = plan.points[id.point].settings.setup();
-                    let outputs = overlays::run(&setup, id.repeat, &mut watcher)?;
+                    let outputs =
+                        runs::run(&plan.points[id.point].settings, id.repeat, &mut watcher)?;
                     archive.keep(run, &outputs)?;
                     outputs
                 }

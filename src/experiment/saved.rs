@@ -9,9 +9,9 @@ use serde_json::{Map, Value};
 
 use super::Verdict;
 use super::estimate::Noise;
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::text;
 use crate::scenario::{Param, Trend};
-use crate::text;
 
 /// The newest format of results that this version reads, and the one that it writes.
 pub(crate) const RESULT_FORMAT: u64 = 2;

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::parallel;
-use crate::error::{Error, Result};
-use crate::id::Space;
-use crate::overlays::SearchSubject;
+use crate::base::error::{Error, Result};
+use crate::base::id::Space;
+
 use crate::overlays::chord::inspect::Story;
-use crate::scenario::{Document, Fitted, Plan, Scenario};
+use crate::scenario::{Document, Fitted, Plan, Protocols, SearchSubject};
 use crate::sim::search::{Case, Coverage, Grain, Property, Schedule, Search, Searcher};
 
 const SCHEDULES_PER_BATCH: u64 = 250;
@@ -70,8 +70,8 @@ pub(crate) fn settings(plan: &Plan) -> Result<(&Document, &Search)> {
 /// `progress` is told of each further share of the schedules that has been played.
 pub(crate) fn search(plan: &Plan, jobs: usize, progress: impl Fn(f64)) -> Result<Searched> {
     let (document, search) = settings(plan)?;
-    let setup = document.setup();
-    let subject = SearchSubject::new(setup, search);
+
+    let subject = SearchSubject::new(document, search);
     let (searcher, total) = (subject.searcher(), search.schedules.0);
     let play_batch = |batch: usize| {
         let (first, mut coverage) = (batch as u64 * SCHEDULES_PER_BATCH, Coverage::default());
@@ -104,8 +104,8 @@ pub(crate) fn search(plan: &Plan, jobs: usize, progress: impl Fn(f64)) -> Result
         let schedule = searcher.shrink(property, shortest);
         searcher.check()?;
         let story = subject.tell(&schedule);
-        let scenario = document.counterexample(&subject.settings, property, &schedule, &story);
-        verify(property, &scenario)?;
+        let scenario = subject.counterexample(property, &schedule, &story);
+        verify(&document.protocols, property, &scenario)?;
         let first_hit = hits.first.map_or(0, |number| number + 1);
         Ok(Violation { property, hits: hits.count, first_hit, story, scenario })
     };
@@ -113,17 +113,17 @@ pub(crate) fn search(plan: &Plan, jobs: usize, progress: impl Fn(f64)) -> Result
         name: plan.name.clone(),
         about: plan.about.clone(),
         fitted: plan.fitted.clone(),
-        space: setup.ids().space(),
+        space: document.ring.ids().space(),
         coverage,
-        must_heal: setup.runs_chord(),
+        must_heal: document.build_overlay().ring().is_some(),
         cases: searcher.cases().collect(),
         violations: found.into_iter().zip(&shrunk).map(violation).collect::<Result<_>>()?,
     })
 }
 
 /// Runs a counterexample from its text, as its reader will.
-fn verify(property: Property, text: &str) -> Result<()> {
-    if Scenario::parse(text)?.run()?.passed() {
+fn verify(protocols: &Protocols, property: Property, text: &str) -> Result<()> {
+    if protocols.parse(text)?.run()?.passed() {
         return Ok(());
     }
     let error = format!("the counterexample to {} does not replay", property.name());

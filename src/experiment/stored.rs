@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hdrhistogram::serialization::Deserializer;
@@ -11,13 +12,13 @@ use super::estimate::Estimate;
 use super::point::Values;
 use super::saved::{MAX_FILE_MIB, SavedFinding, SavedPoint};
 use super::{History, Point, Results, Saved, verdict};
-use crate::error::{Error, Result};
-use crate::overlays::catalog::{Column, TIMELINE_METRICS};
+use crate::base::error::{Error, Result};
+use crate::base::text;
+use crate::base::time::Time;
+use crate::scenario::catalog::{Catalog, TIMELINE_METRICS};
 use crate::scenario::{Param, Plan};
-use crate::sim::measure::{Histogram, Metric};
+use crate::sim::measure::Histogram;
 use crate::sim::{Digest, Finding};
-use crate::text;
-use crate::time::Time;
 
 impl Results {
     /// `plan` is that of the `saved` scenario. Either file may be missing.
@@ -33,7 +34,13 @@ impl Results {
             )));
         }
         let params = plan.points.iter().map(|point| point.params.clone());
-        let mut points = Vec::from_iter(saved.points.into_iter().zip(params).map(point));
+        let mut points = Vec::from_iter(
+            saved
+                .points
+                .into_iter()
+                .zip(params)
+                .map(|(saved, params)| point(saved, params, plan.catalog())),
+        );
         for (path, add) in
             [(histograms, add_histograms as fn(&str, &mut [Point]) -> _), (timeline, add_timeline)]
         {
@@ -47,18 +54,26 @@ impl Results {
     }
 }
 
-fn point((saved, params): (SavedPoint, Vec<Param>)) -> Point {
-    fn by_column<T, U>(named: BTreeMap<String, T>, convert: impl Fn(T) -> U) -> Box<[(usize, U)]> {
+fn point(saved: SavedPoint, params: Vec<Param>, catalog: &Arc<Catalog>) -> Point {
+    fn by_column<T, U>(
+        catalog: &Catalog,
+        named: BTreeMap<String, T>,
+        convert: impl Fn(T) -> U,
+    ) -> Box<[(usize, U)]> {
         let known = named
             .into_iter()
-            .filter_map(|(name, it)| Some((Column::named(&name)?.position, convert(it))));
+            .filter_map(|(name, it)| Some((catalog.column(&name)?.position, convert(it))));
         BTreeMap::from_iter(known).into_iter().collect()
     }
     Point {
+        catalog: catalog.clone(),
         params,
         repeats: saved.repeats.into(),
-        values: Values(by_column(saved.metrics, |value| value)),
-        estimates: by_column(saved.ci95, |ci95| Estimate { ci95, noise: Default::default() }),
+        values: Values(by_column(catalog, saved.metrics, |value| value)),
+        estimates: by_column(catalog, saved.ci95, |ci95| Estimate {
+            ci95,
+            noise: Default::default(),
+        }),
         histograms: Box::default(),
         runs: Vec::new(),
         digest: Digest::default(),
@@ -86,8 +101,11 @@ fn add_histograms(log: &str, points: &mut [Point]) -> Option<()> {
         let hdr = Deserializer::new().deserialize(&mut &bytes[..]).ok()?;
         let histogram = Histogram::of_hdr(&hdr, divisors.get(name).copied().unwrap_or(1));
         let point = points.get_mut(position.parse::<usize>().ok()?)?;
-        let known =
-            Metric::named(name).filter(|_| !hdr.is_empty()).map(|metric| (metric.name, histogram));
+        let known = point
+            .catalog
+            .metric(name)
+            .filter(|_| !hdr.is_empty())
+            .map(|metric| (metric.name, histogram));
         point.histograms = std::mem::take(&mut point.histograms).into_iter().chain(known).collect();
     }
     Some(())

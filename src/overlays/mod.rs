@@ -1,153 +1,111 @@
-//! What is simulated: a folder for each overlay. This file picks the one that a scenario asks for.
+//! Who routes: a folder for each overlay, and what the floors above may ask of one.
 
-pub(crate) mod catalog;
 pub(crate) mod chord;
 pub(crate) mod custom;
-mod external;
-mod kademlia;
-mod layered;
-pub(crate) mod rings_network;
-mod search;
-mod selection;
-mod setup;
-pub(crate) mod store;
-mod validate;
+pub(crate) mod kademlia;
+pub(crate) mod program;
 pub mod workbench;
 
-pub(crate) use external::Program;
-pub(crate) use search::SearchSubject;
-pub(crate) use selection::{Selection, register};
-pub(crate) use setup::Setup;
-pub(crate) use validate::validate;
-
-use crate::error::{Error, Result};
-use crate::id::PlainId;
+use crate::base::error::{Invalid, Result};
+use crate::base::id::PlainId;
 use crate::sim::random::RunSeed;
-use crate::sim::{self, Control, Outputs, RoundTrips, Run, Trace, Watcher};
-use crate::time::Time;
-use chord::Forecast;
-use chord::inspect::recorder::{self, Recording};
-use chord::inspect::{AnyWorld, Flaw, Probe, flaws_of};
+use crate::sim::search::Profile;
+use crate::sim::{Action, RoundTrips, Setup};
+use chord::inspect::AnyWorld;
 
-pub(crate) fn forecast(setup: &Setup<'_>, round_trips: &RoundTrips) -> Forecast {
-    let mut forecast = setup.in_force().forecast(round_trips);
-    if !setup.runs_chord() || setup.is_program {
-        forecast.warnings = Vec::from_iter(setup.chord.late_replies(round_trips));
-        forecast.warnings.extend(external::ignored_fields(setup).filter(|_| setup.is_program));
+/// An overlay with its settings. `setup` is always the engine's, as [`Overlay::complete`] has left it.
+pub(crate) trait Overlay {
+    /// As a sentence would start with it.
+    fn name(&self) -> String;
+
+    /// As the middle of a sentence would have it.
+    fn mention(&self) -> String {
+        format!("`{}`", self.name())
     }
-    let of_layers = setup.memory() + setup.store.map_or(0.0, |it| it.memory(setup));
-    let own = setup.custom.map_or(0, |custom| custom.memory(setup)) as u64;
-    forecast.memory = match setup.runs_chord() {
-        true => (forecast.memory + of_layers as u64).saturating_add(own),
-        false => forecast.memory.max(own),
-    };
-    forecast
-}
 
-/// Runs repeat number `repeat` of a valid `setup`. In a search, that is one schedule.
-pub(crate) fn run(setup: &Setup<'_>, repeat: u64, watcher: &mut dyn Watcher) -> Result<Outputs> {
-    let outputs = match setup.search {
-        Some(search) => SearchSubject::new(*setup, search).searcher().run(repeat),
-        None => start::<dyn Control>(setup, repeat, watcher.wants_traces(), |it| it.any())
-            .finish(watcher),
-    };
-    // Some of a program's faults show only once its run is over.
-    Program::check().and(outputs)
-}
+    /// What it makes of a section or a field that is not the engine's, such as `ring.base`.
+    fn usage(&self, path: &str) -> Usage;
 
-/// The same for a `setup` of Chord's, with each measured lookup traced. Returns the pointers that are
-/// wrong when the warm-up ends, or else at the end.
-pub(crate) fn examine(
-    setup: &Setup<'_>,
-    repeat: u64,
-    watcher: &mut dyn Watcher,
-) -> Result<Vec<Flaw>> {
-    Program::stop_sharing();
-    if setup.search.is_some() {
-        return run(setup, repeat, watcher).map(|_| Vec::new());
+    fn abilities(&self) -> Abilities;
+
+    /// Its Chord, if its nodes keep a Chord ring. It can then be drawn, and must heal in a search.
+    fn ring(&self) -> Option<&chord::Settings>;
+
+    /// What a script may call its messages.
+    fn message_names(&self) -> Vec<&'static str>;
+
+    /// Tells the engine of its tasks and its workload.
+    fn complete(&self, setup: &mut Setup<'_>);
+
+    /// Whether its own settings suit the first `repeats` runs. Those of the engine are valid.
+    fn validate(&self, setup: &Setup<'_>, repeats: u64) -> Result<(), Invalid>;
+
+    /// Why a script cannot have it do `action`, if it cannot. The engine's own actions are not asked about.
+    fn refusal_of(&self, action: &Action) -> Option<String>;
+
+    /// The starting nodes that its settings name, each with its path.
+    fn named_nodes(&self) -> Vec<(String, PlainId)> {
+        Vec::new()
     }
-    let mut run = start(setup, repeat, true, AnyWorld::chord);
-    run.wait(setup.warmup)?;
-    let early = flaws_of(&*run.world, setup.ring.list_length());
-    run.finish(watcher)?;
-    Ok(if early.is_empty() { flaws_of(&*run.world, setup.ring.list_length()) } else { early })
-}
 
-/// The first repeat of a valid, living `setup` of Chord's: the very run that gives its results.
-pub(crate) fn record(setup: &Setup<'_>) -> Recording {
-    recorder::record(&setup.engine(), start(setup, 0, false, AnyWorld::chord))
-}
+    fn forecast(&self, setup: &Setup<'_>, round_trips: &RoundTrips) -> Forecast;
 
-/// The ring of the first repeat of a valid `setup` of Chord's: as it starts, or as it stands `at` a time.
-pub(crate) fn probe(setup: &Setup<'_>, at: Option<Time>) -> Result<Probe> {
-    let setup = &setup.with(chord::Setup { keeps_predecessors: true, ..setup.chord });
-    held_still(setup, at, AnyWorld::chord).map(Probe::new)
-}
+    /// Adds its tasks and its hard cases to what a search knows.
+    fn describe_to(&self, profile: &mut Profile);
 
-/// Traces one lookup on that ring, whatever its overlay.
-pub(crate) fn trace(
-    setup: &Setup<'_>,
-    at: Option<Time>,
-    from: PlainId,
-    key: PlainId,
-) -> Result<Trace> {
-    sim::trace_lookup(&mut *held_still(setup, at, AnyWorld::any)?, from, key)
-}
+    /// The world at time zero.
+    fn world(&self, setup: &Setup<'_>, seed: RunSeed, watch: Watch) -> AnyWorld;
 
-fn held_still<W: Control + ?Sized>(
-    setup: &Setup<'_>,
-    at: Option<Time>,
-    upcast: fn(AnyWorld) -> Box<W>,
-) -> Result<Box<W>> {
-    let Some(at) = at.filter(|_| setup.engine().is_living() && setup.search.is_none()) else {
-        let frozen = frozen(setup);
-        let (plain, seed) =
-            (setup.custom.is_none() && !setup.is_program, frozen.engine().run_seed(0));
-        // No layer takes part in a lookup on a frozen ring.
-        return Ok(upcast(if plain {
-            AnyWorld::Chord(chord::world(&frozen, seed, true))
-        } else {
-            world(&frozen, seed, true)
-        }));
-    };
-    let mut run = start(setup, 0, false, upcast);
-    // What is due at that very time has happened.
-    run.wait(at + Time::from_micros(1))?;
-    if !run.is_living() {
-        let error = Error::new(format!("the run has ended before {at}"));
-        return Err(error.help("make it longer, as with `--set duration=1h`".to_owned()));
+    /// Fails if it needs something from outside the scenario that is not there, or has gone wrong.
+    fn check_at_hand(&self) -> Result<(), Invalid> {
+        Ok(())
     }
-    Ok(run.world)
 }
 
-fn frozen<'a>(setup: &Setup<'a>) -> Setup<'a> {
-    let (maintenance, churn) = (None, None);
-    setup.with(chord::Setup {
-        warmup: Time::ZERO,
-        maintenance,
-        churn,
-        script: &[],
-        ..setup.in_force()
-    })
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Usage {
+    Taken,
+    /// It has a value of its own, which goes without saying.
+    Superseded,
+    /// The same, but the user would not expect that.
+    Ignored,
+    Refused,
 }
 
-/// `upcast` turns the world into the trait object that the caller needs.
-fn start<W: Control + ?Sized>(
-    setup: &Setup<'_>,
-    repeat: u64,
-    is_tracing: bool,
-    upcast: fn(AnyWorld) -> Box<W>,
-) -> Run<W> {
-    let seed = RunSeed { seed: setup.seed, repeat };
-    Run::new(&setup.engine(), seed, upcast(world(setup, seed, is_tracing)))
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Abilities {
+    /// Whether its lookups go by the built-in rule alone, so that each hop can be explained.
+    pub explains_hops: bool,
+    /// Whether its lookups depend on nothing but the ring, so that one can stand for a whole arc.
+    pub can_be_explored: bool,
+    /// Whether its paths are meant to be as long as in the Chord papers.
+    pub has_chords_paths: bool,
+    /// Whether its hops count the step to the owner, which Chord's do not.
+    pub counts_the_owner: bool,
+    /// Whether its nodes are under test, so that a failed run is worth a diagnosis.
+    pub is_under_test: bool,
+    /// What a command needs after its scenario to run it.
+    pub arguments: &'static str,
 }
 
-fn world(setup: &Setup<'_>, seed: RunSeed, is_tracing: bool) -> AnyWorld {
-    AnyWorld::Chord(match (setup.custom, setup.store) {
-        (Some(custom), _) => return custom.clone().world(setup, &setup.engine(), seed, is_tracing),
-        (_, Some(store)) => store::world(setup, &setup.engine(), store, seed, is_tracing),
-        _ if setup.is_program => external::world(setup, seed, is_tracing),
-        _ if setup.has_layers() => rings_network::world(setup, seed, is_tracing),
-        _ => chord::world(setup, seed, is_tracing),
-    })
+/// How closely a run is looked at.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Watch {
+    Metrics,
+    Lookups,
+    /// Every pointer, even those that a frozen ring has no use for.
+    Pointers,
+}
+
+pub(crate) struct Forecast {
+    /// Peak bytes for one run.
+    pub memory: u64,
+    /// Of settings that will make lookups fail.
+    pub warnings: Vec<String>,
+}
+
+impl Watch {
+    pub fn traces_lookups(self) -> bool {
+        self == Self::Lookups
+    }
 }

@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 
 use super::chord::node::Table;
 use super::chord::node::lookup::{Routing, Ruling, find_successor};
-use crate::id::{Id, Space, with_id_type};
+use crate::base::id::{Id, Space, with_id_type};
+use crate::base::time::Time;
 use crate::protocol::{Address, Peer};
 use crate::sim::Distribution;
 use crate::sim::queue::Queue;
 use crate::sim::random::generator_of;
-use crate::time::Time;
 
 const DELAY: Time = Time::from_millis(50);
 const TIMEOUT: Time = Time::from_millis(500);

@@ -11,33 +11,39 @@ mod traffic;
 pub(crate) use lookup::{Cause, Decision, LookupEvent};
 pub(crate) use peer::{Address, distinct};
 pub use peer::{Peer, Token};
-pub(crate) use request::{Patience, Repeat};
+pub(crate) use request::{Repeat, Timeouts};
 pub(crate) use traffic::{Size, TaskId, Traffic};
 
-use crate::id::Id;
-use crate::time::Time;
+use crate::base::id::Id;
+use crate::base::time::Time;
 
-/// The rules that every node follows. A value of it holds the settings that they share.
-pub(crate) trait Protocol: Sized + 'static {
+/// What the nodes of a protocol, or of a layer on one, send, wait for, are told and report.
+pub(crate) trait Vocabulary: Sized + 'static {
     type Id: Id;
-    type Node: Node<Id = Self::Id>;
     type Message: Wire + 'static;
     /// A reply that is awaited, with whatever the node needs in order to carry on.
     ///
     /// A node needs no table of open requests. It parks that state in a timer and sends the timer's
     /// token with the request. Cancelling the timer when the reply comes hands the state back, and
     /// a late or repeated reply finds nothing to cancel.
-    type Timer;
+    type Timer: 'static;
     /// What the overlay's own workloads can ask of a node.
-    type Command;
+    type Command: 'static;
     /// What a node tells the overlay's checkers.
-    type Report;
+    type Report: 'static;
+
+    /// The ticket of the user's lookup that cannot end without the node that set `timer`.
+    fn lookup_behind(_timer: &Self::Timer) -> Option<Token> {
+        None
+    }
+}
+
+/// The rules that every node follows. A value of it holds the settings that they share.
+pub(crate) trait Protocol: Vocabulary {
+    type Node: Node<Id = Self::Id>;
 
     /// Reacts to one input. Everything that a node ever does, it does in here.
     fn step(&self, node: &mut Self::Node, input: Input<Self>, context: &mut impl Context<Self>);
-
-    /// The ticket of the user's lookup that cannot end without the node that set `timer`.
-    fn lookup_behind(timer: &Self::Timer) -> Option<Token>;
 }
 
 pub(crate) trait Node {
@@ -91,7 +97,7 @@ pub(crate) trait Wire {
 }
 
 /// What a node is asked to react to.
-pub(crate) enum Input<P: Protocol> {
+pub(crate) enum Input<P: Vocabulary> {
     Message {
         from: Address,
         message: P::Message,
@@ -126,7 +132,7 @@ pub(crate) enum Report<R> {
 }
 
 /// What a node can do in a step.
-pub(crate) trait Context<P: Protocol> {
+pub(crate) trait Context<P: Vocabulary> {
     fn now(&self) -> Time;
 
     fn send(&mut self, to: Address, message: P::Message);

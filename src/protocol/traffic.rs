@@ -34,8 +34,8 @@ pub(crate) struct TaskId {
 }
 
 impl TaskId {
-    /// A protocol numbers its tasks below this, which leaves the rest to whatever wraps it.
-    pub const FIRST_OF_A_WRAPPER: u8 = 128;
+    /// A protocol numbers its tasks below this, which leaves the rest to a layer on it.
+    pub const FIRST_OF_A_LAYER: u8 = 128;
 }
 
 /// What a message carries besides its header, which has the sender's address, tokens and counters.

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::base::id::{PlainId, Space};
 use crate::experiment::bound::{Bound, Breach, Counterexample, Findings};
-use crate::id::{PlainId, Space};
 
 /// Longer distributions are shown in this many bands.
 const MOST_ROWS: usize = 16;

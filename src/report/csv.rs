@@ -2,8 +2,8 @@
 
 use super::chart::{Chart, Style};
 use crate::experiment::{History, Point, Results};
-use crate::overlays::catalog::{COLUMNS, Column, TIMELINE_METRICS};
 use crate::scenario::Param;
+use crate::scenario::catalog::{Column, TIMELINE_METRICS};
 
 /// A row for each point, and a column for each metric that any of them has.
 pub(super) fn points(results: &Results) -> Vec<u8> {
@@ -88,9 +88,9 @@ pub(super) fn chart(chart: &Chart) -> Vec<u8> {
     writer.into_inner().expect("memory takes every write")
 }
 
-fn columns_of(results: &Results) -> Vec<&'static Column> {
+fn columns_of(results: &Results) -> Vec<&Column> {
     let is_present = |it: &&Column| results.points.iter().any(|at| at.values.get(it).is_some());
-    COLUMNS.iter().filter(is_present).collect()
+    results.plan.catalog().columns.iter().filter(is_present).collect()
 }
 
 /// The swept values, then the column called `index`, and then those with these `names`.

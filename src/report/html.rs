@@ -68,8 +68,9 @@ pub(super) fn report(
 
     section(&mut page, "Scenario");
     page.paragraph("To run it again, in the folder of this page:");
-    let is_programs = plan.points.iter().any(|point| point.settings.setup().is_program);
-    page.code(&format!("chordsim run {RESULT}{}", if is_programs { " -- PROGRAM" } else { "" }));
+    let arguments =
+        plan.points.iter().map(|point| point.settings.build_overlay().abilities().arguments);
+    page.code(&format!("chordsim run {RESULT}{}", arguments.max().unwrap_or_default()));
     page.paragraph("Or save this text as a .ron file, and run that:");
     page.code(&plan.resolved);
     page.finish()

@@ -10,7 +10,7 @@ use super::summary::distinct;
 use super::table::{Cell, Tone};
 use super::verdicts;
 use crate::experiment::{SavedOutcome, SavedSearch, SavedTuning, Verdict};
-use crate::scenario::{Scenario, bundled};
+use crate::scenario::{Protocols, Scenario, bundled};
 
 const MOST_FAILURES: usize = 3;
 const PAPERS: &str = "paper";
@@ -56,7 +56,8 @@ impl Entry {
         );
         let is_published = bundled::named(&name).is_ok() && name.starts_with(PAPERS);
         let is_bundled = is_published
-            && Scenario::embedded(path, &name, &result.scenario)
+            && Protocols::default()
+                .embedded(path, &name, &result.scenario)
                 .is_ok_and(|it| it.is_bundled_as(&name));
         if is_published && !is_bundled && overridden.is_empty() {
             lines.push(Tone::Faint.cell("This is not the bundled scenario of that name."));

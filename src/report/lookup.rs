@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::explain::{Explanation, Reasoning};
 use super::table::{Table, Tone};
-use crate::id::PlainId;
-use crate::names::Names;
+use crate::base::id::PlainId;
+use crate::base::names::Names;
 use crate::protocol::Cause;
 use crate::sim::{Outcome, Trace};
 

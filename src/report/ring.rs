@@ -7,8 +7,8 @@ use serde_json::json;
 
 use super::number::counted;
 use super::table::{Cell, Table, Tone};
-use crate::id::PlainId;
-use crate::names::Names;
+use crate::base::id::PlainId;
+use crate::base::names::Names;
 use crate::overlays::chord::inspect::{Fault, Pointer, Probe};
 
 pub(crate) fn json<'a>(

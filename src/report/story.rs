@@ -1,9 +1,10 @@
 //! A counterexample as a story: each step, and the pointers that it changed.
 
 use super::table::{Table, Tone};
-use crate::id::{PlainId, Space};
+use crate::base::id::{PlainId, Space};
+use crate::layers::rings_network::{InboxAction, LayerAction, LinkAction, TopicAction};
+use crate::layers::store;
 use crate::overlays::chord::inspect::{Change, Entry, Story};
-use crate::overlays::rings_network::{InboxAction, LayerAction, LinkAction, TopicAction};
 use crate::overlays::{chord, custom};
 use crate::sim::Action;
 use crate::sim::search::{Property, Schedule};
@@ -65,6 +66,9 @@ impl Narrator {
             _ if let Some(custom::Action::Tick { id, task }) = custom::Action::of(action) => {
                 format!("{} does task {task}", name(id))
             }
+            _ if let Some(&store::Action::Repair(id)) = action.of_overlay() => {
+                format!("{} repairs its values", name(id))
+            }
             _ if let Some(action) = action.of_overlay() => self.layer_step(action),
             Action::HoldMessages => "messages now go one by one".to_owned(),
             Action::ReleaseMessages => "all messages in flight arrive".to_owned(),
@@ -85,7 +89,7 @@ impl Narrator {
             chord::Action::Stabilize(id) => (id, "stabilizes"),
             chord::Action::Reconcile(id) => (id, "refills its list"),
             chord::Action::Update(id) => (id, "checks its successor"),
-            chord::Action::Flush(id) => (id, "checks its predecessor"),
+            chord::Action::CheckPredecessor(id) => (id, "checks its predecessor"),
             chord::Action::FixFingers(id) => (id, "fixes fingers"),
             chord::Action::StrongStabilize(id) => (id, "checks for a loop"),
             chord::Action::Sample(id) => (id, "checks for a split"),

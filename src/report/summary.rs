@@ -4,9 +4,9 @@ use super::number::{decimals, margin};
 use super::table::{Table, Tone};
 use super::{findings, verdicts};
 use crate::experiment::{Point, Results};
-use crate::overlays::catalog::COLUMNS;
+
 use crate::scenario::{Fitted, Param, Plan};
-use crate::sim::measure::{Metric, Statistic};
+use crate::sim::measure::Statistic;
 
 /// More would not fit a terminal. `points.csv` has them all.
 const MOST_METRICS: usize = 6;
@@ -70,7 +70,8 @@ fn headline_metrics(results: &Results) -> Vec<String> {
     let named = plotted.chain(expected).map(String::as_str);
     let wanted = distinct(named.chain(living).chain(HEADLINES));
     let is_present = |name| results.points.iter().any(|point| point.metric(name).is_some());
-    let present = wanted.into_iter().filter(|name| !is_share(name) && is_present(name));
+    let present =
+        wanted.into_iter().filter(|name| !is_share(&results.plan, name) && is_present(name));
     let mut shown: Vec<_> = present.take(MOST_METRICS).collect();
     let occurs = |name| results.points.iter().any(|point| point.metric(name) > Some(0.0));
     shown.extend(CAVEATS.into_iter().filter(|it| occurs(it.0)).map(|it| it.1));
@@ -80,12 +81,19 @@ fn headline_metrics(results: &Results) -> Vec<String> {
     if shown.is_empty() {
         return vec!["table_entries.mean".to_owned()];
     }
-    COLUMNS.iter().map(|it| it.name.clone()).filter(|name| shown.contains(&name.as_str())).collect()
+    results
+        .plan
+        .catalog()
+        .columns
+        .iter()
+        .map(|it| it.name.clone())
+        .filter(|name| shown.contains(&name.as_str()))
+        .collect()
 }
 
 /// Whether `name` is one bar of a histogram, such as `hops.share.3`.
-pub(super) fn is_share(name: &str) -> bool {
-    matches!(Metric::behind(name), Some((_, Statistic::Share(_))))
+pub(super) fn is_share(plan: &Plan, name: &str) -> bool {
+    matches!(plan.catalog().statistic(name), Statistic::Share(_))
 }
 
 /// A row for each point, with the 95% interval beside each value that has one.

@@ -3,9 +3,9 @@
 use super::describe::describe;
 use super::document::Document;
 use super::syntax::{self, Raw};
-use crate::error::{Error, Result};
-use crate::names::PREFIX;
-use crate::time::Time;
+use crate::base::error::{Error, Result};
+use crate::base::names::PREFIX;
+use crate::base::time::Time;
 
 /// Why an assignment failed.
 pub(super) enum Refusal {
@@ -24,9 +24,9 @@ impl From<Refusal> for Error {
 pub(super) fn assigned(document: &Document, path: &str, value: &Raw) -> Result<Document, Refusal> {
     let text =
         syntax::assign(&syntax::write(document), path, value.text()).map_err(Refusal::Path)?;
-    syntax::read(&text).map_err(|error| {
-        let described = describe(&error.code);
-        match &error.code {
+    document.reread(&text).map_err(|error| {
+        let described = describe(&error);
+        match &error {
             ron::Error::NoSuchStructField { found, .. }
                 if syntax::steps(path).contains(&found.as_str()) =>
             {

@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::document::Document;
 use super::sweep::PlannedPoint;
-use crate::overlays::Selection;
+use super::usage::usage;
+use crate::base::time::Time;
+use crate::base::value::Count;
+use crate::overlays::Usage;
 use crate::overlays::chord::node::lookup::OnTimeout;
-use crate::time::Time;
-use crate::value::Count;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -41,16 +42,18 @@ pub(super) struct Takes {
     pub chords_routing: bool,
 }
 
+impl Takes {
+    pub const ALL: Self =
+        Self { successors: true, timeout: true, retries: true, chords_routing: true };
+}
+
 impl Document {
     pub(super) fn takes(&self) -> Takes {
-        let (is_chord, is_built_in) =
-            (self.setup().runs_chord(), self.overlay != Selection::Program);
-        Takes {
-            successors: is_chord,
-            timeout: self.rings.links.is_none(),
-            retries: is_built_in,
-            chords_routing: is_chord && is_built_in,
-        }
+        let overlay = self.build_overlay();
+        let [successors, timeout, retries, chords_routing] =
+            ["ring.successors", "routing.timeout", "routing.retries", "routing.on_timeout"]
+                .map(|path| usage(&*overlay, path) == Usage::Taken);
+        Takes { successors, timeout, retries, chords_routing }
     }
 
     /// Keeps the `defaults` of its `points`: each in its own section, if that reaches them all.

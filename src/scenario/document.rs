@@ -1,5 +1,7 @@
 //! The fields of a scenario file. Each section's type belongs to the floor that uses it.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::defaults::Defaults;
@@ -7,21 +9,22 @@ use super::format::FORMAT;
 use super::syntax::Raw;
 use super::variants::Variants;
 use super::{Expectation, Plot};
-use crate::overlays::chord::node::maintenance::{FingerMode, Protocol};
+
+use super::selection::Selection;
+use super::{Protocols, syntax};
+use crate::base::time::Time;
+use crate::base::value::{Count, Entries, is_default};
+use crate::layers::rings_network::Rings;
+use crate::layers::store::Store;
 use crate::overlays::chord::settings::{Faults, Maintenance, Ring, Routing};
-use crate::overlays::rings_network::Rings;
-use crate::overlays::store::Store;
-use crate::overlays::{Selection, Setup, chord, rings_network};
 use crate::sim::search::Search;
 use crate::sim::{Churn, Keys, Lookups, Network, ScriptStep};
-use crate::time::Time;
-use crate::value::{Count, Entries, is_default};
 
 /// Fields about the experiment as a whole, which cannot differ between its points.
 pub(super) const UNSWEEPABLE: [&str; 7] =
     ["format", "about", "defaults", "variants", "sweep", "expect", "plots"];
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename = "Scenario")]
 pub(crate) struct Document {
     pub format: Count,
@@ -68,6 +71,9 @@ pub(crate) struct Document {
     /// `None` asks for a sensible set.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub plots: Option<Vec<Plot>>,
+    /// Those that `overlay` may name.
+    #[serde(skip)]
+    pub protocols: Protocols,
 }
 
 impl Default for Document {
@@ -98,42 +104,29 @@ impl Default for Document {
             sweep: Entries::default(),
             expect: Vec::new(),
             plots: None,
+            protocols: Protocols::default(),
         }
     }
 }
 
 impl Document {
-    pub fn setup(&self) -> Setup<'_> {
-        let chord = chord::Setup {
-            seed: self.seed.0,
-            ring: &self.ring,
-            keys: &self.keys,
-            network: &self.network,
-            routing: self.routing,
-            lookups: &self.lookups,
-            faults: &self.faults,
-            maintenance: self.maintenance.as_ref(),
-            churn: self.churn.as_ref().filter(|churn| churn.has_process()),
-            same_address: self.churn.as_ref().is_some_and(|it| it.same_address == Some(true)),
-            keeps_predecessors: false,
-            script: &self.script,
-            search: self.search.as_ref(),
-            warmup: self.warmup,
-            duration: self.duration,
-        };
-        let layers = rings_network::Setup { chord, rings: &self.rings };
-        let (custom, is_program) = (self.overlay.protocol(), self.overlay == Selection::Program);
-        Setup { layers, store: self.store.as_ref(), custom, is_program }
+    /// An error comes with the bytes of `text` that it is about.
+    pub(super) fn read(
+        text: &str,
+        protocols: &Protocols,
+    ) -> Result<Self, (ron::Error, Range<usize>)> {
+        let read: Self = syntax::read(text)
+            .map_err(|error| (error.code.clone(), syntax::span_of(&error, text)))?;
+        let overlay = read
+            .overlay
+            .resolved(protocols)
+            .map_err(|error| (error, syntax::locate(text, &["overlay"]).0))?;
+        Ok(Self { overlay, protocols: protocols.clone(), ..read })
     }
 
-    /// A program gets the ticks of the 2003 paper, and is held to that protocol's invariants.
-    pub(super) fn suit_a_program(&mut self) {
-        if let Some(maintenance) =
-            self.maintenance.as_mut().filter(|_| self.overlay == Selection::Program)
-        {
-            (maintenance.protocol, maintenance.fingers) =
-                (Protocol::Chord2003, FingerMode::OnePerRound);
-        }
+    /// Reads `text`, which is this document's with some edit.
+    pub(super) fn reread(&self, text: &str) -> Result<Self, ron::Error> {
+        Self::read(text, &self.protocols).map_err(|(error, _)| error)
     }
 
     /// Only the fields that a run reads.
@@ -153,7 +146,7 @@ impl Document {
         let varied = Vec::from_iter(self.varied_paths().map(str::to_owned));
         let sweeps = |field: &str| varied.iter().any(|path| path.starts_with(field));
         if !sweeps("rings") {
-            self.routing = self.setup().routing_in_force();
+            self.rings.impose(&mut self.routing);
         }
         if !sweeps("duration") && !sweeps("lookups.list") {
             self.lookups.count = self.lookups.quota(self.duration).map(Count);

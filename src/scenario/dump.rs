@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::{Document, Scenario, syntax};
-use crate::error::{Error, Result};
-use crate::id::PlainId;
+use crate::base::error::{Error, Result};
+use crate::base::id::PlainId;
+use crate::base::value::{Count, Entries};
 use crate::overlays::chord::inspect::Dump;
 use crate::overlays::chord::settings::Override;
-use crate::value::{Count, Entries};
 
 impl Scenario {
     /// A node that is named and not listed has crashed. One whose fingers are left out has none.
@@ -42,6 +42,6 @@ impl Scenario {
         document.ring.overrides = Entries(overrides);
         (document.ring.bits, document.ring.base) =
             (Count(dump.space.bits().into()), Count(dump.base));
-        Self::from_text(name, name, &syntax::write_to_depth(&document, 3))
+        Self::from_text(&document.protocols, name, name, &syntax::write_to_depth(&document, 3))
     }
 }

@@ -4,14 +4,14 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+use super::catalog::Column;
 use super::document::Document;
 use super::source::Source;
 use super::sweep::{At, Picker, PlannedPoint};
-use crate::error::{Invalid, Result, require, suggest};
-use crate::overlays::catalog::COLUMNS;
-use crate::sim::measure::{Kind, Metric, Statistic};
-use crate::time::Time;
-use crate::value::{Entries, Finite, is_default};
+use crate::base::error::{Invalid, Result, require};
+use crate::base::time::Time;
+use crate::base::value::{Entries, Finite, is_default};
+use crate::sim::measure::{Kind, Statistic};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -85,31 +85,27 @@ pub(super) fn settle(
             picker.pick(&expectation.at, &format!("{place}.at"))?
         };
         let blame = |invalid| source.blame(invalid);
+        let column = document
+            .protocols
+            .catalog
+            .require(&expectation.metric, &format!("{place}.metric"))
+            .map_err(blame)?;
         expectation.validate(&place, points.len()).map_err(blame)?;
 
         let has_lists = expectation.figures().any(|(_, figure)| matches!(figure, Figure::Each(_)));
         if !has_lists {
-            settled.push(expectation.for_point(0, expectation.at.clone(), &place).map_err(blame)?);
+            settled.push(
+                expectation.for_point(column, 0, expectation.at.clone(), &place).map_err(blame)?,
+            );
             continue;
         }
         for (nth, &point) in points.iter().enumerate() {
             let at = Entries(grid[point].at.clone());
-            settled.push(expectation.for_point(nth, at, &place).map_err(blame)?);
+            settled.push(expectation.for_point(column, nth, at, &place).map_err(blame)?);
         }
     }
     document.expect = settled;
     Ok(())
-}
-
-pub(crate) fn validate_metric(name: &str, path: &str) -> Result<(), Invalid> {
-    if Metric::behind(name).is_some() {
-        return Ok(());
-    }
-    let help = match Metric::named(name) {
-        Some(_) => Some(format!("`{name}` is a histogram; did you mean `{name}.mean`?")),
-        None => suggest(name, COLUMNS.iter().map(|column| &column.name)),
-    };
-    Err(Invalid::new(path, format!("unknown metric `{name}`")).help(help))
 }
 
 impl Expectation {
@@ -120,7 +116,6 @@ impl Expectation {
     }
 
     fn validate(&self, place: &str, points: usize) -> Result<(), Invalid> {
-        validate_metric(&self.metric, &format!("{place}.metric"))?;
         require!(
             self.skip || points > 0,
             format!("{place}.at"),
@@ -151,9 +146,8 @@ impl Expectation {
     }
 
     /// With plain numbers only: the `nth` of each list.
-    fn for_point(&self, nth: usize, at: At, place: &str) -> Result<Self, Invalid> {
-        let name = &self.metric;
-        let (metric, statistic) = Metric::behind(name).expect("the name has been checked");
+    fn for_point(&self, column: &Column, nth: usize, at: At, place: &str) -> Result<Self, Invalid> {
+        let Column { name, metric, statistic, .. } = column;
         let is_share =
             matches!((metric.kind, statistic), (Kind::Share(_), _) | (_, Statistic::Share(_)));
         let number = |field: &str, figure: &Option<Figure>, percent_of: Option<f64>| {

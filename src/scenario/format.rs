@@ -3,10 +3,10 @@
 use super::defaults::Defaults;
 use super::document::Document;
 use super::syntax;
-use crate::error::Invalid;
+use crate::base::error::Invalid;
+use crate::base::time::Time;
+use crate::base::value::Count;
 use crate::overlays::chord::node::lookup::OnTimeout;
-use crate::time::Time;
-use crate::value::Count;
 
 /// The newest that this version reads, and the one that it writes.
 pub(super) const FORMAT: u64 = 2;

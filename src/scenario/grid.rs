@@ -5,7 +5,7 @@ use super::names::{self, Placed};
 use super::plan::blame;
 use super::source::Source;
 use super::{Document, PlannedPoint, format, sweep};
-use crate::error::{Invalid, Result, require};
+use crate::base::error::{Invalid, Result, require};
 
 const MAX_RUNS: u64 = 1_000_000;
 
@@ -26,8 +26,8 @@ impl Grid {
     ) -> Result<Self> {
         let (mut points, mut runs) = (sweep::expand(document, source)?, 0);
         let has_names = names::has_names(document);
-        let is_changed = has_names || points.iter().any(|it| it.settings.setup().is_program);
-        let (as_written, mut placed) = (is_changed.then(|| points.clone()), Vec::new());
+
+        let (as_written, mut placed) = (has_names.then(|| points.clone()), Vec::new());
         for point in &mut points {
             runs = point.settings.repeats.0.saturating_add(runs);
             validate_counts(&point.settings, runs).map_err(|it| blame(it, point, source))?;
@@ -36,7 +36,7 @@ impl Grid {
                     names::place(&mut point.settings).map_err(|it| blame(it, point, source))?,
                 );
             }
-            point.settings.suit_a_program();
+
             point.settings.fill(document.defaults, point.settings.takes());
             if let Some(inputs) = &mut inputs {
                 inputs.load(point, source)?;

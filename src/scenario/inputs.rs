@@ -7,17 +7,17 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::Catalog;
 use super::describe::describe;
 use super::document::Document;
 use super::plan::{blame, note_point};
 use super::source::{Source, overlaps};
 use super::sweep::PlannedPoint;
 use super::syntax::{self, Raw};
-use crate::delimited::Sheet;
-use crate::error::{Invalid, Result};
-use crate::sim::measure::Metric;
+use crate::base::delimited::Sheet;
+use crate::base::error::{Invalid, Result};
+use crate::base::text;
 use crate::sim::{Churn, Network};
-use crate::text;
 
 const MAX_FILE_MIB: u64 = 512;
 const NETWORK: &str = "network.latency.file";
@@ -51,7 +51,9 @@ impl Inputs {
         {
             let origin = (field, path.to_owned());
             let is_free = |name: &String| inputs.get(name).is_none_or(|it| it.origin == origin);
-            let name = names_for(path).find(is_free).expect("the names never run out");
+            let name = names_for(path, &document.protocols.catalog)
+                .find(is_free)
+                .expect("the names never run out");
             inputs.insert(name, Input { origin, ..Input::default() });
         }
         Self(inputs)
@@ -63,7 +65,7 @@ impl Inputs {
             return Ok(None);
         }
         let text = self.renamed_in(&syntax::write(document), "");
-        let mut renamed: Document = syntax::read(&text).map_err(|error| describe(&error.code))?;
+        let mut renamed = document.reread(&text).map_err(|error| describe(&error))?;
         let swept =
             renamed.sweep.0.iter_mut().flat_map(|(at, all)| all.iter_mut().map(|it| (&*at, it)));
         let plots = renamed.plots.iter_mut().flatten().map(|plot| &mut plot.at);
@@ -118,7 +120,7 @@ impl Inputs {
         let (mut facts, mut doubts) = point.settings.network.remarks();
         for (field, name) in files(&point.settings) {
             let (_, sheet) = self.0[name].contents.as_ref().expect("the point has been loaded");
-            let setup = point.settings.setup().engine();
+            let setup = point.settings.simulation().setup;
             if let Some(trace) = setup.churn_trace().filter(|_| field == TRACE) {
                 trace
                     .check(sheet, &setup.ids, &setup.failures, setup.scripted_joiners() > 0)
@@ -179,19 +181,19 @@ fn files(settings: &Document) -> impl Iterator<Item = (&'static str, &str)> {
 }
 
 /// What a copy of the file at `path` could be called, the best first.
-fn names_for(path: &str) -> impl Iterator<Item = String> {
+fn names_for(path: &str, catalog: &Catalog) -> impl Iterator<Item = String> + use<> {
     let name = Path::new(path).file_name().unwrap_or_default().to_string_lossy();
     let lowercase = name.to_lowercase();
     let is_reserved = RESERVED_ENDINGS.iter().any(|ending| lowercase.ends_with(ending))
         || RESERVED_NAMES.contains(&&*lowercase)
-        || lowercase.strip_suffix(".csv").is_some_and(is_a_plots)
+        || lowercase.strip_suffix(".csv").is_some_and(|stem| is_a_plots(stem, catalog))
         || name.starts_with('.');
     let name = if is_reserved { format!("input-{name}.txt") } else { name.into_owned() };
     (1..).map(move |nth| if nth == 1 { name.clone() } else { format!("{nth}-{name}") })
 }
 
 /// Whether a plot's files could have this stem.
-fn is_a_plots(stem: &str) -> bool {
+fn is_a_plots(stem: &str, catalog: &Catalog) -> bool {
     let stem = stem.split('-').next().unwrap_or(stem);
-    Metric::behind(stem).is_some() || stem.ends_with(".timeline") || stem.ends_with(".histogram")
+    catalog.column(stem).is_some() || stem.ends_with(".timeline") || stem.ends_with(".histogram")
 }

@@ -2,6 +2,7 @@
 
 mod assign;
 pub(crate) mod bundled;
+pub(crate) mod catalog;
 mod counterexample;
 mod defaults;
 mod describe;
@@ -16,30 +17,38 @@ mod names;
 mod networks;
 mod plan;
 mod plot;
+mod protocols;
 mod review;
 mod script;
+mod search;
+mod selection;
+mod simulation;
 mod source;
 mod sweep;
 mod syntax;
 mod twins;
+mod usage;
+mod validate;
 mod variants;
 
 use std::path::Path;
 
+pub(crate) use catalog::Catalog;
 pub(crate) use document::Document;
-pub(crate) use expect::{Expectation, Figure, Trend, validate_metric};
+pub(crate) use expect::{Expectation, Figure, Trend};
 pub(crate) use fit::Fitted;
 pub(crate) use plan::{Picked, Plan, label_of};
 pub(crate) use plot::{AxisChoice, Plot, ScaleChoice};
+pub use protocols::Protocols;
+pub(crate) use search::SearchSubject;
+pub(crate) use simulation::Simulation;
 pub(crate) use sweep::{Param, PlannedPoint};
 pub(crate) use variants::VARIANT;
 
-use crate::error::{Error, Invalid, Result};
-use crate::overlays::{Program, Selection};
-use crate::text;
+use crate::base::error::{Error, Result};
+
 use source::Source;
 
-const MAX_FILE_MIB: u64 = 64;
 /// A resolved scenario lists the paths in this first line, so that it says the same when it is rerun.
 const OVERRIDDEN: &str = "// Overridden";
 
@@ -58,19 +67,17 @@ pub struct Scenario {
 impl Scenario {
     /// Reads a scenario from RON text. Every field has a default, so `()` will do.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        Self::from_text("scenario", "scenario", text)
+        Protocols::default().parse(text)
     }
 
     /// Reads a scenario from a file. Its name is the file's stem.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        Self::from_text(&name, &path.to_string_lossy(), &text::read(path, MAX_FILE_MIB)?)
+        Protocols::default().load(path)
     }
 
     /// One of the scenarios that come with chordsim, such as `paper/path-length`.
     pub fn bundled(name: &str) -> Result<Self, Error> {
-        Self::from_text(name, name, bundled::named(name)?.text)
+        Protocols::default().bundled(name)
     }
 
     /// Overrides the field at `path` with a RON `value`, as `--set PATH=VALUE` does.
@@ -101,30 +108,9 @@ impl Scenario {
         &self.name
     }
 
-    /// The scenario whose resolved `text` is kept inside the file at `path`, as a result's is.
-    pub(crate) fn embedded(path: &Path, name: &str, text: &str) -> Result<Self> {
-        Self::from_text(name, &path.to_string_lossy(), text)
-    }
-
     /// The question that it answers.
     pub(crate) fn about(&self) -> &str {
         &self.document.about
-    }
-
-    /// Has a user's program run in Chord's place, unless the scenario already says where it runs.
-    pub(crate) fn hand_to_program(&mut self) -> Result<()> {
-        let points = sweep::expand(&self.document, &self.source)?;
-        let is_run = |overlay| points.iter().any(|point| point.settings.overlay == overlay);
-        if !is_run(Selection::Program) {
-            if !is_run(Selection::Chord) || self.document.overlay != Selection::Chord {
-                let error = Error::new(
-                    "a program stands in for Chord, and this scenario has another overlay",
-                );
-                return Err(self.source.blame(Invalid { path: "overlay".to_owned(), error }));
-            }
-            self.document.overlay = Selection::Program;
-        }
-        Ok(())
     }
 
     /// Puts `group/` in front of the name.
@@ -135,8 +121,12 @@ impl Scenario {
     /// Checks every point of the sweep.
     pub(crate) fn plan(&self) -> Result<Plan> {
         let plan = Plan::new(self, true)?;
-        if plan.points.iter().any(|point| point.settings.overlay == Selection::Program) {
-            Program::require_appointed().map_err(|invalid| self.source.blame(invalid))?;
+        for point in &plan.points {
+            point
+                .settings
+                .build_overlay()
+                .check_at_hand()
+                .map_err(|invalid| self.source.blame(invalid))?;
         }
         Ok(plan)
     }
@@ -164,14 +154,19 @@ impl Scenario {
         listed.iter().flat_map(|(_, paths)| paths.split(", ")).map(str::to_owned).collect()
     }
 
-    fn from_text(name: &str, origin: &str, text: &str) -> Result<Self> {
+    fn from_text(protocols: &Protocols, name: &str, origin: &str, text: &str) -> Result<Self> {
         // The resolved text quotes the source, and must not depend on its line endings.
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let source = Source { origin: origin.to_owned(), text, overrides: Vec::new() };
         let (overridden, fitted) =
             (Self::overridden_in(&source.text), Fitted::listed_in(&source.text));
-        let mut scenario =
-            Self { name: name.to_owned(), document: source.read()?, source, overridden, fitted };
+        let mut scenario = Self {
+            name: name.to_owned(),
+            document: source.read(protocols)?,
+            source,
+            overridden,
+            fitted,
+        };
         scenario.settle_expectations()?;
         Ok(scenario)
     }

@@ -2,9 +2,9 @@
 
 use super::document::Document;
 use super::syntax;
-use crate::error::Invalid;
-use crate::id::{MAX_BITS, PlainId, Space};
-use crate::names::{Names, PREFIX};
+use crate::base::error::Invalid;
+use crate::base::id::{MAX_BITS, PlainId, Space};
+use crate::base::names::{Names, PREFIX};
 
 /// Each name, with its id on the ring, in the order in which they are written.
 pub(super) struct Placed(Vec<(PlainId, String)>);
@@ -27,10 +27,8 @@ pub(super) fn place(settings: &mut Document) -> Result<Placed, Invalid> {
         rest = &rest[end..];
     }
     let placed = Placed(placed);
-    let refusal = |error: ron::error::SpannedError| {
-        placed.explain(Invalid::new("ring", error.code.to_string()))
-    };
-    *settings = syntax::read(&(text + rest)).map_err(refusal)?;
+    let refusal = |error: ron::Error| placed.explain(Invalid::new("ring", error.to_string()));
+    *settings = settings.reread(&(text + rest)).map_err(refusal)?;
     Ok(placed)
 }
 

@@ -10,10 +10,10 @@ use super::networks::Networks;
 use super::review::Review;
 use super::source::{Source, overlaps};
 use super::sweep::{self, Param, Picker, PlannedPoint};
-use super::{Expectation, OVERRIDDEN, Plot, Scenario, syntax};
-use crate::error::{Error, Invalid, Result};
-use crate::names::Names;
-use crate::overlays;
+use super::{Catalog, Expectation, OVERRIDDEN, Plot, Scenario, Simulation, syntax};
+use crate::base::error::{Error, Invalid, Result};
+use crate::base::names::Names;
+
 use crate::overlays::chord::inspect::Dump;
 
 #[derive(Clone, Debug)]
@@ -84,7 +84,7 @@ impl Plan {
         let plots = document.plots.as_ref().map(|plots| {
             let pick = |(position, item): (usize, &Plot)| {
                 let place = format!("plots.{position}");
-                item.validate(&place, &points[0].params)
+                item.validate(&place, &points[0].params, &document.protocols.catalog)
                     .map_err(|invalid| source.blame(invalid))?;
                 Ok(Picked {
                     item: item.clone(),
@@ -125,21 +125,25 @@ impl Plan {
     }
 
     /// What a command that shows one ring goes by.
-    pub fn first_setup(&self) -> overlays::Setup<'_> {
-        self.points[0].settings.setup()
+    pub fn first(&self) -> Simulation<'_> {
+        self.points[0].settings.simulation()
+    }
+
+    pub fn catalog(&self) -> &Arc<Catalog> {
+        &self.points[0].settings.protocols.catalog
     }
 
     /// What must be said wherever its points' hops are compared.
     pub fn caveat_on_hops(&self) -> Option<String> {
-        let setups = || self.points.iter().map(|point| point.settings.setup());
-        let name = setups().find(|it| it.do_hops_reach_the_owner())?.custom?.name();
-        let is_mixed = setups().any(|it| !it.do_hops_reach_the_owner());
+        let overlays = || self.points.iter().map(|point| point.settings.build_overlay());
+        let name = overlays().find(|it| it.abilities().counts_the_owner)?.name();
+        let is_mixed = overlays().any(|it| !it.abilities().counts_the_owner);
         is_mixed.then(|| format!("{name}'s hops count the step to the owner, and Chord's do not."))
     }
 
     /// Whether the ring of any point changes as it runs.
     pub fn is_living(&self) -> bool {
-        self.points.iter().any(|point| point.settings.setup().engine().is_living())
+        self.points.iter().any(|point| point.settings.simulation().setup.is_living())
     }
 
     /// In the order of the sweep.

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::expect::validate_metric;
+use super::Catalog;
 use super::sweep::{At, Param};
-use crate::error::{Invalid, require, suggest};
-use crate::overlays::catalog::TIMELINE_METRICS;
-use crate::sim::measure::{Kind, Metric};
-use crate::value::{Entries, Finite, is_default};
+use crate::base::error::{Invalid, require, suggest};
+use crate::base::value::{Entries, Finite, is_default};
+use crate::scenario::catalog::TIMELINE_METRICS;
+use crate::sim::measure::Kind;
 
 /// Either `metrics` against a swept field, or the shape of one `histogram`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -87,15 +87,20 @@ impl Plot {
     }
 
     /// The metric along the x axis, if it is one.
-    pub fn against_metric(&self) -> Option<&str> {
-        self.against.as_deref().filter(|name| Metric::behind(name).is_some())
+    pub fn against_metric(&self, catalog: &Catalog) -> Option<&str> {
+        self.against.as_deref().filter(|name| catalog.column(name).is_some())
     }
 
     pub fn is_over_time(&self) -> bool {
         self.against.as_deref() == Some(Self::TIME)
     }
 
-    pub(super) fn validate(&self, place: &str, axes: &[Param]) -> Result<(), Invalid> {
+    pub(super) fn validate(
+        &self,
+        place: &str,
+        axes: &[Param],
+        catalog: &Catalog,
+    ) -> Result<(), Invalid> {
         require!(
             self.metrics.is_empty() == self.histogram.is_some(),
             place,
@@ -104,14 +109,14 @@ impl Plot {
         self.x.validate(&format!("{place}.x"))?;
         self.y.validate(&format!("{place}.y"))?;
         for (position, metric) in self.metrics.iter().enumerate() {
-            validate_metric(metric, &format!("{place}.metrics.{position}"))?;
+            catalog.require(metric, &format!("{place}.metrics.{position}"))?;
         }
         for end in self.bars.iter().flat_map(|(low, high)| [low, high]) {
-            validate_metric(end, &format!("{place}.bars"))?;
+            catalog.require(end, &format!("{place}.bars"))?;
         }
         if let Some(name) = &self.histogram {
             let is_histogram =
-                Metric::named(name).is_some_and(|metric| metric.kind == Kind::Histogram);
+                catalog.metric(name).is_some_and(|metric| metric.kind == Kind::Histogram);
             require!(
                 is_histogram,
                 format!("{place}.histogram"),
@@ -121,7 +126,7 @@ impl Plot {
         require!(
             !self.frontier
                 || self.metrics.len() == 1
-                    && self.against_metric().is_some()
+                    && self.against_metric(catalog).is_some()
                     && self.bars.is_none(),
             format!("{place}.frontier"),
             "a frontier is of one metric `against` another, with no bars"
@@ -141,7 +146,7 @@ impl Plot {
         let swept = || axes.iter().map(|axis| &axis.path);
         match &self.against {
             Some(field)
-                if self.against_metric().is_none() && !swept().any(|path| path == field) =>
+                if self.against_metric(catalog).is_none() && !swept().any(|path| path == field) =>
             {
                 Err(Invalid::new(format!("{place}.against"), format!("`{field}` is not swept"))
                     .help(suggest(field, swept().map(String::as_str).chain([Self::TIME]))))

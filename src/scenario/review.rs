@@ -7,9 +7,8 @@ use super::inputs::Inputs;
 use super::networks::Networks;
 use super::plan::blame;
 use super::source::Source;
-use super::{Expectation, Figure, Picked, PlannedPoint, twins};
-use crate::error::Result;
-use crate::overlays;
+use super::{Expectation, Figure, Picked, PlannedPoint, Simulation, twins};
+use crate::base::error::Result;
 
 #[derive(Default)]
 pub(super) struct Review {
@@ -35,13 +34,16 @@ impl Review {
                 Some(placed) => placed.explain(invalid),
                 None => invalid,
             };
-            let setup = point.settings.setup();
-            overlays::validate(&setup, point.settings.repeats.0)
+            point
+                .settings
+                .validate(point.settings.repeats.0)
                 .map_err(|it| blame(explain(it), point, source))?;
             let (facts, doubts) = inputs.check(point)?;
             review.facts.extend(facts.into_iter().filter(|it| said.insert(it.clone())));
             review.doubts.extend(doubts.into_iter().filter(|it| said.insert(it.clone())));
-            let forecast = overlays::forecast(&setup, networks.of(&point.settings));
+            let Simulation { setup, overlay } = point.settings.simulation();
+            let mut forecast = overlay.forecast(&setup, networks.of(&point.settings));
+            forecast.warnings.extend(point.settings.ignored(&*overlay));
             review.memory = forecast.memory.max(review.memory);
             review.misleading.push(forecast.warnings);
         }

@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::composed::{self, Composed, names_of};
-use crate::overlays::rings_network::LayerAction;
+use crate::base::composed::{self, Composed, names_of};
+use crate::base::time::Time;
+use crate::layers::rings_network::LayerAction;
+use crate::layers::store;
 use crate::overlays::{chord, custom};
 use crate::sim::{Action, ScriptStep};
-use crate::time::Time;
 
 /// A step as the file has it.
 #[derive(Serialize, Deserialize)]
@@ -35,6 +36,9 @@ impl Serialize for AnyAction {
         match (chord::Action::of(&self.0), self.0.of_overlay::<LayerAction>()) {
             (Some(action), _) => action.serialize(serializer),
             (_, Some(action)) => action.serialize(serializer),
+            _ if let Some(action) = self.0.of_overlay::<store::Action>() => {
+                action.serialize(serializer)
+            }
             _ if let Some(action) = custom::Action::of(&self.0) => action.serialize(serializer),
             _ => self.0.serialize(serializer),
         }
@@ -53,6 +57,7 @@ impl Composed for AnyAction {
             names_of::<Action>(),
             names_of::<chord::Action>(),
             names_of::<custom::Action>(),
+            names_of::<store::Action>(),
             names_of::<LayerAction>(),
         ]
     }
@@ -62,6 +67,7 @@ impl Composed for AnyAction {
             0 => Action::deserialize(variant)?,
             1 => chord::Action::deserialize(variant)?.into(),
             2 => custom::Action::deserialize(variant)?.into(),
+            3 => store::Action::deserialize(variant)?.into(),
             _ => LayerAction::deserialize(variant)?.into(),
         }))
     }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::describe::describe;
 use super::document::Document;
-use super::{format, syntax};
-use crate::error::{Error, Invalid, Result};
-use crate::value::Count;
+use super::{Protocols, format, syntax};
+use crate::base::error::{Error, Invalid, Result};
+use crate::base::value::Count;
 
 #[derive(Clone, Debug)]
 pub(super) struct Source {
@@ -19,19 +19,19 @@ pub(super) struct Source {
 }
 
 impl Source {
-    pub fn read(&self) -> Result<Document> {
+    pub fn read(&self, protocols: &Protocols) -> Result<Document> {
         // A newer format may have fields that this version has never heard of.
         let format =
             syntax::value_at(&self.text, "format").and_then(|value| syntax::read(value).ok());
         if let Some(Count(format)) = format {
             format::check(format).map_err(|invalid| self.blame(invalid))?;
         }
-        let mut document: Document = syntax::read(&self.text).map_err(|error| {
+        let mut document = Document::read(&self.text, protocols).map_err(|(error, span)| {
             if syntax::read::<()>(&format!("{}\n()", self.text)).is_ok() {
                 return Error::new(format!("`{}` is empty", self.origin))
                     .help("the smallest scenario is `()`".to_owned());
             }
-            self.point_at(describe(&error.code), syntax::span_of(&error, &self.text))
+            self.point_at(describe(&error), span)
         })?;
         document.migrate(&self.text);
         Ok(document)

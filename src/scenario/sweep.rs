@@ -11,10 +11,10 @@ use super::document::{Document, UNSWEEPABLE};
 use super::source::Source;
 use super::syntax::{self, Raw};
 use super::variants::{self, VARIANT};
-use crate::error::{Error, Result};
+use crate::base::error::{Error, Result};
+use crate::base::time::Time;
+use crate::base::value::Entries;
 use crate::sim::Distribution;
-use crate::time::Time;
-use crate::value::Entries;
 
 const MAX_POINTS: usize = 10_000;
 

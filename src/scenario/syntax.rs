@@ -9,22 +9,25 @@ use ron::error::{Position, SpannedError};
 use ron::value::RawValue;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::error::Error;
-pub(super) use crate::notation::{read, write, write_to_depth};
-use crate::value::{Entries, EntriesVisitor, Name};
+use crate::base::error::Error;
+pub(super) use crate::base::notation::{read, write, write_to_depth};
+use crate::base::value::{Entries, EntriesVisitor, Name};
 
-/// Each `field: value` of the struct `text` that `usual` does not have. Sections are cut down in
-/// the same way.
-pub(super) fn differences(text: &str, usual: &str) -> Vec<String> {
+/// Each field of the struct `text` whose value is not that in `usual`. Sections are cut down in the
+/// same way.
+pub(super) fn differences(text: &str, usual: &str) -> Vec<(String, String)> {
     let Fields(fields) = read(text).expect("a struct was written");
     let difference = |(Name(name), value): (Name, &RawValue)| {
         let value = value.trim().get_ron();
         match value_at(usual, &name) {
             Some(usual) if usual == value => None,
             Some(usual) if usual.starts_with('(') && read::<Fields<'_>>(value).is_ok() => {
-                Some(format!("{name}: ({})", differences(value, usual).join(", ")))
+                let inner = differences(value, usual)
+                    .into_iter()
+                    .map(|(field, it)| format!("{field}: {it}"));
+                Some((name, format!("({})", Vec::from_iter(inner).join(", "))))
             }
-            _ => Some(format!("{name}: {value}")),
+            _ => Some((name, value.to_owned())),
         }
     };
     fields.0.into_iter().filter_map(difference).collect()

@@ -5,8 +5,8 @@ use super::document::Document;
 use super::source::{Source, overlaps};
 use super::sweep::{self, Param, PlannedPoint};
 use super::syntax::{self, Raw};
-use crate::error::{Error, Result, suggest};
-use crate::value::Entries;
+use crate::base::error::{Error, Result, suggest};
+use crate::base::value::Entries;
 
 /// The path of that axis. As a field, it picks one variant, and as a swept field several.
 pub(crate) const VARIANT: &str = "variant";

@@ -10,10 +10,10 @@ use rustc_hash::FxHashMap;
 
 use super::measure::{Metrics, Timeline};
 use super::{Action, Digest, Findings, Trace};
-use crate::error::Result;
-use crate::id::{PlainId, Space};
+use crate::base::error::Result;
+use crate::base::id::{PlainId, Space};
+use crate::base::time::Time;
 use crate::protocol::{Address, TaskId, Token, Traffic};
-use crate::time::Time;
 
 pub(crate) trait Control: Observe + Advance + ChangeMembership + Intercept {
     fn erased(&mut self) -> &mut dyn Control;

@@ -45,4 +45,4 @@ pub(crate) use setup::{Maintenance, Setup};
 pub(crate) use trace::{Choice, Step};
 pub use trace::{Outcome, Trace};
 pub(crate) use workload::{Keys, Lookups};
-pub(crate) use world::{Checker, CheckerContext, NodeStore, Overlay, World};
+pub(crate) use world::{Checker, CheckerContext, Hosted, NodeStore, World};

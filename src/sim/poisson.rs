@@ -3,8 +3,8 @@
 use rand::Rng;
 
 use super::variates;
-use crate::time::Time;
-use crate::value::Positive;
+use crate::base::time::Time;
+use crate::base::value::Positive;
 
 pub(crate) struct Poisson {
     mean_gap_us: f64,

@@ -8,9 +8,9 @@ use super::driver::{Driver, Holding};
 use super::measure::{Metrics, Timeline};
 use super::random::RunSeed;
 use super::{Action, Control, Digest, Finding, Plan, Setup, Trace};
-use crate::error::{Error, Result};
-use crate::id::PlainId;
-use crate::time::Time;
+use crate::base::error::{Error, Result};
+use crate::base::id::PlainId;
+use crate::base::time::Time;
 
 const EVENTS_BETWEEN_CHECKS: u64 = 1 << 16;
 

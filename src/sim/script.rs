@@ -9,10 +9,10 @@ use ron::value::RawValue;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
-use crate::id::PlainId;
+use crate::base::id::PlainId;
+use crate::base::time::Time;
+use crate::base::value::{Count, Fraction, is_default};
 use crate::protocol::TaskId;
-use crate::time::Time;
-use crate::value::{Count, Fraction, is_default};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct ScriptStep {

@@ -3,7 +3,7 @@
 use std::mem;
 use std::num::NonZeroU32;
 
-use crate::cache::prefetch;
+use crate::base::cache::prefetch;
 use crate::protocol::Token;
 
 /// Reuses the newest free place first, so memory follows what is held at one time, and stays in

@@ -4,13 +4,13 @@
 use super::measure::{Metrics, Statistic};
 use super::start::{Failures, Ids, Layout};
 use super::*;
-use crate::id::Id;
+use crate::base::id::Id;
+use crate::base::time::Time;
+use crate::base::value::{Count, Finite, Fraction};
 use crate::protocol::{
     self, Address, Context, Input, LookupEvent, Peer, Protocol, Report, Size, TaskId, Token,
-    Traffic, Wire,
+    Traffic, Vocabulary, Wire,
 };
-use crate::time::Time;
-use crate::value::{Count, Finite, Fraction};
 
 const TIMEOUT: Time = Time::from_millis(500);
 const GREET: TaskId = TaskId { number: 0, traffic: Traffic::LEAVE.next() };
@@ -60,15 +60,22 @@ impl Wire for Message {
     }
 }
 
-impl Protocol for RollCall {
+impl Vocabulary for RollCall {
     type Id = u64;
-    type Node = Node;
     type Message = Message;
     /// A lookup's ticket.
     type Timer = Token;
     type Command = ();
     /// How many nodes it knows now.
     type Report = usize;
+
+    fn lookup_behind(ticket: &Token) -> Option<Token> {
+        Some(*ticket)
+    }
+}
+
+impl Protocol for RollCall {
+    type Node = Node;
 
     fn step(&self, node: &mut Node, input: Input<Self>, context: &mut impl Context<Self>) {
         match input {
@@ -109,14 +116,10 @@ impl Protocol for RollCall {
             _ => {}
         }
     }
-
-    fn lookup_behind(ticket: &Token) -> Option<Token> {
-        Some(*ticket)
-    }
 }
 
-impl Overlay for RollCall {
-    fn maintenance_traffic() -> Vec<(Traffic, &'static str)> {
+impl Hosted for RollCall {
+    fn maintenance_traffic(&self) -> Vec<(Traffic, &'static str)> {
         vec![(GREET.traffic, "greet")]
     }
 
@@ -181,9 +184,13 @@ fn run(Extras { is_mute, crashed, churn, script }: Extras<'_>) -> Metrics {
         keys: &Keys { count: Count(800) },
         network: &Network::default(),
         lookups: &Lookups { count: Some(Count(200)), ..Lookups::default() },
-        timeout: TIMEOUT,
-        retries: 0,
-        deadline: TIMEOUT,
+        timeouts: crate::protocol::Timeouts {
+            timeout: TIMEOUT,
+            round_trips: None,
+            retries: 0,
+            deadline: TIMEOUT,
+        },
+        search: None,
         same_address: false,
         has_workload: false,
         maintenance: (timers || !script.is_empty()).then_some(maintenance),

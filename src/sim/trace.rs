@@ -2,9 +2,9 @@
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-use crate::id::{PlainId, Space};
+use crate::base::id::{PlainId, Space};
+use crate::base::time::Time;
 use crate::protocol::Cause;
-use crate::time::Time;
 
 /// One lookup, as the oracle judged it.
 ///

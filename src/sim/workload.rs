@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Invalid, require};
-use crate::id::PlainId;
-use crate::time::Time;
-use crate::value::{Count, Positive};
+use crate::base::error::{Invalid, require};
+use crate::base::id::PlainId;
+use crate::base::time::Time;
+use crate::base::value::{Count, Positive};
 
 const DEFAULT_COUNT: u64 = 10_000;
 const MAX_KEYS: u64 = 10_000_000_000;

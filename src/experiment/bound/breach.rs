@@ -1,6 +1,6 @@
 //! The three things that the bound promises of a lookup.
 
-use crate::id::{Id, PlainId, Wide};
+use crate::base::id::{Id, PlainId, Wide};
 use crate::overlays::chord::inspect::Probe;
 use crate::sim::{Outcome, Trace};
 
@@ -37,9 +37,10 @@ impl Breach {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::overlays::{self, chord::settings::Override};
+    use crate::base::value::Count;
+    use crate::experiment::runs;
+    use crate::overlays::chord::settings::Override;
     use crate::scenario::Document;
-    use crate::value::Count;
 
     /// On the sound ring, the lookup from node 4 goes by 21 and 28.
     fn breach_from(origin: u64, overrides: &[(u64, &Override)]) -> Option<Breach> {
@@ -47,7 +48,7 @@ mod tests {
         settings.ring.bits = Count(5);
         settings.ring.members = Some([1, 4, 8, 12, 14, 21, 28].map(PlainId::from).into());
         settings.ring.overrides.0.extend(overrides.iter().map(|&(id, it)| (id.into(), it.clone())));
-        let mut ring = overlays::probe(&settings.setup(), None).unwrap();
+        let mut ring = runs::probe(&settings, None).unwrap();
         let trace = ring.lookup(origin.into(), 31.into()).unwrap();
         Breach::find(&ring, &trace)
     }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use crate::id::{Id, PlainId, Space, Wide};
+use crate::base::id::{Id, PlainId, Space, Wide};
+use crate::base::value::Count;
 use crate::overlays::chord::settings::Ring;
 use crate::scenario::Document;
 use crate::sim::random::{self, Generator};
 use crate::sim::start::Layout;
-use crate::value::Count;
 
 /// A sampled ring has up to 2 to this power members: few enough to print if it is at fault.
 const MOST_DOUBLINGS: usize = 8;
@@ -59,7 +59,7 @@ impl Case {
 fn worst_case(space: Space) -> BTreeSet<Wide> {
     let (mut settings, bits) = (Document::default(), Count(space.bits().into()));
     settings.ring = Ring { bits, nodes: Some(bits), layout: Layout::WorstCase, ..settings.ring };
-    settings.setup().engine().starting_ids().into_iter().map(|id| space.place(id)).collect()
+    settings.simulation().setup.starting_ids().into_iter().map(|id| space.place(id)).collect()
 }
 
 /// Members crowd towards a few centres at every scale, which is what makes paths long.

@@ -6,12 +6,12 @@ mod cases;
 
 pub(crate) use breach::Breach;
 
-use super::parallel;
-use crate::error::Result;
-use crate::id::{PlainId, Space};
-use crate::overlays;
+use super::{parallel, runs};
+use crate::base::error::Result;
+use crate::base::id::{PlainId, Space};
+
+use crate::base::value::{Count, Fraction};
 use crate::scenario::Document;
-use crate::value::{Count, Fraction};
 use cases::Case;
 
 /// One more bit would make 2^32 rings.
@@ -75,7 +75,7 @@ impl Bound {
         settings.ring.bits = Count(self.space.bits().into());
         settings.ring.members = Some(members.clone());
         settings.faults.missing_fingers = self.missing_fingers;
-        let mut ring = overlays::probe(&settings.setup(), None)?;
+        let mut ring = runs::probe(&settings, None)?;
 
         let mut findings = Findings { rings: 1, ..Findings::default() };
         for (from, key) in lookups {

@@ -5,8 +5,8 @@ mod target;
 pub(crate) use target::{Bound, Target};
 
 use super::{Point, Results};
-use crate::error::{Error, Result};
-use crate::overlays;
+use crate::base::error::{Error, Result};
+
 use crate::scenario::Plan;
 use target::Limits;
 
@@ -38,7 +38,7 @@ pub(crate) fn validate(plan: &Plan) -> Result<Vec<String>> {
             let error = Error::new("a target is judged by its interval, which needs two repeats");
             return Err(error.help("add `--set repeats=5`".to_owned()));
         }
-        overlays::validate(&point.settings.setup(), 2 * repeats).map_err(|invalid| {
+        point.settings.validate(2 * repeats).map_err(|invalid| {
             invalid.error.note("in the further repeats that would confirm the winner")
         })?;
     }
@@ -106,7 +106,7 @@ impl Candidate {
 /// The scenario's targets at `position`. A broken invariant, or a cost that was not measured, is a
 /// missed one besides.
 fn judge(plan: &Plan, position: usize, point: &Point, cost: &str) -> Vec<Target> {
-    let engine = plan.points[position].settings.setup().engine();
+    let engine = plan.points[position].settings.simulation().setup;
     let seconds = engine.expected_secs() - engine.warmup.secs();
     let target = |metric: &str, limits| Target::judge(metric, limits, point, seconds);
     let expected = plan.expectations.iter().filter(|it| it.points.contains(&position));

@@ -2,7 +2,7 @@
 
 use crate::experiment::statistics::{standard_error, student_quantile};
 use crate::experiment::{Point, verdict};
-use crate::overlays::catalog::Column;
+
 use crate::scenario::{Expectation, Figure};
 use crate::sim::measure::Kind;
 
@@ -51,7 +51,7 @@ impl Limits {
 impl Target {
     /// Each repeat of `point` was measured for this many `seconds`.
     pub(super) fn judge(metric: &str, limits: Limits, point: &Point, seconds: f64) -> Self {
-        let column = Column::named(metric).expect("the name has been checked");
+        let column = point.catalog.column(metric).expect("the name has been checked");
         let (kind, pooled) = (column.metric.kind, point.metric(metric));
         let each: Vec<_> = point.runs.iter().filter_map(|run| run.get(column)).collect();
         let extremes = [f64::min, f64::max].map(|pick| each.iter().copied().reduce(pick));

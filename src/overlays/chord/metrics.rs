@@ -3,33 +3,19 @@
 use crate::sim::measure::Kind::{Count, Histogram, Share};
 use crate::sim::measure::{Metric, Trials, metric};
 
-pub(crate) const TASKS: &[Metric] = &[
+pub(crate) const METRICS: &[Metric] = &[
     metric("maintenance.messages.stabilize", Count, "Messages to stabilize"),
     metric("maintenance.messages.fingers", Count, "Messages to fix fingers"),
     metric("maintenance.messages.predecessor", Count, "Messages to check predecessors"),
-];
-
-pub(crate) const REPAIRS: &[Metric] = &[
     metric("maintenance.messages.evict", Count, "Messages to evict"),
     metric("maintenance.messages.remedies", Count, "Messages to mend loops and splits"),
-];
-
-pub(crate) const KEYS: &[Metric] =
-    &[metric("keys.moved", Histogram, "Keys moved by a join or a departure")];
-
-pub(crate) const HEALTH: &[Metric] = &[
+    metric("keys.moved", Histogram, "Keys moved by a join or a departure"),
     metric("health.wrong_successors", Share(Trials::Members), "Wrong successors (fraction)"),
     metric("health.stale_fingers", Share(Trials::Members), "Stale fingers (fraction)"),
     metric("health.dead_fingers", Share(Trials::Members), "Dead fingers (fraction)"),
-];
-
-pub(crate) const SEARCH: &[Metric] = &[
     metric("search.met.joins_into_one_gap", Count, "Schedules with joins into one gap"),
     metric("search.met.dead_head", Count, "Schedules with maintenance behind a dead successor"),
     metric("search.met.failure_mid_stabilization", Count, "Schedules with a failure in a round"),
-];
-
-pub(crate) const INVARIANTS: &[Metric] = &[
     metric("violations.AtLeastOneRing", Count, "Runs that broke AtLeastOneRing"),
     metric("violations.AtMostOneRing", Count, "Runs that broke AtMostOneRing"),
     metric("violations.OrderedRing", Count, "Runs that broke OrderedRing"),

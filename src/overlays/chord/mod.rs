@@ -10,55 +10,35 @@
 mod checker;
 mod forecast;
 pub(crate) mod inspect;
-pub(super) mod metrics;
+mod metrics;
 pub(crate) mod node;
+mod overlay;
 mod ring;
 mod script;
 mod search;
 pub(crate) mod settings;
 mod start;
 
-pub(super) use checker::RingChecker;
-pub(crate) use forecast::Forecast;
-pub(super) use ring::{OnChord, fingers_of};
+pub(crate) use checker::RingChecker;
+pub(crate) use metrics::METRICS;
+pub(crate) use ring::{OnChord, fingers_of};
 pub(crate) use script::{Action, MESSAGE_NAMES};
-pub(crate) use search::SearchSettings;
-pub(crate) use settings::Setup;
-pub(super) use start::starting_nodes;
+pub(crate) use settings::{Settings, Setup};
+pub(crate) use start::starting_nodes;
 
-use crate::id::{Id, with_id_type};
+use crate::base::id::Id;
 use crate::protocol::{Peer, Traffic};
-use crate::sim::random::RunSeed;
-use crate::sim::{Members, NodeStore, Oracle, Overlay, World};
-use inspect::ChordWorld;
+use crate::sim::{Hosted, Members, Oracle};
 use node::{Chord, Node, Table, maintenance, traffic};
 
-/// A world of plain Chord nodes, at time zero.
-pub(super) fn world(setup: &Setup<'_>, seed: RunSeed, is_tracing: bool) -> Box<dyn ChordWorld> {
-    with_id_type!(setup.ids().space(), I => World::new(
-        &setup.engine(),
-        seed,
-        is_tracing,
-        Chord::<I>::new(setup.rules()),
-        |start| NodeStore::new(starting_nodes(setup, start, seed)),
-        |world| vec![Box::new(RingChecker::new(setup, seed, world))],
-    ))
-}
-
-impl<I: Id> Overlay for Chord<I> {
+impl<I: Id> Hosted for Chord<I> {
     const CAUSE_OF_STORMS: Option<[&str; 2]> = Some([
         "a recursive lookup that is rerouted round a live node goes on in two copies",
         "raise `routing.timeout` above the round trip",
     ]);
 
-    fn maintenance_traffic() -> Vec<(Traffic, &'static str)> {
-        vec![
-            (traffic::STABILIZE, "stabilize"),
-            (traffic::FINGERS, "fingers"),
-            (traffic::PREDECESSOR, "predecessor"),
-            (traffic::EVICT, "evict"),
-            (traffic::REMEDIES, "remedies"),
-        ]
+    fn maintenance_traffic(&self) -> Vec<(Traffic, &'static str)> {
+        traffic::MAINTENANCE.to_vec()
     }
 
     /// Stoica et al. 2003, Section IV-B: a key belongs to its successor.

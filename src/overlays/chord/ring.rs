@@ -4,13 +4,13 @@ use std::borrow::Borrow;
 use std::iter;
 
 use super::node::{Chord, Node, Report, Rules};
-use crate::id::{Id, Space};
+use crate::base::id::{Id, Space};
+use crate::base::time::Time;
 use crate::protocol::{Address, Peer};
-use crate::sim::{Members, Observe, Oracle, Overlay, World};
-use crate::time::Time;
+use crate::sim::{Hosted, Members, Observe, Oracle, World};
 
 /// Chord, or an overlay that wraps it. Chord's checkers and its search work on either.
-pub(crate) trait OnChord: Overlay<Node: Borrow<Node<Self::Id>>> {
+pub(crate) trait OnChord: Hosted<Node: Borrow<Node<Self::Id>>> {
     fn chord_rules(&self) -> &Rules;
 
     fn chord_report(report: &Self::Report) -> Option<&Report<Self::Id>>;

@@ -3,11 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::node::maintenance::Task;
-use crate::id::PlainId;
-use crate::protocol::TaskId;
+use crate::base::id::PlainId;
 use crate::sim;
 
-/// These are a promise, so some differ from the names in the code.
 pub(crate) const MESSAGE_NAMES: &[&str] = &[
     "Ask",
     "Route",
@@ -30,9 +28,9 @@ pub(crate) enum Action {
     Stabilize(PlainId),
     Reconcile(PlainId),
     Update(PlainId),
-    /// Zave's name for it.
-    #[serde(alias = "CheckPredecessor")]
-    Flush(PlainId),
+    /// Zave calls it `Flush`.
+    #[serde(alias = "Flush")]
+    CheckPredecessor(PlainId),
     FixFingers(PlainId),
     StrongStabilize(PlainId),
     Sample(PlainId),
@@ -41,11 +39,11 @@ pub(crate) enum Action {
 impl Action {
     pub fn of(action: &sim::Action) -> Option<Self> {
         let sim::Action::Task(task, node) = *action else { return None };
-        (task.number < TaskId::FIRST_OF_A_WRAPPER).then(|| match Task::of(task) {
+        Some(match Task::of(task)? {
             Task::Stabilize => Self::Stabilize(node),
             Task::Reconcile => Self::Reconcile(node),
             Task::Update => Self::Update(node),
-            Task::CheckPredecessor => Self::Flush(node),
+            Task::CheckPredecessor => Self::CheckPredecessor(node),
             Task::FixFingers | Task::FillFingers => Self::FixFingers(node),
             Task::StrongStabilize => Self::StrongStabilize(node),
             Task::Sample => Self::Sample(node),
@@ -59,7 +57,7 @@ impl From<Action> for sim::Action {
             Action::Stabilize(node) => (Task::Stabilize, node),
             Action::Reconcile(node) => (Task::Reconcile, node),
             Action::Update(node) => (Task::Update, node),
-            Action::Flush(node) => (Task::CheckPredecessor, node),
+            Action::CheckPredecessor(node) => (Task::CheckPredecessor, node),
             Action::FixFingers(node) => (Task::FixFingers, node),
             Action::StrongStabilize(node) => (Task::StrongStabilize, node),
             Action::Sample(node) => (Task::Sample, node),

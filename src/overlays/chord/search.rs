@@ -5,16 +5,13 @@ use super::node::lookup::Style;
 use super::node::maintenance::{Protocol, Task};
 use super::node::{Node, traffic};
 use super::ring::{OnChord, RingView};
-use super::settings::{Maintenance, Ring, Routing, Setup};
-use crate::id::{Id, PlainId};
+use super::settings::{Maintenance, Ring, Routing, Settings};
+use crate::base::id::{Id, PlainId};
 use crate::protocol::{Address, Peer, Token};
 use crate::sim::random::scramble;
 use crate::sim::search::{Case, Fault, Profile, Search, Searchable, Test};
-use crate::sim::{Action, Digest, Keys, Lookups, Members, Network, Observe, World};
-use crate::time::Time;
-use crate::value::Count;
+use crate::sim::{Action, Digest, Members, Observe, World};
 
-const TIMEOUTS_IN_A_ROW: u32 = 20;
 const JOINS_INTO_ONE_GAP: &str = "joins_into_one_gap";
 const DEAD_SUCCESSOR: &str = "dead_head";
 const CASES: &[Case] = &[
@@ -35,34 +32,24 @@ const CASES: &[Case] = &[
     },
 ];
 
-/// The settings that schedules are played under. The search decides when things happen, so every
-/// length of time is the default one.
-pub(crate) struct SearchSettings {
-    pub network: Network,
-    pub routing: Routing,
-    pub lookups: Lookups,
-    pub maintenance: Maintenance,
-    keys: Keys,
-    ring: Ring,
-}
-
-impl SearchSettings {
-    /// `setup` has a protocol.
-    pub fn new(setup: &Setup<'_>, search: &Search) -> Self {
-        let maintenance = setup.maintenance.expect("a valid search has a protocol");
-        let (Routing { timeout, deadline, .. }, period) =
-            (Routing::default(), Maintenance::default().stabilize);
+impl Settings {
+    /// Those that schedules are played under. The search decides when things happen, so every length of
+    /// time is the default one.
+    pub fn for_search(&self, search: &Search) -> Self {
+        let (usual, period) = (Routing::default(), Maintenance::default().stabilize);
+        let (timeout, deadline) = ((*usual.timeout).into(), (*usual.deadline).into());
+        let Ring { bits, successors, base, .. } = self.ring;
         Self {
-            network: Network::default(),
+            ring: Ring { bits, successors, base, ..Ring::default() },
             routing: Routing {
-                timeout: (*timeout).into(),
-                deadline: (*deadline).into(),
+                timeout,
+                deadline,
                 timeout_round_trips: None,
                 restart_after: None,
-                ..setup.routing
+                ..self.routing
             },
-            lookups: Lookups { count: Some(Count(0)), ..Lookups::default() },
-            maintenance: Maintenance {
+            faults: Default::default(),
+            maintenance: self.maintenance.clone().map(|maintenance| Maintenance {
                 stabilize: period,
                 fix_fingers: period,
                 check_predecessor: None,
@@ -71,57 +58,21 @@ impl SearchSettings {
                 stable_base: false,
                 timers: false,
                 judge_false_suspicion: search.allows(Fault::FalseSuspicion),
-                ..maintenance.clone()
-            },
-            keys: Keys::default(),
-            ring: Ring {
-                bits: setup.ring.bits,
-                successors: setup.ring.successors,
-                base: setup.ring.base,
-                ..Ring::default()
-            },
+                ..maintenance
+            }),
         }
     }
+}
 
-    /// The ring that starts with `members`.
-    pub fn ring(&self, members: &[PlainId]) -> Ring {
-        Ring { members: Some(members.to_vec()), ..self.ring.clone() }
-    }
-
-    /// For one schedule on `ring`, in place of the scenario's own `setup`.
-    pub fn setup<'a>(&'a self, setup: &Setup<'a>, ring: &'a Ring, seed: u64) -> Setup<'a> {
-        let Self { network, routing, lookups, maintenance, keys, .. } = self;
-        Setup {
-            seed,
-            ring,
-            keys,
-            network,
-            routing: *routing,
-            lookups,
-            maintenance: Some(maintenance),
-            search: None,
-            warmup: Time::ZERO,
-            duration: Some(Time::LIMIT),
-            ..*setup
-        }
-    }
-
-    pub fn profile(&self, setup: &Setup<'_>) -> Profile {
-        let (members, tasks) = (setup.engine().starting_ids(), self.maintenance.periods());
-        let is_recursive = self.routing.style == Style::Recursive;
-        let retries = self.routing.timeout.times(TIMEOUTS_IN_A_ROW * self.routing.retries());
-        Profile {
-            seed: setup.seed,
-            stable_base: setup.engine().stable_slots().map(|slot| members[slot]).collect(),
-            members,
-            tasks: tasks.into_iter().map(|(task, _)| (task.id(), weights(task))).collect(),
-            has_moves: false,
-            cases: CASES,
-            abandons_requests: self.maintenance.protocol == Protocol::Zave2017,
-            hides_requests: false,
-            longest_wait: if is_recursive { *self.routing.deadline } else { retries },
-            slowdown: 1,
-        }
+pub(super) fn describe(settings: &Settings, profile: &mut Profile) {
+    let Some(maintenance) = &settings.maintenance else { return };
+    profile
+        .tasks
+        .extend(maintenance.periods().into_iter().map(|(task, _)| (task.id(), weights(task))));
+    profile.cases = CASES;
+    profile.abandons_requests = maintenance.protocol == Protocol::Zave2017;
+    if settings.routing.style == Style::Recursive {
+        profile.longest_wait = *settings.routing.deadline;
     }
 }
 

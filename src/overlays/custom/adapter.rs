@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use super::context::ForChord;
 use super::{Context, Input, MESSAGE_NAME, Protocol, Ticket, script};
-use crate::id::{Id, Space};
+use crate::base::id::{Id, Space};
 use crate::overlays::chord::node as chord;
-use crate::overlays::chord::settings::{Routing, Setup};
-use crate::protocol::{self, Address, Cause, LookupEvent, Peer, Repeat, Size, Token, Wire};
+use crate::protocol::{
+    self, Address, Cause, LookupEvent, Peer, Repeat, Size, Timeouts, Token, Wire,
+};
+use crate::sim::Setup;
 use crate::sim::random::{Generator, RunSeed, Stream};
 
 const NODES: Stream = Stream(81);
@@ -17,7 +19,7 @@ const NODES: Stream = Stream(81);
 pub(crate) struct Adapter<P, I> {
     pub protocol: Arc<P>,
     pub space: Space,
-    pub routing: Routing,
+    pub timeouts: Timeouts,
     pub is_maintained: bool,
     pub rng: RefCell<Generator>,
     id: PhantomData<I>,
@@ -55,8 +57,8 @@ impl<P: Protocol, I: Id> Adapter<P, I> {
     pub fn new(protocol: Arc<P>, setup: &Setup<'_>, seed: RunSeed) -> Self {
         Self {
             protocol,
-            space: setup.ids().space(),
-            routing: setup.routing,
+            space: setup.ids.space(),
+            timeouts: setup.timeouts,
             is_maintained: setup.maintenance.is_some(),
             rng: seed.generator(NODES).into(),
             id: PhantomData,
@@ -115,7 +117,7 @@ impl<P: Protocol, I: Id> Adapter<P, I> {
             Timer(self::Timer::Own(timer)) => return Some(Input::Timer(timer)),
             Lookup { key, ticket: lookup } => {
                 let deadline =
-                    context.world.set_timer(*self.routing.deadline, self::Timer::Deadline(lookup));
+                    context.world.set_timer(self.timeouts.deadline, self::Timer::Deadline(lookup));
                 return Some(Input::Lookup(
                     key,
                     Ticket { lookup, origin: context.me.address(), deadline },
@@ -137,13 +139,20 @@ impl<P: Protocol, I: Id> Adapter<P, I> {
     }
 }
 
-impl<P: Protocol, I: Id> protocol::Protocol for Adapter<P, I> {
+impl<P: Protocol, I: Id> protocol::Vocabulary for Adapter<P, I> {
     type Id = I;
-    type Node = Node<P, I>;
     type Message = Message<P, I>;
     type Timer = Timer<P, I>;
     type Command = std::convert::Infallible;
     type Report = Sample;
+
+    fn lookup_behind(timer: &Timer<P, I>) -> Option<Token> {
+        if let Timer::Deadline(lookup) = *timer { Some(lookup) } else { None }
+    }
+}
+
+impl<P: Protocol, I: Id> protocol::Protocol for Adapter<P, I> {
+    type Node = Node<P, I>;
 
     fn step(
         &self,
@@ -152,10 +161,6 @@ impl<P: Protocol, I: Id> protocol::Protocol for Adapter<P, I> {
         world: &mut impl protocol::Context<Self>,
     ) {
         self.take(node, input, self.context(node.me, world, None));
-    }
-
-    fn lookup_behind(timer: &Timer<P, I>) -> Option<Token> {
-        if let Timer::Deadline(lookup) = *timer { Some(lookup) } else { None }
     }
 }
 
@@ -173,14 +178,16 @@ impl<P: Protocol, I: Id> protocol::Node for Node<P, I> {
 
 impl<P: Protocol, I: Id> Wire for Message<P, I> {
     fn name(&self) -> &'static str {
-        MESSAGE_NAME
+        if let Self::Own(_, message) = self { P::name_of(message) } else { MESSAGE_NAME }
     }
 
     fn size(&self) -> Size {
-        Size::of_ids(match self {
-            Self::Own(_, message) => P::ids_in(message),
-            Self::Answer { owner, .. } => owner.is_some().into(),
-        })
+        match self {
+            Self::Own(_, message) => {
+                Size { payload: P::payload_of(message), ..Size::of_ids(P::ids_in(message)) }
+            }
+            Self::Answer { owner, .. } => Size::of_ids(owner.is_some().into()),
+        }
     }
 
     fn tokens(&self) -> [Option<Token>; 2] {

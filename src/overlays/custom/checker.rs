@@ -4,14 +4,13 @@ use std::sync::Arc;
 
 use super::Protocol;
 use super::adapter::{Adapter, Node, Sample};
-use crate::id::Id;
-use crate::overlays::layered::{self, Layered};
+use crate::base::id::Id;
 use crate::protocol::Peer;
 use crate::sim::measure::{Histogram, Metrics};
-use crate::sim::{Checker, CheckerContext, Overlay};
+use crate::sim::{Checker, CheckerContext, Hosted};
 
 /// An overlay that runs a user's protocol, alone or over Chord.
-pub(super) trait Runs<P: Protocol>: Overlay {
+pub(crate) trait Runs<P: Protocol>: Hosted {
     fn own(node: &Self::Node) -> &Node<P, Self::Id>;
 
     fn sample(report: &Self::Report) -> Option<&Sample>;
@@ -27,17 +26,7 @@ impl<P: Protocol, I: Id> Runs<P> for Adapter<P, I> {
     }
 }
 
-impl<P: Protocol, I: Id> Runs<P> for Layered<Adapter<P, I>> {
-    fn own(node: &Self::Node) -> &Node<P, I> {
-        &node.state
-    }
-
-    fn sample(report: &Self::Report) -> Option<&Sample> {
-        if let layered::Report::Layer(sample) = report { Some(sample) } else { None }
-    }
-}
-
-pub(super) struct OwnChecker<P> {
+pub(crate) struct OwnChecker<P> {
     protocol: Arc<P>,
     /// One for each of its metrics.
     histograms: Vec<Histogram>,

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use super::Protocol;
 use super::adapter::{Adapter, Message, Sample, Timer};
-use crate::id::Id;
+use crate::base::id::Id;
+use crate::base::time::Time;
 use crate::overlays::chord::node as chord;
 use crate::protocol::{self, Address, Cause, LookupEvent, Peer, Report, Token};
-use crate::time::Time;
 
 /// Names a user's lookup. Any node may be told it, and it costs no bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +19,7 @@ pub struct Ticket {
 }
 
 /// A lookup that is for Chord to make: its ticket, its key, and its first hop.
-pub(super) type ForChord<I> = (Token, I, Option<Peer<I>>);
+pub(crate) type ForChord<I> = (Token, I, Option<Peer<I>>);
 
 /// All that a node can do. It shows no other node, and not who lives.
 pub struct Context<'a, P: Protocol, I: Id> {
@@ -70,9 +70,13 @@ impl<P: Protocol, I: Id> Context<'_, P, I> {
         timer: P::Timer<I>,
         message: impl FnOnce(Token) -> P::Message<I>,
     ) {
-        let patience = self.adapter.routing.patience(|| self.world.round_trip(to.address()));
         let message = |token| Message::Own(self.me.id(), message(token));
-        patience.request(self.world, to.address(), Timer::Own(timer), message);
+        self.adapter.timeouts.without_deadline().request(
+            self.world,
+            to.address(),
+            Timer::Own(timer),
+            message,
+        );
     }
 
     /// Has `timer` come back as an input.

@@ -6,11 +6,11 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, Ticket};
-use crate::id::Id;
+use crate::base::id::Id;
+use crate::base::time::Time;
 use crate::protocol::Peer;
 use crate::sim::Distribution;
 use crate::sim::random::{self, Generator};
-use crate::time::Time;
 
 /// A protocol. A value of it is its settings, which a scenario gives as `overlay: NAME(field: ...)`.
 ///
@@ -31,6 +31,9 @@ pub trait Protocol: Serialize + DeserializeOwned + Send + Sync + 'static {
 
     /// What [`Protocol::check`] judges. Each has the metric `violations.NAME`.
     const INVARIANTS: &'static [&'static str] = &[];
+
+    /// What [`Protocol::name_of`] calls its messages, each in one word.
+    const MESSAGES: &'static [&'static str] = &[];
 
     /// What one node knows.
     type Node<I: Id>;
@@ -67,6 +70,16 @@ pub trait Protocol: Serialize + DeserializeOwned + Send + Sync + 'static {
 
     /// How many keys and nodes a message names, besides its sender. That gives its bytes.
     fn ids_in<I: Id>(message: &Self::Message<I>) -> usize;
+
+    /// The bytes that a message carries besides its header and its ids, such as those of a value.
+    fn payload_of<I: Id>(message: &Self::Message<I>) -> u64 {
+        0
+    }
+
+    /// What scripts and counterexamples call a message: one of [`Protocol::MESSAGES`], or `Message`.
+    fn name_of<I: Id>(message: &Self::Message<I>) -> &'static str {
+        super::MESSAGE_NAME
+    }
 
     /// The nodes in a node's routing state, for `table_entries` and for a search.
     fn known<I: Id>(node: &Self::Node<I>) -> Vec<Peer<I>>;
@@ -117,7 +130,7 @@ pub enum Input<P: Protocol, I: Id> {
 /// The starting ring, before any fault.
 pub struct Start<'a, I> {
     pub(super) peers: &'a [Peer<I>],
-    pub(super) rng: Generator,
+    pub(super) rng: &'a mut Generator,
 }
 
 impl<'a, I: Id> Start<'a, I> {
@@ -128,7 +141,7 @@ impl<'a, I: Id> Start<'a, I> {
 
     /// A seeded random number below `count`.
     pub fn random_below(&mut self, count: usize) -> usize {
-        random::index(&mut self.rng, count)
+        random::index(self.rng, count)
     }
 }
 

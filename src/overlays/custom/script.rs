@@ -2,15 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::id::PlainId;
+use crate::base::id::PlainId;
+use crate::base::value::is_default;
 use crate::overlays::chord::node::traffic;
 use crate::protocol::{TaskId, Traffic};
 use crate::sim;
-use crate::value::is_default;
 
 /// What a script calls any of its messages.
 pub(crate) const MESSAGE_NAME: &str = "Message";
-pub(super) const TASKS: Traffic = traffic::REMEDIES.next();
+pub(crate) const TASKS: Traffic = traffic::REMEDIES.next();
 pub(super) const MOST_TASKS: usize = 64;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -25,11 +25,11 @@ pub(crate) enum Action {
 }
 
 pub(super) fn task(position: u8) -> TaskId {
-    TaskId { number: TaskId::FIRST_OF_A_WRAPPER.saturating_add(position), traffic: TASKS }
+    TaskId { number: TaskId::FIRST_OF_A_LAYER.saturating_add(position), traffic: TASKS }
 }
 
 pub(super) fn position_of(task: TaskId) -> Option<usize> {
-    task.number.checked_sub(TaskId::FIRST_OF_A_WRAPPER).map(usize::from)
+    task.number.checked_sub(TaskId::FIRST_OF_A_LAYER).map(usize::from)
 }
 
 impl Action {

@@ -2,18 +2,22 @@
 
 use super::adapter::{Adapter, Node};
 use super::{Protocol, script};
-use crate::id::{Id, PlainId};
+use crate::base::id::{Id, PlainId};
 use crate::overlays::chord::inspect::{Entry, Narrated, Pointers};
 use crate::protocol::{Address, Peer, Token, Traffic};
 use crate::sim::random::scramble;
 use crate::sim::search::Searchable;
-use crate::sim::{Action, Members, Observe, Overlay, World};
+use crate::sim::{Action, Hosted, Members, Observe, World};
 
-impl<P: Protocol, I: Id> Overlay for Adapter<P, I> {
-    const IS_FOREIGN: bool = true;
+impl<P: Protocol, I: Id> Hosted for Adapter<P, I> {
+    const MIXES_TOKENS_UP: bool = true;
     const ABSENT_METRICS: &[&str] = &["owner_timeouts", "health.ideal_at_end", "health.heal_s"];
 
-    fn maintenance_traffic() -> Vec<(Traffic, &'static str)> {
+    fn comes_to_rest(&self) -> bool {
+        false
+    }
+
+    fn maintenance_traffic(&self) -> Vec<(Traffic, &'static str)> {
         vec![(script::TASKS, "tasks")]
     }
 

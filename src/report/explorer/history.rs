@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::id::Space;
+use crate::base::id::Space;
+use crate::base::time::Time;
 use crate::overlays::chord::inspect::recorder::{Cause, Frame, Limit, Occasion, Recording};
 use crate::overlays::chord::inspect::{Pointer, Snapshot, Standing};
 use crate::report::number::{counted, significant};
 use crate::report::story::Narrator;
 use crate::sim::{Action, Finding, Heard, Trace};
-use crate::time::Time;
 
 const MOST_CAUSES: usize = 12;
 const LONGEST_MESSAGE: usize = 120;

@@ -8,12 +8,12 @@ use std::iter;
 
 use serde::{Serialize, Serializer};
 
-use crate::error::Result;
-use crate::id::{Id, PlainId, Wide};
-use crate::overlays::Setup;
+use crate::base::error::Result;
+use crate::base::id::{Id, PlainId, Wide};
 use crate::overlays::chord::inspect::{Probe, Snapshot, Standing};
 use crate::report::explain::{Entry, Explanation, Reasoning};
 use crate::report::lookup::meaning;
+use crate::scenario::{Document, Simulation};
 use crate::sim::{self, Choice, Trace};
 
 /// The page puts the chosen key in place of this.
@@ -69,13 +69,9 @@ struct Ending {
 }
 
 impl Lookups {
-    /// `ids` are all that the ring was built from, in order.
-    pub fn run(
-        setup: &Setup<'_>,
-        ids: &[PlainId],
-        probe: &mut Probe,
-        progress: &dyn Fn(f64),
-    ) -> Result<Self> {
+    pub fn run(settings: &Document, probe: &mut Probe, progress: &dyn Fn(f64)) -> Result<Self> {
+        let Simulation { setup, overlay } = settings.simulation();
+        let (ids, routing) = (&setup.starting_ids()[..], settings.chord_in_force().routing);
         let (space, mut members) = (probe.space(), probe.snapshots());
         let crashed = |id| Snapshot::blank(space.format_id(id), Standing::Gone);
         let nodes = ids.iter().map(|&id| members.remove(&id).unwrap_or_else(|| crashed(id)));
@@ -94,9 +90,9 @@ impl Lookups {
             let (mut routes, is_running) = (Vec::new(), probe.table(origin).is_some());
             for key in keys.chain([origin]).filter(|_| is_running) {
                 let trace = probe.lookup(origin, key)?;
-                let reasons = match setup.is_program {
-                    true => Vec::new(),
-                    false => Explanation::calling_the_key(KEY, &trace, probe, &setup.routing).steps,
+                let reasons = match overlay.abilities().explains_hops {
+                    false => Vec::new(),
+                    true => Explanation::calling_the_key(KEY, &trace, probe, &routing).steps,
                 };
                 routes.push(all.route(&trace, reasons, &catalog));
             }

@@ -12,8 +12,8 @@ use super::markup::{Text, json_island, put};
 use super::number::counted;
 use super::page::Page;
 use super::table::Tone;
-use crate::error::Result;
-use crate::names::Names;
+use crate::base::error::Result;
+use crate::base::names::Names;
 use crate::overlays::chord::inspect::Probe;
 use crate::overlays::chord::inspect::recorder::Recording;
 use crate::scenario::Plan;
@@ -53,8 +53,8 @@ pub(crate) fn page(
     progress: &dyn Fn(f64),
 ) -> Result<String> {
     let (point, bits) = (&plan.points[0], probe.space().bits());
-    let setup = point.settings.setup();
-    let lookups = Lookups::run(&setup, &setup.engine().starting_ids(), probe, progress)?;
+
+    let lookups = Lookups::run(&point.settings, probe, progress)?;
     let history =
         recording.map(|all| history::frames_in_words(all, probe.space())).unwrap_or_default();
 
@@ -62,7 +62,8 @@ pub(crate) fn page(
     let mut page = Page::new(if plan.name == "scenario" { "A Chord ring" } else { &plan.name });
     page.styles.push(include_str!("explorer.css"));
     page.paragraph(&plan.about);
-    let mut size = format!("{}, {}", counted(setup.ids().size(), "node"), counted(bits, "bit"));
+    let mut size =
+        format!("{}, {}", counted(point.settings.ring.ids().size(), "node"), counted(bits, "bit"));
     if !point.params.is_empty() {
         size += &format!(", where {}", point.label());
     }

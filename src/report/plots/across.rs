@@ -39,7 +39,8 @@ impl<'a> Across<'a> {
             let is_shared = points.iter().all(|point| !point.params[axis].is_absent());
             (is_named, is_shared, numeric.contains(&axis), values_of(axis).len())
         };
-        let (metric, field) = (plot.against_metric(), fields.max_by_key(merit));
+        let catalog = &points[0].catalog;
+        let (metric, field) = (plot.against_metric(catalog), fields.max_by_key(merit));
         let (axis, name, places) = Default::default();
         let mut across =
             Self { field: field.filter(|_| metric.is_none()), metric, axis, name, places, numeric };
@@ -47,7 +48,7 @@ impl<'a> Across<'a> {
             (Some(name), _) => {
                 let scale = Scale::for_measurements(points.iter().filter_map(|it| it.metric(name)));
                 (across.axis, across.name) =
-                    (Axis::new(words::metric(name), scale), name.to_owned());
+                    (Axis::new(words::metric(catalog, name), scale), name.to_owned());
             }
             (None, Some(field)) => across.lay_out(&points[0].params[field].path, &values_of(field)),
             (None, None) => across.axis.scale = Scale::Categories(vec![String::new()]),

@@ -43,19 +43,20 @@ pub(super) fn chart(results: &Results, plot: &Plot, picked: &[usize]) -> Option<
     panels.first()?;
 
     let is_plain_chord = |&at: &usize| {
-        let setup = results.plan.points[at].settings.setup();
-        setup.custom.is_none() && setup.ring.base.0 == 2
+        let overlay = results.plan.points[at].settings.build_overlay();
+        overlay.abilities().has_chords_paths
     };
     if across.name == "ring.nodes" && picked.iter().any(is_plain_chord) {
         panels.iter_mut().for_each(|panel| add_half_log(panel, &across));
     }
     choose_scales(&mut panels);
+    let catalog = results.plan.catalog();
     let bars = plot.bars.as_ref().map(|(low, high)| {
         let name = |end: &str| {
-            if words::quantity(end) == words::quantity(&plot.metrics[0]) {
-                words::statistic(end)
+            if words::quantity(catalog, end) == words::quantity(catalog, &plot.metrics[0]) {
+                words::statistic(catalog, end)
             } else {
-                words::metric(end)
+                words::metric(catalog, end)
             }
         };
         format!("{} to {}", name(low), words::lowered(&name(high)))
@@ -63,7 +64,7 @@ pub(super) fn chart(results: &Results, plot: &Plot, picked: &[usize]) -> Option<
     let labels = distinct(panels.iter().map(|panel| words::against(&panel.y.label, "")));
     Some(Chart {
         title: words::against(&words::listed(labels), &across.axis.label),
-        is_dodged: plot.against_metric().is_none()
+        is_dodged: plot.against_metric(catalog).is_none()
             && (bars.is_some() || matches!(across.axis.scale, Scale::Categories(_))),
         x: across.axis,
         x_name: across.name,
@@ -172,10 +173,11 @@ impl Curves<'_> {
         let y = point.metric(metric)?;
         let interval = point.ci95(metric).filter(|[low, high]| low < high);
         let bar = bars.and_then(|(low, high)| Some([point.metric(low)?, point.metric(high)?]));
+        let catalog = &point.catalog;
         let mut reading = assignments(point);
         reading.extend(
             self.plot
-                .against_metric()
+                .against_metric(catalog)
                 .and_then(|name| Some(format!("{name} = {}, ", brief(point.metric(name)?)))),
         );
         reading += &format!("{metric} = {}", brief(y));

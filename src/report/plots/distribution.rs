@@ -5,7 +5,8 @@ use super::{UNSOURCED, add_reference, assignments, note_of, words};
 use crate::experiment::{Results, Verdict};
 use crate::report::chart::{Axis, Chart, Mark, Scale, Series, Style, round_step};
 use crate::report::number::brief;
-use crate::sim::measure::{Histogram, Metric, Statistic};
+use crate::scenario::catalog::{Catalog, Column};
+use crate::sim::measure::{Histogram, Statistic};
 
 /// With more different values than this, they are gathered into at most this many bins.
 const MOST_BINS: usize = 40;
@@ -35,7 +36,7 @@ pub(super) fn chart(results: &Results, name: &str, picked: &[usize]) -> Option<C
         // A bin of several values cannot be set beside the share of one.
         if bins.width.is_none_or(|width| width == 1.0) {
             let verdicts = results.verdicts.iter().filter(|verdict| verdict.point == Some(at));
-            verdicts.for_each(|verdict| add_share(&mut series, name, verdict));
+            verdicts.for_each(|verdict| add_share(&mut series, name, verdict, &point.catalog));
         }
         Line { metric: name, point, axes: (0..point.params.len()).collect(), series }
     };
@@ -43,7 +44,8 @@ pub(super) fn chart(results: &Results, name: &str, picked: &[usize]) -> Option<C
     let per_bin =
         bins.width.map(|width| format!(" (bins of {})", brief(width))).unwrap_or_default();
     panels.iter_mut().for_each(|panel| panel.y.label = format!("Share of samples{per_bin}"));
-    let quantity = words::quantity(name);
+    let catalog = results.plan.catalog();
+    let quantity = words::quantity(catalog, name);
     Some(Chart {
         title: format!("Distribution of {}", words::lowered(&words::against(quantity, ""))),
         x: Axis::new(quantity, Scale::Linear),
@@ -55,8 +57,9 @@ pub(super) fn chart(results: &Results, name: &str, picked: &[usize]) -> Option<C
 }
 
 /// Adds the reference of `verdict`, if that is for one bar of the histogram `name`.
-fn add_share(all: &mut Vec<Series>, name: &str, verdict: &Verdict) {
-    if let Some((metric, Statistic::Share(value))) = Metric::behind(&verdict.metric)
+fn add_share(all: &mut Vec<Series>, name: &str, verdict: &Verdict, catalog: &Catalog) {
+    if let Some(&Column { metric, statistic: Statistic::Share(value), .. }) =
+        catalog.column(&verdict.metric)
         && let Some(y) = verdict.near.filter(|_| metric.name == name)
     {
         let (x, source) = (value.into(), verdict.source.as_deref().unwrap_or(UNSOURCED));

@@ -42,8 +42,13 @@ pub(super) fn chart(
     let mut panels = Vec::from_iter(variants.chunks(MOST_SERIES).map(panel));
     let marks = panels.iter().flat_map(Panel::marks);
     marks.clone().next()?;
-    let x = Axis::new(words::metric(cost), Scale::for_measurements(marks.clone().map(|it| it.x)));
-    let (label, scale) = (words::metric(metric), Scale::for_measurements(marks.map(|it| it.y)));
+    let catalog = results.plan.catalog();
+    let x = Axis::new(
+        words::metric(catalog, cost),
+        Scale::for_measurements(marks.clone().map(|it| it.x)),
+    );
+    let (label, scale) =
+        (words::metric(catalog, metric), Scale::for_measurements(marks.map(|it| it.y)));
     panels.iter_mut().for_each(|panel| panel.y = Axis::new(&label, scale.clone()));
     let title = format!("The frontier of {}", words::lowered(&words::against(&label, &x.label)));
     Some(Chart { title, x, x_name: cost.to_owned(), panels, ..Chart::default() })

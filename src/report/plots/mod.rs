@@ -76,9 +76,11 @@ fn chart(results: &Results, Picked { item: plot, points }: &Picked<Plot>) -> Opt
     let mut chart = match &plot.histogram {
         Some(name) => distribution::chart(results, name, points)?,
         None if plot.is_over_time() => timeline::chart(results, plot, points)?,
-        None if plot.frontier => {
-            frontier::chart(results, [plot.against_metric()?, &plot.metrics[0]], points)?
-        }
+        None if plot.frontier => frontier::chart(
+            results,
+            [plot.against_metric(results.plan.catalog())?, &plot.metrics[0]],
+            points,
+        )?,
         None => curves::chart(results, plot, points)?,
     };
     let shows_hops = plot.metrics.iter().chain(&plot.histogram).any(|it| it.starts_with("hops"));
@@ -132,7 +134,7 @@ fn lack(
         })
     };
     let ends = item.bars.iter().flat_map(|(low, high)| [low, high]);
-    let x = item.against.iter().filter(|_| item.against_metric().is_some());
+    let x = item.against.iter().filter(|_| item.against_metric(results.plan.catalog()).is_some());
     let what =
         match item.metrics.iter().chain(&item.histogram).chain(ends).chain(x).find(|it| !has(it)) {
             _ if points.is_empty() => "has no point that its `at` picks".to_owned(),

@@ -29,10 +29,11 @@ pub(super) fn deal(mut lines: Vec<Line<'_>>, share_an_axis: bool) -> (Vec<Panel>
     let varies =
         |axis: &usize| lines.iter().any(|line| line.position(*axis) != first.position(*axis));
     let (varying, fixed): (Vec<_>, Vec<_>) = (0..first.point.params.len()).partition(varies);
+    let catalog = &first.point.catalog.clone();
     let common = first.settings(&fixed);
 
     let metrics = distinct(lines.iter().map(|line| line.metric));
-    let quantity = |metric: &str| if share_an_axis { "" } else { words::quantity(metric) };
+    let quantity = |metric: &str| if share_an_axis { "" } else { words::quantity(catalog, metric) };
     let quantities = distinct(metrics.iter().map(|it| quantity(it)));
     let panel_of = |line: &Line<'_>, split: usize| {
         let positions = Vec::from_iter(varying[..split].iter().map(|&axis| line.position(axis)));
@@ -73,15 +74,17 @@ fn panel(
     metrics: &[&str],
     (of_panel, of_line): (&[usize], &[usize]),
 ) -> Panel {
-    let quantities = distinct(metrics.iter().map(|it| words::quantity(it)));
-    let label = if let [only] = metrics { words::metric(only) } else { quantities.join("; ") };
+    let catalog = &lines[0].point.catalog;
+    let quantities = distinct(metrics.iter().map(|it| words::quantity(catalog, it)));
+    let label =
+        if let [only] = metrics { words::metric(catalog, only) } else { quantities.join("; ") };
     let has_references = lines.iter().any(|line| line.series.len() > 1);
     let (title, mut ours, mut references) = (lines[0].settings(of_panel), Vec::new(), Vec::new());
     for (pen, mut line) in lines.into_iter().enumerate() {
         let metric = match (metrics.len(), quantities.len()) {
             (1, _) => String::new(),
-            (_, 1) => words::statistic(line.metric),
-            _ => words::metric(line.metric),
+            (_, 1) => words::statistic(catalog, line.metric),
+            _ => words::metric(catalog, line.metric),
         };
         let name = words::joined([metric, line.settings(of_line)]);
         line.series[0].label =

@@ -3,7 +3,7 @@
 use crate::report::chart::{Chart, Style};
 use crate::report::summary::{distinct, is_share};
 use crate::scenario::{Picked, Plan, Plot};
-use crate::sim::measure::{Metric, Statistic};
+use crate::sim::measure::Statistic;
 
 /// Only the first so many that say something are drawn.
 pub(super) const MOST: usize = 4;
@@ -22,14 +22,14 @@ pub(super) fn plots(plan: &Plan) -> Vec<Picked<Plot>> {
         return timelines.chain(HISTOGRAMS.map(shape)).map(everywhere).collect();
     }
     let curve = |name: &str| {
-        let of_histogram = Metric::behind(name).filter(|it| it.1 == Statistic::Mean);
-        let bars =
-            of_histogram.map(|(it, _)| (format!("{}.p1", it.name), format!("{}.p99", it.name)));
+        let of_histogram = plan.catalog().column(name).filter(|it| it.statistic == Statistic::Mean);
+        let bars = of_histogram
+            .map(|it| (format!("{}.p1", it.metric.name), format!("{}.p99", it.metric.name)));
         Plot { metrics: vec![name.to_owned()], bars, ..Plot::default() }
     };
     let expected = plan.expectations.iter().map(|expected| &expected.item);
     let referenced = expected.filter(|it| it.near.is_some()).map(|it| it.metric.as_str());
-    let names = distinct(referenced.filter(|name| !is_share(name)).chain(CURVES));
+    let names = distinct(referenced.filter(|name| !is_share(plan, name)).chain(CURVES));
     names.into_iter().map(curve).map(everywhere).collect()
 }
 

@@ -1,8 +1,8 @@
 //! Metrics, fields and their values, as an axis or a legend says them.
 
 use crate::experiment::Point;
-use crate::scenario::{Param, VARIANT};
-use crate::sim::measure::{Metric, Statistic};
+use crate::scenario::{Catalog, Param, VARIANT};
+use crate::sim::measure::Statistic;
 
 /// Any other field goes by the last words of its path.
 const FIELDS: [(&str, &str); 31] = [
@@ -80,28 +80,27 @@ pub(super) fn joined(parts: impl IntoIterator<Item = String>) -> String {
 }
 
 /// Such as `Mean path length (hops)`.
-pub(crate) fn metric(name: &str) -> String {
-    match (Metric::behind(name), statistic(name)) {
-        (Some((_, Statistic::Share(hops))), _) => format!("Share of lookups with {hops} hops"),
-        (_, word) if word.is_empty() => quantity(name).to_owned(),
-        (Some((_, Statistic::Mean | Statistic::Quantile(500))), word) => {
-            format!("{word} {}", lowered(quantity(name)))
-        }
-        (_, word) => format!("{word} of {}", lowered(quantity(name))),
+pub(crate) fn metric(catalog: &Catalog, name: &str) -> String {
+    let (quantity, word) = (quantity(catalog, name), statistic(catalog, name));
+    match catalog.statistic(name) {
+        Statistic::Share(hops) => format!("Share of lookups with {hops} hops"),
+        Statistic::Value => quantity.to_owned(),
+        Statistic::Mean | Statistic::Quantile(500) => format!("{word} {}", lowered(quantity)),
+        _ => format!("{word} of {}", lowered(quantity)),
     }
 }
 
 /// What is measured, such as `Path length (hops)`.
-pub(super) fn quantity(name: &str) -> &'static str {
-    match Metric::behind(name) {
-        Some((_, Statistic::Share(_))) => "Share of lookups",
-        other => other.map(|it| it.0).or(Metric::named(name)).map_or("", |metric| metric.label),
+pub(super) fn quantity(catalog: &Catalog, name: &str) -> &'static str {
+    match catalog.column(name) {
+        Some(column) if matches!(column.statistic, Statistic::Share(_)) => "Share of lookups",
+        column => column.map(|it| &it.metric).or(catalog.metric(name)).map_or("", |it| it.label),
     }
 }
 
 /// Such as `99th percentile`. A count or a rate has none.
-pub(super) fn statistic(name: &str) -> String {
-    match Metric::behind(name).map_or(Statistic::Value, |it| it.1) {
+pub(super) fn statistic(catalog: &Catalog, name: &str) -> String {
+    match catalog.statistic(name) {
         Statistic::Value => String::new(),
         Statistic::Mean => "Mean".to_owned(),
         Statistic::StandardDeviation => "Standard deviation".to_owned(),

@@ -54,8 +54,9 @@ fn chart(tuning: &Tuning, metric: &str) -> Option<Chart> {
         series.push(Series::new("Target", metric, Style::Guide, marks));
     }
     let ys = series.iter().flat_map(|it| &it.marks).map(|mark| mark.y);
-    let y = Axis::new(words::metric(metric), Scale::for_measurements(ys));
-    let x = Axis::new(words::metric(cost), Scale::for_measurements(xs.into_iter()));
+    let catalog = tuning.results.plan.catalog();
+    let y = Axis::new(words::metric(catalog, metric), Scale::for_measurements(ys));
+    let x = Axis::new(words::metric(catalog, cost), Scale::for_measurements(xs.into_iter()));
     Some(Chart {
         title: words::against(&y.label, &x.label),
         x,

@@ -1,11 +1,11 @@
 //! What one point of a scenario asks of its settings.
 
+use crate::base::value::Count;
 use crate::overlays::chord::node::lookup::Style;
 use crate::overlays::chord::node::maintenance::Protocol;
 use crate::scenario::document::Document;
 use crate::sim::start::Layout;
 use crate::sim::{Action, NEGLIGIBLE, RoundTrips};
-use crate::value::Count;
 
 const MOST_RETRIES: u64 = 20;
 
@@ -24,7 +24,7 @@ impl Hazards<'_> {
             matches!(action, Crash { .. } | Leave { .. } | Suspend { .. } | Partition { .. })
         };
         let causes = [
-            (self.settings.setup().churn.is_some(), "nodes come and go"),
+            (self.settings.churn_process().is_some(), "nodes come and go"),
             (faults.crashed.0 > 0.0 || !faults.crashed_ids.is_empty(), "nodes have crashed"),
             (!faults.unreachable_ids.is_empty(), "nodes are unreachable"),
             (script.iter().any(|step| silences(&step.action)), "the script silences nodes"),
@@ -39,7 +39,7 @@ impl Hazards<'_> {
     /// Whether most hops of a recursive lookup would be taken for silent. Rerouting would then only
     /// copy the lookup at each.
     pub fn would_multiply_lookups(&self) -> bool {
-        self.settings.setup().routing_in_force().style == Style::Recursive && self.late() > 0.5
+        self.settings.chord_in_force().routing.style == Style::Recursive && self.late() > 0.5
     }
 
     /// The chance that a request to a live node gets no reply in time.
@@ -58,10 +58,10 @@ impl Hazards<'_> {
 
     /// The most nodes that the ring is likely to have.
     pub fn largest_ring(&self) -> u64 {
-        let setup = self.settings.setup();
-        let (ids, engine) = (setup.ids(), setup.engine());
+        let engine = self.settings.simulation().setup;
+        let ids = &engine.ids;
         let traced = engine.churn_trace().map_or(0, |trace| trace.growth());
-        let searched = setup.search.map_or(0, |search| search.joiners.len());
+        let searched = engine.search.map_or(0, |search| search.joiners.len());
         let machines = [traced, searched, engine.scripted_joiners()];
         let machines = machines.into_iter().fold(ids.machines(), usize::saturating_add);
         machines.saturating_mul(ids.ids_per_machine()) as u64
@@ -69,7 +69,7 @@ impl Hazards<'_> {
 
     /// Under `Zave2017`, r + 1 nodes must stay principal, and a list of half the ring leaves them room.
     pub fn longest_list(&self) -> Option<u64> {
-        let is_zave = self.settings.maintenance.as_ref()?.protocol == Protocol::Zave2017;
+        let is_zave = self.settings.chord_in_force().maintenance?.protocol == Protocol::Zave2017;
         is_zave.then(|| self.half_the_ring())
     }
 
@@ -79,11 +79,13 @@ impl Hazards<'_> {
 
     /// The list that other settings count on, and which of them does.
     pub fn shortest_list(&self) -> (u64, &'static str) {
-        let (setup, ring) = (self.settings.setup(), &self.settings.ring);
-        let replicas = setup.store.map(|it| it.successors_needed(&setup, self.settings.repeats.0));
-        let candidates = setup.maintenance.map(|_| ring.nearest_among.0.saturating_sub(1));
+        let Document { ring, routing, maintenance, store, repeats, .. } = &*self.settings;
+        let replicas = store
+            .as_ref()
+            .map(|it| it.successors_needed(&self.settings.simulation().setup, repeats.0));
+        let candidates = maintenance.as_ref().map(|_| ring.nearest_among.0.saturating_sub(1));
         let given = ring.overrides.iter().filter_map(|(_, it)| it.successors.as_ref());
-        let followers = setup.routing.proximity.then(|| log2_ceil(self.largest_ring()).into());
+        let followers = routing.proximity.then(|| log2_ceil(self.largest_ring()).into());
         let needs = [
             (followers, "`routing.proximity` to have a choice"),
             (given.map(|list| list.len() as u64).max(), "`ring.overrides`"),
@@ -105,9 +107,8 @@ impl Hazards<'_> {
     }
 
     fn late(&self) -> f64 {
-        let setup = self.settings.setup();
-        let (chord, has_others) = (setup.in_force(), self.largest_ring() > 1);
-        let waits = chord.waits_for_replies() || setup.store.is_some();
+        let (chord, has_others) = (self.settings.chord_in_force(), self.largest_ring() > 1);
+        let waits = chord.waits_for_replies() || self.settings.store.is_some();
         if waits && has_others { self.round_trips.late(*chord.routing.timeout) } else { 0.0 }
     }
 }

@@ -12,11 +12,11 @@ use super::document::Document;
 use super::networks::Networks;
 use super::sweep::PlannedPoint;
 use super::syntax;
+use crate::base::time::Time;
+use crate::base::value::{Count, is_default};
 use crate::overlays::chord::node::lookup::OnTimeout;
 use crate::overlays::chord::node::maintenance::Protocol;
 use crate::overlays::chord::settings::{Maintenance, Routing};
-use crate::time::Time;
-use crate::value::{Count, is_default};
 
 /// Each rule sees the points as the rules before it have left them.
 struct Fit<'a> {
@@ -81,7 +81,7 @@ impl Fit<'_> {
 
     /// Churn needs a protocol. That is the usual one, unless the ring starts too small for its list.
     fn maintenance(&mut self) -> Option<Maintenance> {
-        let is_left_out = |it: &Document| it.maintenance.is_none() && it.setup().churn.is_some();
+        let is_left_out = |it: &Document| it.maintenance.is_none() && it.churn_process().is_some();
         self.leaving_out(is_left_out).next()?;
         let is_too_small = |it: &Hazards<'_>| {
             let is_plain = it.settings.takes().chords_routing && is_default(&it.settings.rings);

@@ -9,9 +9,9 @@ use trace::TimeUnit;
 pub(crate) use trace::{ChurnTrace, Entry, Event};
 
 use super::Distribution;
-use crate::delimited::{ColumnName, Sheet, three};
-use crate::error::{Invalid, Result, require};
-use crate::value::{Finite, Fraction};
+use crate::base::delimited::{ColumnName, Sheet, three};
+use crate::base::error::{Invalid, Result, require};
+use crate::base::value::{Finite, Fraction};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -4,6 +4,7 @@ use rand::RngExt;
 
 use super::population::{Arrival, Machine, Population};
 use super::replay::Replay;
+use crate::base::time::Time;
 use crate::protocol::Address;
 use crate::sim::control::ChurnEvent;
 use crate::sim::random::{self, Generator, RunSeed, Stream};
@@ -11,7 +12,6 @@ use crate::sim::residual::Residual;
 use crate::sim::slab::Slab;
 use crate::sim::variates::exponential;
 use crate::sim::{Churn, Control, Plan};
-use crate::time::Time;
 
 pub(super) struct ChurnProcess {
     settings: Churn,

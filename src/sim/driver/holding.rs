@@ -5,11 +5,11 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::id::PlainId;
+use crate::base::id::PlainId;
+use crate::base::time::Time;
 use crate::protocol::{Address, Token, Traffic};
 use crate::sim::control::Intercepted;
 use crate::sim::{Action, Control, MessageName};
-use crate::time::Time;
 
 #[derive(Default)]
 pub(in crate::sim) struct Holding {

@@ -6,13 +6,13 @@ use std::sync::Arc;
 use rand::RngExt;
 
 use super::population::{Arrival, Machine, Population};
-use crate::id::PlainId;
+use crate::base::id::PlainId;
+use crate::base::time::Time;
+use crate::base::value::Fraction;
 use crate::protocol::Address;
 use crate::sim::Control;
 use crate::sim::churn::{ChurnTrace, Entry, Event};
 use crate::sim::random::{self, Generator};
-use crate::time::Time;
-use crate::value::Fraction;
 
 pub(super) struct Replay {
     trace: Arc<ChurnTrace>,

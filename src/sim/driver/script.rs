@@ -5,12 +5,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::DriverContext;
 use super::holding::Holding;
 use super::population::{Arrival, Machine};
-use crate::id::PlainId;
+use crate::base::id::PlainId;
+use crate::base::time::Time;
 use crate::protocol::Address;
 use crate::sim::random::{self, Generator, RunSeed, Stream};
 use crate::sim::script::{self, Action, ScriptStep, Who};
 use crate::sim::{Control, Plan};
-use crate::time::Time;
 
 pub(super) struct ScriptRunner {
     script: Vec<ScriptStep>,

@@ -1,4 +1,4 @@
-//! The metrics that the engine records for any protocol. An overlay's own go between these groups.
+//! The metrics that the engine records for any protocol.
 
 use Kind::{Count, Histogram, Ratio, Share};
 
@@ -62,8 +62,7 @@ pub(crate) const fn metric(name: &'static str, kind: Kind, label: &'static str) 
     Metric { name, kind, label }
 }
 
-/// Lookups, tables and messages.
-pub(crate) const LOOKUPS: &[Metric] = &[
+pub(crate) const METRICS: &[Metric] = &[
     metric("lookups.total", Count, "Lookups"),
     metric("lookups.correct", Count, "Correct lookups"),
     metric("lookups.wrong", Count, "Wrong answers"),
@@ -86,22 +85,10 @@ pub(crate) const LOOKUPS: &[Metric] = &[
     metric("table_entries", Histogram, "Distinct nodes known per machine"),
     metric("messages.total", Count, "Messages delivered"),
     metric("maintenance.messages_per_node_s", Ratio, "Maintenance (messages per node per second)"),
-];
-
-/// The maintenance messages that every protocol has.
-pub(crate) const JOIN_AND_LEAVE: &[Metric] = &[
     metric("maintenance.messages.join", Count, "Messages to join"),
     metric("maintenance.messages.leave", Count, "Messages to leave"),
-];
-
-/// What a join costs.
-pub(crate) const JOINS: &[Metric] = &[
     metric("join.messages", Ratio, "Messages per join"),
     metric("join.latency_ms", Histogram, "Time to become a member (ms)"),
-];
-
-/// Who came and went.
-pub(crate) const MEMBERSHIP: &[Metric] = &[
     metric("churn.joins", Count, "Joins"),
     metric("churn.leaves", Count, "Graceful leaves"),
     metric("churn.crashes", Count, "Crashes"),
@@ -109,18 +96,10 @@ pub(crate) const MEMBERSHIP: &[Metric] = &[
     metric("population.mean", Ratio, "Members"),
     metric("population.end", Ratio, "Members at the end"),
     metric("population.change", Ratio, "Change in members"),
-];
-
-/// How a run ends, and how long a search is.
-pub(crate) const HEALING: &[Metric] = &[
     metric("health.ideal_at_end", Share(Trials::Counted), "Runs that end ideal (fraction)"),
     metric("health.heal_s", Histogram, "Time to heal (s)"),
     metric("search.steps", Count, "Steps of the schedules"),
     metric("search.unhealed", Count, "Schedules that broke EventuallyIdeal"),
-];
-
-/// What a search met, and what the checkers found.
-pub(crate) const FINDINGS: &[Metric] = &[
     metric("search.met.failure_mid_join", Count, "Schedules with a failure in a join"),
     metric("search.met.overtaking", Count, "Schedules with messages out of order"),
     metric("search.met.abandoned_request", Count, "Schedules with a request given up early"),
@@ -131,10 +110,6 @@ pub(crate) const FINDINGS: &[Metric] = &[
     ),
     metric("assumptions_broken", Count, "Runs whose faults broke an assumption"),
     metric("violations.total", Count, "Runs that broke an invariant"),
-];
-
-/// What was sent, whether or not it arrived.
-pub(crate) const BYTES: &[Metric] = &[
     metric("bytes.total", Count, "Bytes sent"),
     metric("bytes.per_node_s", Ratio, "Traffic (bytes per node per second)"),
     metric("maintenance.bytes_per_node_s", Ratio, "Maintenance (bytes per node per second)"),

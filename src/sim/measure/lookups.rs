@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 
 use super::{Histogram, Metrics};
+use crate::base::time::Time;
 use crate::protocol::Cause;
 use crate::sim::Outcome;
-use crate::time::Time;
 
 /// `failure_ppm` takes one sample from this many consecutive lookups.
 const BATCH: u64 = 100;

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Histogram, Judged};
+use crate::base::time::Time;
 use crate::sim::Outcome;
-use crate::time::Time;
 
 /// A run of the expected length has this many rows.
 const ROWS: usize = 100;

@@ -1,8 +1,8 @@
 //! Hosts as points, such as Vivaldi gives them, with delay as distance.
 
 use super::matrix::median_of;
-use crate::delimited::{ColumnName, Row, Sheet};
-use crate::error::{Error, Result};
+use crate::base::delimited::{ColumnName, Row, Sheet};
+use crate::base::error::{Error, Result};
 
 const MAX_HOSTS: usize = 1_000_000;
 /// The median is over the pairs of about this many.

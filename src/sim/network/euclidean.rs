@@ -2,8 +2,8 @@
 
 use rand::RngExt;
 
+use crate::base::time::Time;
 use crate::sim::random::generator_of;
-use crate::time::Time;
 
 /// Between two random points of the unit cube, by its dimensions.
 const MEAN_DISTANCES: [f64; 8] =

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::settings::Topology;
-use crate::composed::{self, Composed, names_of};
+use crate::base::composed::{self, Composed, names_of};
 use crate::sim::Distribution;
 
 /// Written as either kind's own variants: `Constant("50ms")`, `PerLink(...)`.

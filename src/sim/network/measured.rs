@@ -9,9 +9,9 @@ use super::coordinates::Coordinates;
 use super::matrix::Matrix;
 use super::settings::Topology;
 use super::{Latency, Network};
-use crate::delimited::Sheet;
-use crate::error::Result;
-use crate::time::Time;
+use crate::base::delimited::Sheet;
+use crate::base::error::Result;
+use crate::base::time::Time;
 
 /// What the file holds, in its own unit.
 #[derive(PartialEq)]

@@ -19,8 +19,8 @@ pub(crate) use settings::Network;
 
 use super::Distribution;
 use super::random::{Generator, RunSeed, Stream};
+use crate::base::time::Time;
 use crate::protocol::Size;
-use crate::time::Time;
 use obstacles::Obstacles;
 use topology::PairDelays;
 

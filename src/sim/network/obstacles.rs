@@ -4,8 +4,8 @@ use rand::{Rng, RngExt};
 use rustc_hash::FxHashMap;
 
 use super::Network;
+use crate::base::time::Time;
 use crate::sim::random::{self, RunSeed, Stream, generator_of};
-use crate::time::Time;
 
 /// Fewer mappings than this are not worth looking through for those that have expired.
 const FEWEST_TO_SWEEP: usize = 1_024;

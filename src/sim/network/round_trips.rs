@@ -4,9 +4,9 @@ use super::measured::Hosts;
 use super::settings::Topology;
 use super::topology::PairDelays;
 use super::{Latency, Links, Network};
+use crate::base::time::Time;
 use crate::sim::Distribution;
 use crate::sim::random::{self, RunSeed, Stream};
-use crate::time::Time;
 
 /// A chance that is too small to matter.
 pub(crate) const NEGLIGIBLE: f64 = 1e-6;

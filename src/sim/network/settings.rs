@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::measured::{Hosts, Unit};
 use super::{Latency, euclidean, transit_stub};
-use crate::delimited::{ColumnName, three};
-use crate::error::{Invalid, require};
+use crate::base::delimited::{ColumnName, three};
+use crate::base::error::{Invalid, require};
+use crate::base::time::Time;
+use crate::base::value::{Count, Fraction, is_default};
 use crate::sim::Distribution;
-use crate::time::Time;
-use crate::value::{Count, Fraction, is_default};
 
 const MAX_SITES: u64 = 1_000_000;
 const MAX_FIELD_BYTES: u64 = 1_000_000;

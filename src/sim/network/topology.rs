@@ -8,9 +8,9 @@ use super::euclidean::Cube;
 use super::measured::Hosts;
 use super::settings::Topology;
 use super::transit_stub::Routers;
+use crate::base::time::Time;
 use crate::sim::Distribution;
 use crate::sim::random::{self, Generator, generator_of};
-use crate::time::Time;
 
 pub(super) struct PairDelays {
     /// What is not stored is worked out from this, so nothing is kept for each pair.

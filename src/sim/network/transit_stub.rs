@@ -5,8 +5,8 @@
 
 use std::collections::VecDeque;
 
+use crate::base::time::Time;
 use crate::sim::random::{self, Generator};
-use crate::time::Time;
 
 /// The hops between each pair of these are stored.
 pub(super) const MAX_TRANSIT_ROUTERS: u64 = 1_000;

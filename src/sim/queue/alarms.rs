@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::hash::Hash;
 
 use super::{Due, Queue, Stamp};
+use crate::base::time::Time;
 use crate::protocol::Token;
-use crate::time::Time;
 
 #[derive(PartialEq, Eq, Hash)]
 pub(super) enum Alarm<A> {

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::{Entry, Stamp, fill};
-use crate::cache::prefetch;
+use crate::base::cache::prefetch;
 
 /// How many places before its turn an event's node is asked for.
 pub(super) const EVENTS_AHEAD: usize = 10;

@@ -21,8 +21,8 @@ use priority_queue::PriorityQueue;
 use rustc_hash::FxBuildHasher;
 
 use super::slab::{Slab, fill};
+use crate::base::time::Time;
 use crate::protocol::Token;
-use crate::time::Time;
 use alarms::Alarm;
 use entry::{Entry, Stamp};
 use fifo::Fifo;

@@ -6,10 +6,10 @@
 use std::mem;
 
 use super::Stamp;
-use crate::cache::prefetch;
+use crate::base::cache::prefetch;
+use crate::base::time::Time;
 use crate::protocol::Token;
 use crate::sim::slab::Slab;
-use crate::time::Time;
 
 pub(super) const LANES: usize = 3;
 

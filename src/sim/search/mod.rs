@@ -22,9 +22,9 @@ pub(crate) use trial::Trial;
 use super::measure::Metrics;
 use super::random::{RunSeed, Stream};
 use super::{Action, Outputs};
-use crate::error::{Error, Result};
-use crate::id::PlainId;
-use crate::time::Time;
+use crate::base::error::{Error, Result};
+use crate::base::id::PlainId;
+use crate::base::time::Time;
 use moves::Mix;
 
 /// The time from step to step while messages are held. At the first, what has a lifetime can expire

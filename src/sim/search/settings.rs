@@ -4,10 +4,10 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Schedule, Searcher};
-use crate::error::{Invalid, require};
-use crate::id::PlainId;
+use crate::base::error::{Invalid, require};
+use crate::base::id::PlainId;
+use crate::base::value::Count;
 use crate::sim::{Action, Setup};
-use crate::value::Count;
 
 /// Past this, a random schedule all but never brings the right few nodes together.
 const MAX_IDS: usize = 32;

@@ -1,9 +1,9 @@
 //! What a search needs to know of the overlay that it tries to break.
 
-use crate::id::PlainId;
+use crate::base::id::PlainId;
+use crate::base::time::Time;
 use crate::protocol::{Address, TaskId, Token, Traffic};
 use crate::sim::{Action, Control, Run};
-use crate::time::Time;
 
 /// An overlay with its settings.
 pub(crate) trait Subject: Sync {
@@ -15,6 +15,7 @@ pub(crate) trait Subject: Sync {
 }
 
 /// What the search is told of its subject beforehand.
+#[derive(Clone, Default)]
 pub(crate) struct Profile {
     pub seed: u64,
     pub members: Vec<PlainId>,

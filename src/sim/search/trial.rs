@@ -1,11 +1,11 @@
 //! One run, played a step at a time, and the rules for which steps may be taken.
 
 use super::{Case, Fault, Property, Schedule, Searchable, Searcher, Test};
-use crate::id::PlainId;
+use crate::base::id::PlainId;
+use crate::base::time::Time;
 use crate::sim::driver::{Held, HeldTimer, Holding};
 use crate::sim::measure::Metrics;
 use crate::sim::{Action, Control, Outputs, Run};
-use crate::time::Time;
 
 /// Enough for twenty timeouts in a row.
 const TIME_FOR_AN_OPERATION: Time = Time::from_secs(10);

@@ -1,11 +1,11 @@
 //! When a run's lookups start, when it ends, and whether that is a sane amount of work.
 
 use super::Setup;
-use crate::error::{Invalid, require};
+use crate::base::error::{Invalid, require};
+use crate::base::time::Time;
 use crate::sim::churn::ChurnTrace;
 use crate::sim::start::MAX_NODES;
 use crate::sim::{Action, ScriptStep};
-use crate::time::Time;
 
 const MAX_LOOKUPS: f64 = 1e12;
 const MAX_TICKS: f64 = 1e12;
@@ -23,7 +23,7 @@ impl Setup<'_> {
     /// duration nor such lookups, the last thing scripted gets as long as a lookup may take.
     pub fn fixed_end(&self) -> Option<Time> {
         let has_arrivals = self.lookups.quota(None) != Some(0);
-        self.end().or((!has_arrivals).then(|| self.script_end() + self.deadline))
+        self.end().or((!has_arrivals).then(|| self.script_end() + self.timeouts.deadline))
     }
 
     pub fn lookups_start(&self) -> Time {

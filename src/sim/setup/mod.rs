@@ -7,13 +7,15 @@ use rustc_hash::FxHashSet;
 
 use super::random::RunSeed;
 use super::script::named_joiners;
+use super::search::Search;
 use super::start::{Failures, Ids, Start};
-use super::{Churn, Distribution, Keys, Lookups, Network, ScriptStep};
-use crate::error::{Invalid, require};
-use crate::id::{PlainId, Wide};
-use crate::protocol::TaskId;
-use crate::time::Time;
+use super::{Churn, Distribution, Keys, Lookups, Network, RoundTrips, ScriptStep};
+use crate::base::error::{Invalid, require};
+use crate::base::id::{PlainId, Wide};
+use crate::base::time::Time;
+use crate::protocol::{TaskId, Timeouts};
 
+#[derive(Clone)]
 pub(crate) struct Setup<'a> {
     pub seed: u64,
     pub ids: Ids<'a>,
@@ -21,12 +23,7 @@ pub(crate) struct Setup<'a> {
     pub keys: &'a Keys,
     pub network: &'a Network,
     pub lookups: &'a Lookups,
-    /// How long a node waits for one reply.
-    pub timeout: Time,
-    /// How many times it then asks again.
-    pub retries: u32,
-    /// How long it waits for a whole lookup.
-    pub deadline: Time,
+    pub timeouts: Timeouts,
     /// `None` leaves the nodes' tables frozen, and lets nobody join.
     pub maintenance: Option<Maintenance>,
     pub churn: Option<&'a Churn>,
@@ -35,12 +32,13 @@ pub(crate) struct Setup<'a> {
     /// Whether a checker has timers of its own, which keep even a frozen ring living.
     pub has_workload: bool,
     pub script: &'a [ScriptStep],
+    pub search: Option<&'a Search>,
     pub warmup: Time,
     pub duration: Option<Time>,
 }
 
 /// When a protocol's maintenance runs.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Maintenance {
     /// Each task that has a timer, with its period.
     pub periods: Vec<(TaskId, Distribution)>,
@@ -105,11 +103,27 @@ impl Setup<'_> {
         ids.iter().map(|&id| self.ids.space().plain(id)).collect()
     }
 
+    /// A warning, if replies that outlast the timeout will make live nodes look dead.
+    pub fn late_replies(&self, round_trips: &RoundTrips) -> Option<String> {
+        let Timeouts { timeout, retries, .. } = self.timeouts;
+        let late = round_trips.harmfully_late(timeout, retries > 0)?;
+        (self.ids.size() > 1 && self.search.is_none()).then(|| {
+            format!(
+                "about {:.2}% of round trips outlast the {timeout} timeout, so live nodes will be \
+                 taken for dead; raise it, or leave `routing.timeout` and `routing.retries` out",
+                100.0 * late
+            )
+        })
+    }
+
     /// Checks each section by itself. The ids have been checked.
     pub fn validate_sections(&self) -> Result<(), Invalid> {
         self.keys.validate()?;
         self.network.validate()?;
         self.lookups.validate()?;
+        if self.timeouts.round_trips.is_some() {
+            self.network.require_pair_delays("routing.timeout_round_trips")?;
+        }
         let Some(churn) = self.churn else { return Ok(()) };
         churn.validate()?;
         require!(

@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Setup;
-use crate::error::{Invalid, require};
-use crate::id::{PlainId, Wide};
+use crate::base::error::{Invalid, require};
+use crate::base::id::{PlainId, Wide};
 use crate::sim::churn::ChurnTrace;
 use crate::sim::script::{self, Action, ScriptStep, Who};
 use crate::sim::start::{MAX_NODES, Start};

@@ -1,9 +1,9 @@
 //! The machines that have failed before the run starts.
 
 use super::{Ids, Placement};
-use crate::id::{Id, PlainId};
+use crate::base::id::{Id, PlainId};
+use crate::base::value::Fraction;
 use crate::sim::random::{self, RunSeed, Stream};
-use crate::value::Fraction;
 
 /// The part of a scenario's `faults` section that every overlay has.
 #[derive(Clone, Copy, Default)]

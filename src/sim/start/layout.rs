@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use sha1::{Digest, Sha1};
 
 use super::{Ids, Layout};
-use crate::cache::on_huge_pages;
-use crate::id::{Id, MAX_BITS, PlainId, Space, Wide};
+use crate::base::cache::on_huge_pages;
+use crate::base::id::{Id, MAX_BITS, PlainId, Space, Wide};
 use crate::protocol::{Address, Peer};
 use crate::sim::random::{self, Generator, RunSeed, Stream};
 

@@ -5,12 +5,12 @@ use std::ops::Range;
 use rand::{Rng, RngExt};
 use rand_distr::Zipf;
 
-use crate::id::{Id, Space, Wide};
+use crate::base::id::{Id, Space, Wide};
+use crate::base::time::Time;
 use crate::sim::portable::Portable;
 use crate::sim::random::{self, Generator, RunSeed, Stream};
 use crate::sim::workload::KeyChoice;
 use crate::sim::{Poisson, Setup};
-use crate::time::Time;
 
 const AHEAD: usize = 4;
 

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Overlay, World};
+use super::{Hosted, World};
 use crate::protocol::{Address, Node, distinct};
 use crate::sim::measure::{Histogram, Metrics};
 
-impl<P: Overlay> World<P> {
+impl<P: Hosted> World<P> {
     /// The keys that are placed on the ring, in no order.
     pub fn keys(&self) -> impl Iterator<Item = P::Id> + use<P> {
         let (space, (count, mut rng)) = (self.space, self.keys.clone());

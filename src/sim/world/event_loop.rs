@@ -3,21 +3,21 @@
 use std::mem;
 
 use super::host::{Delivery, Event, Host, NodeContext, NodeTimer};
-use super::{Checker, CheckerContext, Overlay, World};
-use crate::cache::prefetch;
-use crate::error::Result;
-use crate::id::{Id, PlainId};
+use super::{Checker, CheckerContext, Hosted, World};
+use crate::base::cache::prefetch;
+use crate::base::error::Result;
+use crate::base::id::{Id, PlainId};
+use crate::base::time::Time;
 use crate::protocol::{Address, Cause, Input, Node, Token, Traffic, Wire};
 use crate::sim::control::{Advance, CheckerEvent, Heard, Intercept, Occurrence};
 use crate::sim::measure::{Metrics, Timeline};
 use crate::sim::queue::Due;
 use crate::sim::{Action, Digest, Observe, Plan, Trace};
-use crate::time::Time;
 
 /// The warm-up has no rows, but the checkers look at it about as often as if it had.
 const MOST_SAMPLES_IN_WARMUP: u64 = 1_000;
 
-impl<P: Overlay> Advance for World<P> {
+impl<P: Hosted> Advance for World<P> {
     fn advance(&mut self, budget: &mut u64) -> Option<Plan> {
         while *budget > 0 {
             let (nodes, oracle) = (&self.nodes, &self.host.oracle);
@@ -167,11 +167,14 @@ impl<P: Overlay> Advance for World<P> {
     }
 
     fn has_nothing_to_wait_for(&self) -> bool {
-        P::IS_FOREIGN && self.ended_at.is_some() && self.host.lookups.open_count() == 0
+        !self.protocol.comes_to_rest()
+            && self.ended_at.is_some()
+            && self.host.lookups.open_count() == 0
+            && !self.checkers.iter().any(|checker| checker.awaits_answers(self))
     }
 }
 
-impl<P: Overlay> World<P> {
+impl<P: Hosted> World<P> {
     #[inline(always)]
     pub(super) fn deliver(
         &mut self,

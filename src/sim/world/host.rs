@@ -1,19 +1,19 @@
 //! Carries out what a node asks for in a step.
 
-use super::Overlay;
+use super::Hosted;
 use super::lives::Lives;
 use super::routing_load::RoutingLoad;
 use super::tracker::LookupTracker;
-use crate::id::Space;
+use crate::base::id::Space;
+use crate::base::time::Time;
 use crate::protocol::{
-    Address, Context, Decision, LookupEvent, Peer, Protocol, Report, Token, Traffic, Wire,
+    Address, Context, Decision, LookupEvent, Peer, Report, Token, Traffic, Vocabulary, Wire,
 };
 use crate::sim::measure::ByTraffic;
 use crate::sim::network::Links;
 use crate::sim::queue::Queue;
 use crate::sim::slab::fill;
 use crate::sim::{Digest, Oracle, Plan};
-use crate::time::Time;
 
 /// Something that will happen, and cannot be called off.
 #[repr(u64)] // A narrower tag stalls the word-by-word copy that follows its writing.
@@ -45,10 +45,10 @@ pub(super) struct NodeTimer<T> {
 }
 
 /// A report, with the node that made it.
-pub(super) type Reported<P> = (Peer<<P as Protocol>::Id>, Report<<P as Protocol>::Report>);
+pub(super) type Reported<P> = (Peer<<P as Vocabulary>::Id>, Report<<P as Vocabulary>::Report>);
 
 /// All of the world that a node's step can affect.
-pub(super) struct Host<P: Overlay> {
+pub(super) struct Host<P: Hosted> {
     pub space: Space,
     pub queue: Queue<Event<P::Message>, NodeTimer<P::Timer>, Plan>,
     pub links: Links,
@@ -70,7 +70,7 @@ pub(super) struct Host<P: Overlay> {
     pub reports: Vec<Reported<P>>,
 }
 
-impl<P: Overlay> Host<P> {
+impl<P: Hosted> Host<P> {
     #[inline]
     pub fn is_measuring(&self) -> bool {
         self.queue.now() >= self.warmup
@@ -101,7 +101,7 @@ impl<P: Overlay> Host<P> {
 }
 
 /// The host, as one node sees it for one step.
-pub(super) struct NodeContext<'a, P: Overlay> {
+pub(super) struct NodeContext<'a, P: Hosted> {
     pub host: &'a mut Host<P>,
     pub id: P::Id,
     pub address: Address,
@@ -110,7 +110,7 @@ pub(super) struct NodeContext<'a, P: Overlay> {
     pub routed: &'a mut u32,
 }
 
-impl<P: Overlay> Context<P> for NodeContext<'_, P> {
+impl<P: Hosted> Context<P> for NodeContext<'_, P> {
     #[inline]
     fn now(&self) -> Time {
         self.host.queue.now()
@@ -137,7 +137,7 @@ impl<P: Overlay> Context<P> for NodeContext<'_, P> {
         // A user's node may pass on a token that is another's.
         let is_anothers =
             || self.host.queue.timer(token).is_some_and(|it| it.owner != self.address);
-        if P::IS_FOREIGN && is_anothers() || self.host.is_timer_outdated(self.address, token) {
+        if P::MIXES_TOKENS_UP && is_anothers() || self.host.is_timer_outdated(self.address, token) {
             return None;
         }
         let NodeTimer { owner, timer, .. } = self.host.queue.release_timer(token)?.take()?;

@@ -3,14 +3,14 @@
 use rustc_hash::FxHashMap;
 
 use super::host::{Delivery, Event};
-use super::{Overlay, World};
-use crate::id::PlainId;
+use super::{Hosted, World};
+use crate::base::id::PlainId;
+use crate::base::time::Time;
 use crate::protocol::{Address, Token, Traffic, Wire};
 use crate::sim::Observe;
 use crate::sim::control::{Intercept, Intercepted};
-use crate::time::Time;
 
-impl<P: Overlay> Intercept for World<P> {
+impl<P: Hosted> Intercept for World<P> {
     fn take_messages(&mut self, departed: &FxHashMap<Address, PlainId>) -> Vec<Intercepted> {
         let (mut taken, mut others) = (Vec::new(), Vec::new());
         while let Some((left, event)) = self.host.queue.take_event() {

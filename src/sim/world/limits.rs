@@ -1,7 +1,7 @@
 //! Stops a run that would fill the memory, or never end.
 
-use super::{Overlay, World};
-use crate::error::{Error, Result};
+use super::{Hosted, World};
+use crate::base::error::{Error, Result};
 
 const MOST_UNDER_WAY: usize = 2_000_000;
 /// Besides those, for each node and each open lookup.
@@ -12,14 +12,15 @@ const MOST_EVENTS: f64 = 1e7;
 const MOST_EVENTS_PER_NODE_SECOND: f64 = 2e3;
 const MOST_EVENTS_PER_OPERATION: f64 = 1e4;
 
-impl<P: Overlay> World<P> {
+impl<P: Hosted> World<P> {
     pub(super) fn check_backlog(&self) -> Result<()> {
         let (queue, lookups) = (&self.host.queue, self.host.lookups.open_count());
         // A user's protocol may have any number of requests out for one lookup.
-        let per_source = MOST_UNDER_WAY_PER_SOURCE * if P::IS_FOREIGN { 10 } else { 1 };
+        let per_source =
+            MOST_UNDER_WAY_PER_SOURCE * if self.protocol.comes_to_rest() { 1 } else { 10 };
         let limit = MOST_UNDER_WAY + per_source * (self.slots() + lookups);
         let (messages, timers) = (queue.events(), queue.timer_count());
-        if messages <= limit && (timers <= limit || !P::IS_FOREIGN) {
+        if messages <= limit && (timers <= limit || self.protocol.comes_to_rest()) {
             return Ok(());
         }
         let what = if messages > limit { "messages are under way" } else { "timers are set" };
@@ -36,7 +37,7 @@ impl<P: Overlay> World<P> {
         let limit = MOST_EVENTS
             + MOST_EVENTS_PER_NODE_SECOND * nodes * self.now().secs()
             + MOST_EVENTS_PER_OPERATION * (nodes + lookups);
-        if !P::IS_FOREIGN || events as f64 <= limit {
+        if self.protocol.comes_to_rest() || events as f64 <= limit {
             return Ok(());
         }
         Err(Error::new(format!("the protocol has taken {events} steps by {}", self.now())).help(

@@ -6,8 +6,8 @@
 use rustc_hash::FxHashMap;
 
 use super::host::Host;
-use super::{Overlay, World};
-use crate::id::Id;
+use super::{Hosted, World};
+use crate::base::id::Id;
 use crate::protocol::{Address, Node, Peer, Token};
 
 pub(super) struct Lives<I> {
@@ -37,7 +37,7 @@ impl<I: Id> Lives<I> {
     }
 }
 
-impl<P: Overlay> Host<P> {
+impl<P: Hosted> Host<P> {
     /// Whether the event that is being applied was meant for an earlier life of `node`.
     #[inline]
     pub fn is_event_outdated(&self, node: Address) -> bool {
@@ -51,7 +51,7 @@ impl<P: Overlay> Host<P> {
     }
 }
 
-impl<P: Overlay> World<P> {
+impl<P: Hosted> World<P> {
     /// Whether the message that is being delivered misses the present life of `node`.
     #[cold]
     pub(super) fn is_missed(&self, node: Address, is_request: bool) -> bool {

@@ -7,14 +7,14 @@ use rustc_hash::FxHashMap;
 
 use super::host::Event;
 use super::periodic::PeriodicTimers;
-use super::{Checker, CheckerContext, Overlay, World};
-use crate::id::PlainId;
+use super::{Checker, CheckerContext, Hosted, World};
+use crate::base::id::PlainId;
+use crate::base::time::Time;
 use crate::protocol::{Address, Input, Node, Peer, Report, TaskId, Traffic};
 use crate::sim::control::ChangeMembership;
 use crate::sim::random::{self, Generator, RunSeed, Stream};
 use crate::sim::slab::fill;
 use crate::sim::{Maintenance, Observe, Plan, Setup};
-use crate::time::Time;
 
 pub(super) struct Membership<I> {
     /// False on a frozen ring, and after the end. Nobody is then admitted.
@@ -52,14 +52,14 @@ impl<I> Membership<I> {
             yet_to_return: Vec::new(),
             places: Vec::new(),
             timers: None,
-            retry_pause: setup.timeout,
+            retry_pause: setup.timeouts.timeout,
             seed,
             rng: seed.generator(Stream::PROTOCOL),
         }
     }
 }
 
-impl<P: Overlay> ChangeMembership for World<P> {
+impl<P: Hosted> ChangeMembership for World<P> {
     fn join(&mut self, id: PlainId, machine: u32, via: Option<PlainId>) -> Address {
         let (id, now) = (self.space.place(id), self.now());
         let known = (0..self.protocol.acquaintances()).map(|_| self.random_member()).collect();
@@ -167,7 +167,7 @@ impl<P: Overlay> ChangeMembership for World<P> {
     }
 }
 
-impl<P: Overlay> World<P> {
+impl<P: Hosted> World<P> {
     pub(super) fn start_living(&mut self) {
         self.membership.places = vec![0; self.slots()];
         for (place, member) in (0..).zip(&self.members) {

@@ -4,13 +4,13 @@ mod arrivals;
 mod census;
 mod event_loop;
 mod host;
+mod hosted;
 mod intercept;
 mod limits;
 mod lives;
 mod membership;
 mod nodes;
 mod observer;
-mod overlay;
 mod partitions;
 mod periodic;
 mod routing_load;
@@ -18,8 +18,8 @@ mod tracker;
 
 use std::any::Any;
 
+pub(crate) use hosted::{Checker, CheckerContext, Hosted};
 pub(crate) use nodes::NodeStore;
-pub(crate) use overlay::{Checker, CheckerContext, Overlay};
 
 use super::measure::{ByTraffic, Timeline};
 use super::network::Links;
@@ -28,9 +28,9 @@ use super::random::{Generator, RunSeed, Stream};
 use super::start::{Start, Status};
 use super::workload::Judge;
 use super::{Action, Control, Digest, Findings, Observe, Oracle, Setup};
-use crate::id::{PlainId, Space};
-use crate::protocol::{Address, Node};
-use crate::time::Time;
+use crate::base::id::{PlainId, Space};
+use crate::base::time::Time;
+use crate::protocol::{Address, Node, Timeouts};
 use arrivals::Arrivals;
 use host::Host;
 use lives::Lives;
@@ -40,7 +40,7 @@ use partitions::Partitions;
 use routing_load::RoutingLoad;
 use tracker::LookupTracker;
 
-pub(crate) struct World<P: Overlay> {
+pub(crate) struct World<P: Hosted> {
     pub space: Space,
     pub protocol: P,
     pub nodes: NodeStore<P::Node>,
@@ -62,7 +62,7 @@ pub(crate) struct World<P: Overlay> {
     has_virtual_nodes: bool,
 }
 
-impl<P: Overlay> World<P> {
+impl<P: Hosted> World<P> {
     /// The world at time zero. `nodes` builds the starting nodes, and `checkers` is asked for only
     /// if the ring is living.
     pub fn new(
@@ -81,6 +81,7 @@ impl<P: Overlay> World<P> {
         let original = (setup.lookups.judge == Judge::OriginalOwner)
             .then(|| start.slots().map(|slot| start.placement.peer(slot)).collect());
 
+        let Timeouts { timeout, retries, deadline, .. } = setup.timeouts;
         let observer = Observer::new(start.members().count(), setup.warmup);
         let links = Links::new(setup.network, setup.ids.machines(), seed);
         let crashed = start.slots().filter(|&slot| start.status(slot) == Status::Crashed);
@@ -106,7 +107,7 @@ impl<P: Overlay> World<P> {
                 queue: Queue::new(
                     links.common_delay(),
                     &setup.constant_periods(),
-                    [setup.timeout, setup.deadline, setup.timeout.times(setup.retries + 1)],
+                    [timeout, deadline, timeout.times(retries + 1)],
                 ),
                 links,
                 lost: Default::default(),
@@ -182,7 +183,7 @@ impl<P: Overlay> World<P> {
     }
 }
 
-impl<P: Overlay> Observe for World<P> {
+impl<P: Hosted> Observe for World<P> {
     fn space(&self) -> Space {
         self.space
     }
@@ -253,7 +254,7 @@ impl<P: Overlay> Observe for World<P> {
     }
 }
 
-impl<P: Overlay> Control for World<P> {
+impl<P: Hosted> Control for World<P> {
     fn erased(&mut self) -> &mut dyn Control {
         self
     }

@@ -1,6 +1,6 @@
 //! The nodes that are running.
 
-use crate::cache::{on_huge_pages, prefetch};
+use crate::base::cache::{on_huge_pages, prefetch};
 use crate::protocol::{Address, Node};
 
 pub(crate) struct NodeStore<N> {

@@ -2,10 +2,10 @@
 
 use std::mem;
 
-use super::{Overlay, World};
+use super::{Hosted, World};
+use crate::base::time::Time;
 use crate::protocol::Traffic;
 use crate::sim::measure::{ByTraffic, Histogram, Metrics};
-use crate::time::Time;
 
 pub(super) struct Observer {
     members_at_start: usize,
@@ -57,12 +57,12 @@ impl Observer {
     }
 }
 
-impl<P: Overlay> World<P> {
+impl<P: Hosted> World<P> {
     /// Adds the time since the last sample to its row of the timeline. A sample up to the end of
     /// the warm-up only starts the counting afresh.
     pub(super) fn fill_timeline(&mut self) {
         let now = self.now();
-        let (classes, sent) = (|| Self::maintenance_traffic().map(|it| it.0), &self.host.sent);
+        let (classes, sent) = (|| self.maintenance_traffic().map(|it| it.0), &self.host.sent);
         let counts = [self.delivered.of_each(classes()), sent.of_each(classes()), sent.total()];
         self.observer.integrate(now);
         let node_seconds = mem::take(&mut self.observer.node_seconds);
@@ -104,7 +104,7 @@ impl<P: Overlay> World<P> {
 
         let messages = all.maintenance_messages as f64;
         metrics.ratio("maintenance.messages_per_node_s", messages, all.node_seconds);
-        for (traffic, name) in Self::maintenance_traffic() {
+        for (traffic, name) in self.maintenance_traffic() {
             metrics.count(&format!("maintenance.messages.{name}"), self.delivered.of(traffic));
         }
         let joins = self.observer.join_latency.clone();
@@ -133,8 +133,9 @@ impl<P: Overlay> World<P> {
         &self.host.sent
     }
 
-    fn maintenance_traffic() -> impl Iterator<Item = (Traffic, &'static str)> {
-        P::maintenance_traffic()
+    fn maintenance_traffic(&self) -> impl Iterator<Item = (Traffic, &'static str)> {
+        self.protocol
+            .maintenance_traffic()
             .into_iter()
             .chain([(Traffic::JOIN, "join"), (Traffic::LEAVE, "leave")])
     }

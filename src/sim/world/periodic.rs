@@ -2,11 +2,11 @@
 
 use rand::Rng;
 
+use crate::base::time::Time;
 use crate::protocol::TaskId;
 use crate::sim::random::{Generator, RunSeed, Stream};
 use crate::sim::residual::Residual;
 use crate::sim::{Distribution, Maintenance};
-use crate::time::Time;
 
 pub(super) struct PeriodicTimers {
     timers: Vec<PeriodicTimer>,

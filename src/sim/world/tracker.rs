@@ -1,15 +1,15 @@
 //! Follows each lookup from its start to the oracle's judgement.
 
-use super::Overlay;
-use crate::id::{Id, PlainId, Space};
+use super::Hosted;
+use crate::base::id::{Id, PlainId, Space};
+use crate::base::time::Time;
 use crate::protocol::{Cause, Decision, Peer, Token};
 use crate::sim::Oracle;
 use crate::sim::measure::{Judged, LookupStats, Timeline};
 use crate::sim::slab::Slab;
 use crate::sim::trace::{self, Choice, Outcome, Step, Trace};
-use crate::time::Time;
 
-pub(super) struct LookupTracker<P: Overlay> {
+pub(super) struct LookupTracker<P: Hosted> {
     space: Space,
     open: Slab<Open<P::Id>>,
     /// Those of the warm-up too. Only a user's protocol has them counted.
@@ -41,7 +41,7 @@ struct Details {
     silent_owners: Vec<PlainId>,
 }
 
-impl<I: Id, P: Overlay<Id = I>> LookupTracker<P> {
+impl<I: Id, P: Hosted<Id = I>> LookupTracker<P> {
     pub fn new(space: Space, tracing: bool, original: Option<Vec<Peer<P::Id>>>) -> Self {
         let (open, stats, traces) = (Slab::new(), LookupStats::new(), tracing.then(Vec::new));
         Self {
@@ -76,7 +76,7 @@ impl<I: Id, P: Overlay<Id = I>> LookupTracker<P> {
     /// `origin` is asked for only while tracing.
     #[inline]
     pub fn open(&mut self, origin: impl FnOnce() -> I, key: I, now: Time, measured: bool) -> Token {
-        self.opened += u64::from(P::IS_FOREIGN);
+        self.opened += 1;
         let ordinal = measured.then(|| self.stats.start());
         let traced = || Details { origin: Some(self.space.plain(origin())), ..Details::default() };
         let details = self.is_tracing().then(|| Box::new(traced()));

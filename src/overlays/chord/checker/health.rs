@@ -5,12 +5,12 @@
 
 use std::{iter, mem};
 
-use crate::id::Id;
+use crate::base::id::Id;
+use crate::base::time::Time;
 use crate::overlays::chord::node::Node;
 use crate::overlays::chord::ring::RingView;
 use crate::protocol::{Address, Peer};
 use crate::sim::random::{self, Generator};
-use crate::time::Time;
 
 /// How many nodes have their fingers looked at in one sample.
 const SAMPLED_NODES: usize = 64;

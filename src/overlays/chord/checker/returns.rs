@@ -3,10 +3,10 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::base::time::Time;
 use crate::overlays::chord::settings::Routing;
 use crate::protocol::Address;
 use crate::sim::Action;
-use crate::time::Time;
 
 pub(super) struct Returns {
     /// How long a request can stay open.

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use serde::Serialize;
 
 use super::ChordWorld;
-use crate::id::{PlainId, Wide};
+use crate::base::id::{PlainId, Wide};
 
 /// Ids are spelt as in results.
 #[derive(Serialize)]

@@ -8,10 +8,10 @@ use std::ops::ControlFlow;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{ChordWorld, Snapshot, Standing};
-use crate::id::PlainId;
+use crate::base::id::PlainId;
+use crate::base::time::Time;
 use crate::protocol::Traffic;
 use crate::sim::{self, Action, Finding, Heard, Occurrence, Plan, Run, ScriptStep, Setup, Trace};
-use crate::time::Time;
 
 pub(crate) struct Recording {
     pub frames: Vec<Frame>,

@@ -1,14 +1,14 @@
 //! A schedule played once more, to note what each step changed.
 
 use super::Narrated;
-use crate::id::{Id, PlainId, Space};
+use crate::base::id::{Id, PlainId, Space};
+use crate::base::time::Time;
 use crate::overlays::chord::checker::RingChecker;
 use crate::overlays::chord::node::Node;
 use crate::overlays::chord::ring::RingView;
 use crate::protocol::Peer;
 use crate::sim::search::{Property, Schedule, Trial};
 use crate::sim::{Action, Finding, ScriptStep};
-use crate::time::Time;
 
 pub(crate) struct Story {
     /// Every node, before the first step.

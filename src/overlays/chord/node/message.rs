@@ -1,7 +1,7 @@
 //! What a Chord node sends, waits for and reports.
 
 use super::{lookup, maintenance};
-use crate::id::Id;
+use crate::base::id::Id;
 use crate::protocol::{Address, Decision, Peer, Repeat, Size, Token, Traffic, Wire};
 
 /// Chord's own classes of messages.
@@ -13,6 +13,15 @@ pub(crate) mod traffic {
     pub const PREDECESSOR: Traffic = FINGERS.next();
     pub const EVICT: Traffic = PREDECESSOR.next();
     pub const REMEDIES: Traffic = EVICT.next();
+
+    /// Each with the ending of its metric.
+    pub const MAINTENANCE: [(Traffic, &str); 5] = [
+        (STABILIZE, "stabilize"),
+        (FINGERS, "fingers"),
+        (PREDECESSOR, "predecessor"),
+        (EVICT, "evict"),
+        (REMEDIES, "remedies"),
+    ];
 }
 
 #[derive(Clone)]
@@ -66,8 +75,8 @@ impl<I: Id> Wire for Message<I> {
             Self::Lookup(Decided { .. }) => "Decided",
             Self::Ping(_) => "Ping",
             Self::Ack(_) => "Ack",
-            Self::Maintenance(GetNeighbors(_)) => "AskView",
-            Self::Maintenance(Neighbors(..)) => "View",
+            Self::Maintenance(AskView(_)) => "AskView",
+            Self::Maintenance(View(..)) => "View",
             Self::Maintenance(Pending(_)) => "Pending",
             Self::Maintenance(Notify(_)) => "Notify",
             Self::Maintenance(Evict(_)) => "Evict",
@@ -90,9 +99,7 @@ impl<I: Id> Wire for Message<I> {
         use {lookup::Message::*, maintenance::Message::*};
         !matches!(
             self,
-            Self::Lookup(Decided { .. })
-                | Self::Ack(_)
-                | Self::Maintenance(Neighbors(..) | Pending(_))
+            Self::Lookup(Decided { .. }) | Self::Ack(_) | Self::Maintenance(View(..) | Pending(_))
         )
     }
 
@@ -106,7 +113,7 @@ impl<I: Id> Wire for Message<I> {
             Self::Lookup(Ask { token, .. })
             | Self::Ping(token)
             | Self::Ack(token)
-            | Self::Maintenance(GetNeighbors(token) | Neighbors(token, _) | Pending(token)) => {
+            | Self::Maintenance(AskView(token) | View(token, _) | Pending(token)) => {
                 [Some(token), None]
             }
             Self::Maintenance(_) => [None; 2],

@@ -17,9 +17,9 @@ pub(crate) use message::{Message, Report, Timer, traffic};
 pub(crate) use slots::Slots;
 pub(crate) use table::{Entry, Table};
 
-use crate::id::Id;
-use crate::protocol::{self, Address, Context, Input, Patience, Peer, Protocol, Token};
-use crate::time::Time;
+use crate::base::id::Id;
+use crate::base::time::Time;
+use crate::protocol::{self, Address, Context, Input, Peer, Protocol, Timeouts, Token, Vocabulary};
 use lookup::Routing;
 use maintenance::{Neighbors, Task};
 
@@ -32,6 +32,7 @@ pub(crate) struct Chord<I> {
 /// The settings that every node of a ring shares.
 pub(crate) struct Rules {
     pub routing: Routing,
+    pub timeouts: Timeouts,
     pub slots: Slots,
     /// `None` on a frozen ring.
     pub maintenance: Option<maintenance::Rules>,
@@ -63,13 +64,20 @@ impl<I> Chord<I> {
     }
 }
 
-impl<I: Id> Protocol for Chord<I> {
+impl<I: Id> Vocabulary for Chord<I> {
     type Id = I;
-    type Node = Node<I>;
     type Message = Message<I>;
     type Timer = Timer<I>;
     type Command = Infallible;
     type Report = Report<I>;
+
+    fn lookup_behind(timer: &Timer<I>) -> Option<Token> {
+        if let Timer::Lookup(timer) = timer { timer.ticket() } else { None }
+    }
+}
+
+impl<I: Id> Protocol for Chord<I> {
+    type Node = Node<I>;
 
     #[inline(always)]
     fn step(&self, node: &mut Node<I>, mut input: Input<Self>, context: &mut impl Context<Self>) {
@@ -79,15 +87,15 @@ impl<I: Id> Protocol for Chord<I> {
             Input::Timer(Timer::Lookup(timer)) => step.on_lookup_timeout(timer),
             Input::Timer(Timer::Maintenance(timer)) => step.on_maintenance_timeout(timer),
             Input::Timer(Timer::Repeat(repeat)) => repeat.fire(step.context),
-            Input::Lookup { key, ticket } => step.look_up_for_user(key, ticket),
+            Input::Lookup { key, ticket } => {
+                step.start_lookup(key, lookup::Purpose::User(ticket), None)
+            }
             Input::Join { bootstrap } => step.join(bootstrap),
             Input::Leave => step.leave(),
-            Input::Task { task, random } => step.run_task(Task::of(task), random),
+            Input::Task { task, random } => {
+                Task::of(task).into_iter().for_each(|it| step.run_task(it, random))
+            }
         }
-    }
-
-    fn lookup_behind(timer: &Timer<I>) -> Option<Token> {
-        if let Timer::Lookup(timer) = timer { timer.ticket() } else { None }
     }
 }
 
@@ -156,7 +164,7 @@ impl<'a, I: Id, C: Context<Chord<I>>> Step<'a, I, C> {
 
     /// Sends the `message` that names `timer`, which fires once that and its `retries` have gone
     /// unanswered, or at the `limit`.
-    #[inline]
+    #[inline(always)]
     fn request(
         &mut self,
         to: Address,
@@ -165,14 +173,12 @@ impl<'a, I: Id, C: Context<Chord<I>>> Step<'a, I, C> {
         timer: Timer<I>,
         message: impl FnOnce(Token) -> Message<I>,
     ) -> Token {
-        let routing = &self.rules.routing;
-        if !routing.has_plain_timeouts() {
-            let usual = routing.patience(|| self.context.round_trip(to));
-            return Patience { retries, limit, ..usual }.request(self.context, to, timer, message);
-        }
-        let token = self.context.set_timer(routing.timeout.min(limit), timer);
-        self.context.send(to, message(token));
-        token
+        Timeouts { retries, deadline: limit, ..self.rules.timeouts }.request(
+            self.context,
+            to,
+            timer,
+            message,
+        )
     }
 
     fn acknowledge(&mut self, sender: Address, token: Token) {

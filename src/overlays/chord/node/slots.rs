@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use crate::id::{Id, PlainId, Space, Wide};
+use crate::base::id::{Id, PlainId, Space, Wide};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Slots {

@@ -6,10 +6,10 @@ use std::num::NonZeroU32;
 use super::maintenance::Protocol::{self, Chord2001, Chord2003, Zave2017};
 use super::maintenance::Task::{CheckPredecessor, FixFingers, Stabilize};
 use super::*;
-use crate::id::Space;
+use crate::base::id::Space;
+use crate::base::value::Count;
 use crate::overlays::chord::settings::{Maintenance, Ring};
 use crate::protocol::{Decision, LookupEvent, Protocol as _, Traffic, Wire};
-use crate::value::Count;
 
 type Rule = Chord<u64>;
 
@@ -113,6 +113,7 @@ impl Transcript {
         let node = Node::new(table, Some(maintenance::State::new(predecessor, Vec::new())));
         Self {
             chord: Chord::new(Rules {
+                timeouts: Routing::default().timeouts(),
                 slots: ring.slots(),
                 routing: Routing::default(),
                 maintenance,
@@ -148,9 +149,7 @@ impl Transcript {
 
     fn neighbors(&mut self, from: u64, predecessor: u64, list: &[u64]) -> String {
         let neighbors = Neighbors::new(peer(from), Some(peer(predecessor)), &peers(list));
-        self.receive(from, |it| {
-            Message::Maintenance(maintenance::Message::Neighbors(it, neighbors))
-        })
+        self.receive(from, |it| Message::Maintenance(maintenance::Message::View(it, neighbors)))
     }
 
     fn notified(&mut self, from: u64) -> String {

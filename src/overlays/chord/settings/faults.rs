@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::id::PlainId;
+use crate::base::id::PlainId;
+use crate::base::value::Fraction;
 use crate::sim::start::Failures;
-use crate::value::Fraction;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

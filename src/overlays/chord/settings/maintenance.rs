@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::Ring;
-use crate::error::{Invalid, require};
+use crate::base::error::{Invalid, require};
+use crate::base::time::Time;
 use crate::overlays::chord::node::maintenance::{FingerMode, Protocol, Rules, Safeguard, Task};
 use crate::sim::{self, Distribution};
-use crate::time::Time;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::Shape;
-use crate::error::{Invalid, require};
-use crate::id::PlainId;
+use crate::base::error::{Invalid, require};
+use crate::base::id::PlainId;
+use crate::base::value::{Count, Entries, Fittable, is_default};
 use crate::overlays::chord::node::Slots;
 use crate::sim::start::{Ids, Layout};
-use crate::value::{Count, Entries, Fittable, is_default};
 
 const MAX_BASE: u64 = 256;
 const MAX_SUCCESSORS: u64 = 4096;
@@ -89,7 +89,6 @@ impl Ring {
 
     pub fn validate(&self) -> Result<(), Invalid> {
         let r = self.successors.0;
-        self.ids().validate()?;
         require!(
             (1..=MAX_SUCCESSORS).contains(&r),
             "ring.successors",

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Invalid, require};
-use crate::value::Count;
+use crate::base::error::{Invalid, require};
+use crate::base::value::Count;
 
 /// Nodes are dealt out in ring order, in turn, to the rings or the laps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::node::{Node, Slots, Table, maintenance};
 use super::settings::{Faults, Override, Ring, Setup, Shape};
-use crate::id::{Id, PlainId, Space};
+use crate::base::id::{Id, PlainId, Space};
+use crate::overlays::Watch;
 use crate::protocol::Peer;
 use crate::sim::Links;
 use crate::sim::random::{self, Generator, RunSeed, Stream};
@@ -25,11 +26,12 @@ pub(crate) fn starting_nodes<'a, I: Id>(
     setup: &Setup<'a>,
     start: &'a Start<I>,
     seed: RunSeed,
+    watch: Watch,
 ) -> impl ExactSizeIterator<Item = Option<Node<I>>> + use<'a, I> {
     let (mut builder, mut rng) =
         (TableBuilder::new(setup, start, seed), seed.generator(ACQUAINTANCES));
     let acquaintances = setup.rules().maintenance.map(|rules| rules.acquaintances());
-    let acquaintances = acquaintances.or(setup.keeps_predecessors.then_some(0));
+    let acquaintances = acquaintances.or((watch == Watch::Pointers).then_some(0));
     start.slots().map(move |slot| {
         start.is_running(slot).then(|| {
             let anyone = |_| start.placement.peer(random::index(&mut rng, start.slots().len()));
@@ -43,7 +45,7 @@ pub(crate) fn starting_nodes<'a, I: Id>(
 
 /// For each machine, whether it joined after the fingers were built.
 fn draw_newcomers(setup: &Setup<'_>, seed: RunSeed) -> Vec<bool> {
-    let mut are_new = vec![false; setup.ids().machines()];
+    let mut are_new = vec![false; setup.ids.machines()];
     let count = setup.faults.newcomers.of(are_new.len());
     if count > 0 {
         let mut machines: Vec<_> = (0..are_new.len()).collect();

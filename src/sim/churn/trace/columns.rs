@@ -3,9 +3,9 @@
 use super::Event;
 use super::cells::{self, TimeUnit, spelt_time};
 use super::header::{self, Events, is_time};
-use crate::delimited::{ColumnName, Row, Sheet};
-use crate::error::Result;
-use crate::time::Time;
+use crate::base::delimited::{ColumnName, Row, Sheet};
+use crate::base::error::Result;
+use crate::base::time::Time;
 
 /// These say when time starts, and not in what it is counted.
 const EPOCHS: [&str; 4] = ["", "utc", "unix", "epoch"];

@@ -1,8 +1,8 @@
 //! Which of a trace's columns hold the time, the node and the event, where that is certain.
 
 use super::cells::{event, flag, is_day, spelt_time, state_in, words};
-use crate::delimited::{Row, Sheet};
-use crate::error::Result;
+use crate::base::delimited::{Row, Sheet};
+use crate::base::error::Result;
 
 /// What a header may call each column, the surest first.
 const HEADINGS: [&[&str]; 3] = [

@@ -11,11 +11,11 @@ mod states;
 use std::collections::{BTreeMap, BTreeSet};
 use std::{fmt, mem};
 
-use crate::delimited::{ColumnName, Sheet};
-use crate::error::{Error, Result};
-use crate::id::PlainId;
+use crate::base::delimited::{ColumnName, Sheet};
+use crate::base::error::{Error, Result};
+use crate::base::id::PlainId;
+use crate::base::time::Time;
 use crate::sim::start::{Failures, Ids};
-use crate::time::Time;
 pub(crate) use cells::TimeUnit;
 use columns::Columns;
 use states::Reading;

@@ -1,8 +1,8 @@
 //! A grid of delays, with or without a title, a header and a column of labels.
 
 use super::{Cells, check_hosts, delay_in, is_word, labels};
-use crate::delimited::{Row, Sheet};
-use crate::error::{Error, Result};
+use crate::base::delimited::{Row, Sheet};
+use crate::base::error::{Error, Result};
 
 /// Where the delays are in a sheet.
 struct Layout {

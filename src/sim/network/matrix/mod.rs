@@ -4,8 +4,8 @@ mod grid;
 mod labels;
 mod pairs;
 
-use crate::delimited::{ColumnName, Row, Sheet};
-use crate::error::{Error, Result};
+use crate::base::delimited::{ColumnName, Row, Sheet};
+use crate::base::error::{Error, Result};
 
 const MAX_HOSTS: usize = 5_000;
 /// What people write for a pair that was not measured.

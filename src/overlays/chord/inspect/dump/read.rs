@@ -7,10 +7,10 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Dump, Pointers};
-use crate::error::{Error, Result};
-use crate::id::{MAX_BITS, PlainId, Space};
-use crate::names::Names;
-use crate::text;
+use crate::base::error::{Error, Result};
+use crate::base::id::{MAX_BITS, PlainId, Space};
+use crate::base::names::Names;
+use crate::base::text;
 
 const MAX_FILE_MIB: u64 = 512;
 

@@ -6,10 +6,10 @@ use rustc_hash::FxHashSet;
 
 use super::recursive::RoutedLookup;
 use super::{Message, Query, Ruling, Timer};
-use crate::id::Id;
+use crate::base::id::Id;
+use crate::base::time::Time;
 use crate::overlays::chord::node::{Chord, Step};
 use crate::protocol::{Address, Context, Peer, Token};
-use crate::time::Time;
 
 /// What such a lookup carries besides.
 #[derive(Clone)]

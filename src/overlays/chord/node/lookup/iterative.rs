@@ -1,8 +1,8 @@
 //! Iterative lookups: the origin asks each node on the path in turn.
 
 use super::{Lookup, Message, Query, Timer};
-use crate::id::Id;
-use crate::overlays::chord::node::{self, Chord, Step};
+use crate::base::id::Id;
+use crate::overlays::chord::node::{Chord, Step};
 use crate::protocol::{Address, Cause, Context, Decision, Peer, Token};
 
 /// The origin waits for `asked`, which is `hops` along the path and was named by `referrer`.
@@ -30,12 +30,12 @@ pub(crate) struct Silent(pub Vec<Address>);
 
 impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     pub(super) fn start_iterative(&mut self, lookup: Lookup<I>, via: Option<Peer<I>>) {
-        // A user's lookup falls back on the origin's own table if `via` is silent.
-        let passed = via.and(lookup.ticket()).map(|_| self.me());
-        let new_path = || {
-            Box::new(Path { passed: Vec::from_iter(passed), silent: Vec::new(), insists: false })
-        };
-        let path = self.rules.routing.reroutes().then(new_path);
+        let path = self.rules.routing.reroutes().then(|| {
+            // If `via` is silent, a user's lookup goes back to the origin. A joiner has no table to go back to.
+            let has_way_back = via.is_some() && lookup.ticket().is_some();
+            let passed = Vec::from_iter(has_way_back.then(|| self.me()));
+            Box::new(Path { passed, silent: Vec::new(), insists: false })
+        });
         let (asked, hops) = via.map_or((self.me(), 0), |via| (via, 1));
         self.ask(Asking { lookup, asked, referrer: self.me().address(), hops, path });
     }
@@ -62,14 +62,12 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
             Decision::Shortlist(ref shortlist) => {
                 Some(self.pick(lookup.ticket(), asked, shortlist))
             }
+            // A dead end: the nodes that were passed over at their first timeout now get their retries.
             Decision::Offer(ref offered)
                 if offered.is_empty()
                     && self.rules.routing.retries() > 0
-                    && let Some(way) = &mut path
-                    && !way.insists
-                    && !way.silent.is_empty() =>
+                    && path.as_mut().is_some_and(|path| path.starts_to_insist()) =>
             {
-                (way.insists, way.silent) = (true, Vec::new());
                 return self.ask(Asking { lookup, asked, referrer, hops, path });
             }
             Decision::Answer(_) | Decision::Offer(_) => None,
@@ -113,25 +111,23 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
 
     #[inline(always)]
     fn ask_another(&mut self, asking: Asking<I>) {
-        let routing = &self.rules.routing;
-        if asking.path.is_some() || !routing.has_plain_timeouts() {
-            return self.ask_persistently(Asking { ..asking });
-        }
-        let (asked, query) = (asking.asked.address(), asking.lookup.query(asking.hops));
-        let wait = routing.timeout.min(asking.lookup.expires - self.now);
-        let token = self.context.set_timer(wait, node::Timer::Lookup(Timer::Asking(asking)));
-        self.send_lookup(asked, Message::Ask { token, query, silent: None });
-    }
-
-    /// For a lookup that may go round a silent node, or ask it again.
-    #[inline(never)]
-    fn ask_persistently(&mut self, asking: Asking<I>) {
         let (asked, query) = (asking.asked.address(), asking.lookup.query(asking.hops));
         let silent = asking.silent();
         let silent = (!silent.is_empty()).then(|| Box::new(Silent(silent.to_vec())));
         let retries = if asking.may_go_round() { 0 } else { self.rules.routing.retries() };
         let ask = |token| Message::Ask { token, query, silent };
         self.request_lookup(asked, (retries, asking.lookup.expires), Timer::Asking(asking), ask);
+    }
+}
+
+impl<I> Path<I> {
+    /// Forgets the silent nodes, so as to try each in full. False if that is of no use, or was done before.
+    fn starts_to_insist(&mut self) -> bool {
+        let is_worth_it = !self.insists && !self.silent.is_empty();
+        if is_worth_it {
+            (self.insists, self.silent) = (true, Vec::new());
+        }
+        is_worth_it
     }
 }
 

@@ -16,9 +16,9 @@ use rustc_hash::FxHashMap;
 
 use super::maintenance::{Refresh, Remedy};
 use super::{Chord, Report, Step};
-use crate::id::Id;
+use crate::base::id::Id;
+use crate::base::time::Time;
 use crate::protocol::{Address, Cause, Context, Decision, LookupEvent, Peer, Size, Token};
-use crate::time::Time;
 use confirm::Confirming;
 use recursive::RoutedLookup;
 
@@ -67,8 +67,8 @@ pub(crate) enum Purpose {
     },
     /// A member wants to know whether the ring leads to it.
     SelfSearch(Remedy),
-    /// An overlay that wraps Chord wants the last node's decision, which [`Report::Found`] brings.
-    Wrapper(Token),
+    /// A layer wants the last node's decision, which [`Report::Found`] brings.
+    Layer(Token),
 }
 
 /// What the origin remembers of a lookup.
@@ -127,6 +127,7 @@ impl<I: Id> Lookup<I> {
 
 impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     /// A node that cannot trust its own table, or knows better, starts the lookup `via` another.
+    #[inline(always)]
     pub fn start_lookup(&mut self, key: I, purpose: Purpose, via: Option<Peer<I>>) {
         self.attempt(
             Lookup { key, purpose, expires: self.now + *self.rules.routing.deadline },
@@ -134,26 +135,16 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         );
     }
 
-    pub(super) fn look_up_for_user(&mut self, key: I, ticket: Token) {
-        if self.rules.routing.restart_after.is_some() {
-            return self.start_lookup(key, Purpose::User(ticket), None);
-        }
-        let expires = self.now + *self.rules.routing.deadline;
-        self.start(Lookup { key, purpose: Purpose::User(ticket), expires }, None);
-    }
-
+    #[inline(always)]
     fn attempt(&mut self, lookup: Lookup<I>, via: Option<Peer<I>>) {
         if let Some((ticket, via)) = lookup.ticket().zip(via).filter(|_| self.context.is_tracing())
         {
             let decision = &Decision::Forward(via);
             self.context.report_lookup(ticket, LookupEvent::Decided { hops: 0, decision });
         }
-        self.plan_restart(lookup, via);
-        self.start(lookup, via);
-    }
-
-    #[inline(always)]
-    fn start(&mut self, lookup: Lookup<I>, via: Option<Peer<I>>) {
+        if let Some(after) = self.rules.routing.restart_after {
+            self.plan_restart(lookup, via, after);
+        }
         match self.rules.routing.style {
             Style::Iterative => self.start_iterative(lookup, via),
             Style::Recursive => self.start_recursive(lookup, via),
@@ -268,7 +259,7 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         referrer: Address,
         decision: &Decision<I>,
     ) {
-        if let Purpose::Wrapper(_) | Purpose::Join { confirms: false } = lookup.purpose
+        if let Purpose::Layer(_) | Purpose::Join { confirms: false } = lookup.purpose
             && let Some(owner) = decision.first_owner()
         {
             return self.end_lookup(lookup, hops, Ok((referrer, owner)));
@@ -309,11 +300,12 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
             Purpose::Finger(refresh) => self.on_finger_found(refresh, answer.ok()),
             Purpose::Join { .. } => self.on_join_lookup_ended(found.ok()),
             Purpose::SelfSearch(remedy) => self.on_self_searched(remedy, answer.ok()),
-            Purpose::Wrapper(token) => self.report(Report::Found { token, found: found.ok() }),
+            Purpose::Layer(token) => self.report(Report::Found { token, found: found.ok() }),
         }
     }
 
-    /// A hop is silent. Unless it `has_had_retries`, it is yet to get them before it is evicted.
+    /// A hop has timed out. If the lookup went round it at the first try, it still gets its retries, as
+    /// pings, and is evicted only if those go unanswered too.
     fn on_hop_silent(
         &mut self,
         ticket: Option<Token>,
@@ -341,6 +333,7 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     }
 
     /// Sends the `message` that names `timer`. It waits no longer than until the lookup `expires`.
+    #[inline(always)]
     fn request_lookup(
         &mut self,
         to: Address,

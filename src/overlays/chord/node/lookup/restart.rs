@@ -3,7 +3,8 @@
 //! Earlier attempts go on, and the first answer of any ends the lookup.
 
 use super::{Lookup, Purpose, Timer};
-use crate::id::Id;
+use crate::base::id::Id;
+use crate::base::time::Time;
 use crate::overlays::chord::node::{self, Chord, Step};
 use crate::protocol::{Context, Peer, Token};
 
@@ -16,8 +17,7 @@ pub(super) struct Unanswered {
 
 impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     /// Counts an attempt that is about to start, and plans the next.
-    pub(super) fn plan_restart(&mut self, lookup: Lookup<I>, via: Option<Peer<I>>) {
-        let Some(after) = self.rules.routing.restart_after else { return };
+    pub(super) fn plan_restart(&mut self, lookup: Lookup<I>, via: Option<Peer<I>>, after: Time) {
         let timer = node::Timer::Lookup(Timer::Restart(lookup, via));
         let restart =
             (self.now + after < lookup.expires).then(|| self.context.set_timer(after, timer));

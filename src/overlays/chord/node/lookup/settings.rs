@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Invalid, require};
-use crate::protocol::Patience;
-use crate::time::Time;
-use crate::value::{Count, Fittable, Positive};
+use crate::base::error::{Invalid, require};
+use crate::base::time::Time;
+use crate::base::value::{Count, Fittable, Positive};
+use crate::protocol::Timeouts;
 
 const MAX_RETRIES: u64 = 100;
 const MAX_RESTARTS: u64 = 100_000;
@@ -111,20 +111,14 @@ impl Routing {
         self.retries.0 as u32
     }
 
-    /// Whether every request is one try that waits for `timeout`.
-    pub fn has_plain_timeouts(&self) -> bool {
-        self.retries.0 == 0 && self.timeout_round_trips.is_none()
-    }
-
-    /// For a request with all its retries, to a node that is a `round_trip` away.
-    pub fn patience(&self, round_trip: impl FnOnce() -> Option<Time>) -> Patience {
-        let in_round_trips = self.timeout_round_trips.and_then(|Positive(trips)| {
-            let trip = round_trip()?;
-            // A timer that is due with the reply would fire first.
-            Some(Time::rounded(trips * trip.micros() as f64).max(trip + Time::from_micros(1)))
-        });
-        let wait = in_round_trips.map_or(*self.timeout, |wait| wait.min(*self.timeout));
-        Patience { wait, retries: self.retries(), limit: Time::LIMIT }
+    pub fn timeouts(&self) -> Timeouts {
+        let round_trips = self.timeout_round_trips.map(|trips| trips.0);
+        Timeouts {
+            timeout: *self.timeout,
+            round_trips,
+            retries: self.retries(),
+            deadline: *self.deadline,
+        }
     }
 
     pub fn reroutes(&self) -> bool {

@@ -19,9 +19,9 @@ pub(crate) use zave2017::{Query, Zave2017};
 
 use super::lookup::Purpose;
 use super::{Chord, Report, Step};
-use crate::id::Id;
+use crate::base::id::Id;
+use crate::base::time::Time;
 use crate::protocol::{self, Address, Context, Peer, Size, Token};
-use crate::time::Time;
 use chord2001::Chord2001;
 use chord2003::Chord2003;
 
@@ -37,8 +37,9 @@ pub(crate) struct State<I> {
 
 #[derive(Clone)]
 pub(crate) enum Message<I: Copy> {
-    GetNeighbors(Token),
-    Neighbors(Token, Neighbors<I>),
+    AskView(Token),
+    /// The sender's predecessor and successors.
+    View(Token, Neighbors<I>),
     /// The sender takes the receiver for its successor.
     Notify(Peer<I>),
     /// This node was named by the receiver, and did not reply.
@@ -71,10 +72,8 @@ impl<I: Id> Message<I> {
     pub fn size(&self) -> Size {
         Size::of_ids(match self {
             // A notifier names only itself, as every header does.
-            Self::GetNeighbors(_) | Self::Pending(_) | Self::Notify(_) => 0,
-            Self::Neighbors(_, it) => {
-                usize::from(it.predecessor().is_some()) + it.successors().len()
-            }
+            Self::AskView(_) | Self::Pending(_) | Self::Notify(_) => 0,
+            Self::View(_, it) => usize::from(it.predecessor().is_some()) + it.successors().len(),
             Self::Evict(_) | Self::Newcomer(_) | Self::TakeLastEntry(_) => 1,
             Self::TakePredecessor(predecessor) => predecessor.is_some().into(),
         })
@@ -189,10 +188,10 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
 
     pub fn on_maintenance_message(&mut self, from: Address, message: &Message<I>) {
         match *message {
-            Message::GetNeighbors(token) => {
+            Message::AskView(token) => {
                 with_protocol!(self, protocol => protocol.on_get_neighbors(from, token))
             }
-            Message::Neighbors(token, ref neighbors) => self.on_neighbors(token, neighbors),
+            Message::View(token, ref neighbors) => self.on_neighbors(token, neighbors),
             Message::Notify(notifier) => {
                 with_protocol!(self, protocol => protocol.notify(notifier))
             }
@@ -279,12 +278,12 @@ impl<'a, I: Id, C: Context<Chord<I>>> Step<'a, I, C> {
     }
 
     fn get_neighbors_with(&mut self, retries: u32, asked: Address, timer: Timer<I>) -> Token {
-        let message = |token| super::Message::Maintenance(Message::GetNeighbors(token));
+        let message = |token| super::Message::Maintenance(Message::AskView(token));
         self.request(asked, retries, Time::LIMIT, super::Timer::Maintenance(timer), message)
     }
 
     fn send_neighbors(&mut self, asker: Address, token: Token) {
-        self.send(asker, Message::Neighbors(token, self.node.neighbors()));
+        self.send(asker, Message::View(token, self.node.neighbors()));
     }
 
     /// Nothing follows from an acknowledgement, but that `timer` does not fire.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::id::Space;
+use crate::base::id::Space;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Rules {

@@ -18,9 +18,10 @@ pub(crate) enum Task {
 }
 
 impl Task {
-    pub fn of(id: TaskId) -> Self {
+    /// `None` for a layer's.
+    pub fn of(id: TaskId) -> Option<Self> {
         use Task::*;
-        [
+        let all = [
             Stabilize,
             Reconcile,
             Update,
@@ -29,7 +30,8 @@ impl Task {
             FillFingers,
             StrongStabilize,
             Sample,
-        ][usize::from(id.number)]
+        ];
+        all.into_iter().find(|task| *task as u8 == id.number)
     }
 
     pub fn id(self) -> TaskId {

@@ -9,10 +9,10 @@ mod postponed;
 use std::mem;
 
 use super::{Maintainer, Message, Neighbors, Rules, Safeguard, Timer};
-use crate::id::Id;
+use crate::base::id::Id;
+use crate::base::time::Time;
 use crate::overlays::chord::node::{self, Chord, Node, Report, Step};
 use crate::protocol::{Address, Context, Peer, Token};
-use crate::time::Time;
 
 pub(crate) struct Zave2017<'s, 'a, I, C> {
     pub step: &'s mut Step<'a, I, C>,

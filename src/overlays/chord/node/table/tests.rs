@@ -3,7 +3,7 @@
 use rand::RngExt;
 
 use super::*;
-use crate::id::Wide;
+use crate::base::id::Wide;
 use crate::sim::random::generator_of;
 
 /// Clusters make keys tie, and the largest tables are crowded.
