@@ -39,7 +39,7 @@ pub mod overlay {
 
     use std::process::ExitCode;
 
-    pub use crate::base::id::Id;
+    pub use crate::base::Id;
     pub use crate::overlays::custom::{Context, Input, Period, Protocol, Start, Ticket};
     pub use crate::protocol::{Peer, Token};
     pub use crate::scenario::Protocols;
@@ -59,7 +59,7 @@ pub mod overlay {
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-pub use base::error::Error;
+pub use base::Error;
 /// For the binary alone.
 #[doc(hidden)]
 pub use cli::main as run_command_line;

@@ -2,7 +2,7 @@
 //!
 //! A hop reads one node out of millions, so waiting for memory would be most of a run's time.
 //!
-//! None of it changes a result. Other machines take the portable path, and so do the unit tests.
+//! None of it changes a result. Other machines take the portable path.
 
 #![allow(unsafe_code)]
 
@@ -23,11 +23,11 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
 fn prefetch_line(address: *const u8) {
     // SAFETY: a prefetch is a hint. It reads nothing that the program can see, cannot fault
     // whatever the address, and is part of the baseline of both instruction sets.
-    #[cfg(all(target_arch = "x86_64", not(test)))]
+    #[cfg(target_arch = "x86_64")]
     unsafe {
         std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
     }
-    #[cfg(all(target_arch = "aarch64", not(test)))]
+    #[cfg(target_arch = "aarch64")]
     unsafe {
         std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly));
     }
@@ -38,7 +38,7 @@ fn prefetch_line(address: *const u8) {
 /// walk the page tables.
 pub(crate) fn on_huge_pages<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T> {
     let mut list = Vec::with_capacity(items.len());
-    #[cfg(all(target_os = "linux", not(test)))]
+    #[cfg(target_os = "linux")]
     {
         const HUGE_PAGE_BYTES: usize = 2 << 20;
         let room = list.spare_capacity_mut();
@@ -58,7 +58,7 @@ pub(crate) fn on_huge_pages<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T
 #[inline]
 pub(crate) fn count_below(keys: &[i16; 32], bound: i16) -> usize {
     // SAFETY: SSE2 is part of the baseline, and each load is of eight keys of the array.
-    #[cfg(all(target_arch = "x86_64", not(test)))]
+    #[cfg(target_arch = "x86_64")]
     return unsafe {
         use std::arch::x86_64::*;
         let (eights, bound) = (keys.as_chunks::<8>().0, _mm_set1_epi16(bound));
@@ -66,6 +66,22 @@ pub(crate) fn count_below(keys: &[i16; 32], bound: i16) -> usize {
         let bits = |at| _mm_movemask_epi8(_mm_packs_epi16(below(at), below(at + 1))) as u64;
         (bits(0) | bits(2) << 16).trailing_ones() as usize
     };
-    #[cfg(not(all(target_arch = "x86_64", not(test))))]
+    #[cfg(not(target_arch = "x86_64"))]
     keys.iter().filter(|&&key| key < bound).count()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_vector_count_is_the_plain_one() {
+        for step in [0, 1, 7, 2_114] {
+            let keys: [i16; 32] = std::array::from_fn(|at| (at as i32 * step - 32_767) as i16);
+            for bound in i16::MIN..=i16::MAX {
+                assert_eq!(
+                    super::count_below(&keys, bound),
+                    keys.partition_point(|&it| it < bound)
+                );
+            }
+        }
+    }
 }

@@ -118,7 +118,7 @@ macro_rules! require {
     ($condition:expr, $path:expr, $($message:tt)+) => {
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::base::error::Invalid::new($path, format!($($message)+)));
+            return Err($crate::base::Invalid::new($path, format!($($message)+)));
         }
     };
 }

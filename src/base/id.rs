@@ -9,9 +9,10 @@ use std::str::FromStr;
 
 use rand::Rng;
 use ruint::aliases::U160;
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::{Serialize, Serializer};
 
-use crate::base::names::PREFIX;
+use super::names::PREFIX;
+use super::scalar::read_as_scalar;
 
 pub(crate) const MAX_BITS: u32 = 160;
 
@@ -73,8 +74,6 @@ pub trait Id: Copy + Ord + Hash + Debug + Send + Sync + sealed::Sealed + 'static
     /// The index of the highest bit set. The word is not zero.
     #[doc(hidden)]
     fn top_bit(self) -> u32;
-    #[doc(hidden)]
-    fn clear_low_bits(self, count: u32) -> Self;
     #[doc(hidden)]
     fn random(rng: &mut impl Rng) -> Self;
     /// `word` in the top 64 bits.
@@ -152,9 +151,6 @@ impl Id for u64 {
     fn top_bit(self) -> u32 {
         self.ilog2()
     }
-    fn clear_low_bits(self, count: u32) -> Self {
-        self >> count << count
-    }
     fn random(rng: &mut impl Rng) -> Self {
         rng.next_u64()
     }
@@ -224,9 +220,6 @@ impl Id for Wide {
     fn top_bit(self) -> u32 {
         self.bit_len() as u32 - 1
     }
-    fn clear_low_bits(self, count: u32) -> Self {
-        self >> count << count
-    }
     fn random(rng: &mut impl Rng) -> Self {
         Wide::from_limbs([rng.next_u64(), rng.next_u64(), rng.next_u64() >> 32])
     }
@@ -271,7 +264,7 @@ macro_rules! with_id_type {
             type $id = u64;
             $body
         } else {
-            type $id = $crate::base::id::Wide;
+            type $id = $crate::base::Wide;
             $body
         }
     };
@@ -314,7 +307,7 @@ impl Space {
     /// The draw depends on the ring's bits, and not on the word that holds them.
     pub fn random<I: Id>(self, rng: &mut impl Rng) -> I {
         let word = if self.is_narrow() { I::from_top_word(rng.next_u64()) } else { I::random(rng) };
-        word.clear_low_bits(self.padding::<I>())
+        word.prefix(self.bits)
     }
 
     /// `id` folded into 64 bits, the same whichever word holds it.
@@ -428,30 +421,12 @@ impl Serialize for PlainId {
     }
 }
 
-impl<'de> Deserialize<'de> for PlainId {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
-
-        impl de::Visitor<'_> for Visitor {
-            type Value = PlainId;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("an id (a whole number from 0, in quotes if it is above 128 bits, or \"sha1:NAME\")")
-            }
-            fn visit_u64<E>(self, number: u64) -> Result<PlainId, E> {
-                Ok(number.into())
-            }
-            fn visit_u128<E>(self, number: u128) -> Result<PlainId, E> {
-                Ok(PlainId(Wide::from(number)))
-            }
-            fn visit_str<E: de::Error>(self, text: &str) -> Result<PlainId, E> {
-                text.parse().map_err(E::custom)
-            }
-        }
-
-        deserializer.deserialize_any(Visitor)
-    }
-}
+read_as_scalar!(
+    PlainId,
+    "an id (a whole number from 0, in quotes if it is above 128 bits, or \"sha1:NAME\")",
+    Whole(number) => Ok(PlainId(Wide::from(number))),
+    Text(text) => text.parse(),
+);
 
 #[cfg(test)]
 mod tests {

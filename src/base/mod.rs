@@ -3,10 +3,18 @@
 pub(crate) mod cache;
 pub(crate) mod composed;
 pub(crate) mod delimited;
-pub(crate) mod error;
-pub(crate) mod id;
+mod error;
+mod id;
 pub(crate) mod names;
 pub(crate) mod notation;
+mod scalar;
 pub(crate) mod text;
-pub(crate) mod time;
-pub(crate) mod value;
+mod time;
+mod value;
+
+pub use error::Error;
+pub(crate) use error::{Invalid, Result, require, suggest};
+pub use id::Id;
+pub(crate) use id::{MAX_BITS, PlainId, Space, Wide, with_id_type};
+pub(crate) use time::{Time, nanos_in};
+pub(crate) use value::*;

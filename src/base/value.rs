@@ -8,36 +8,21 @@ use std::ops::Deref;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::scalar::{Scalar, Visitor, read_as_scalar};
+
 /// A whole number, which may be written as `2000`, `2_000` or `2e3`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(transparent)]
 pub(crate) struct Count(pub u64);
 
-impl<'de> Deserialize<'de> for Count {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
+const LARGEST_EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 
-        impl de::Visitor<'_> for Visitor {
-            type Value = Count;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a whole number from 0")
-            }
-            fn visit_u64<E>(self, number: u64) -> Result<Count, E> {
-                Ok(Count(number))
-            }
-            fn visit_f64<E: de::Error>(self, number: f64) -> Result<Count, E> {
-                const LARGEST_EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
-                if number.fract() == 0.0 && (0.0..=LARGEST_EXACT).contains(&number) {
-                    return Ok(Count(number as u64));
-                }
-                Err(E::invalid_value(de::Unexpected::Float(number), &self))
-            }
-        }
-
-        deserializer.deserialize_any(Visitor)
-    }
-}
+read_as_scalar!(
+    Count,
+    "a whole number from 0",
+    Whole(number) if number <= u64::MAX.into() => Ok(Count(number as u64)),
+    Float(it) if it.fract() == 0.0 && (0.0..=LARGEST_EXACT).contains(&it) => Ok(Count(it as u64)),
+);
 
 /// Defines a number that must meet a condition, which NaN never does.
 macro_rules! checked_number {
@@ -203,20 +188,10 @@ impl Display for Name {
 
 impl<'de> Deserialize<'de> for Name {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
-
-        impl de::Visitor<'_> for Visitor {
-            type Value = Name;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a name")
-            }
-            fn visit_str<E>(self, name: &str) -> Result<Name, E> {
-                Ok(Name(name.to_owned()))
-            }
-        }
-
-        deserializer.deserialize_identifier(Visitor)
+        let convert = |it: Scalar<'_>| {
+            if let Scalar::Text(name) = it { Some(Ok(Self(name.to_owned()))) } else { None }
+        };
+        deserializer.deserialize_identifier(Visitor { expecting: "a name", convert })
     }
 }
 

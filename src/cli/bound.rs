@@ -6,9 +6,7 @@ use clap::{Args, value_parser};
 
 use super::progress::Progress;
 use super::{Status, terminal};
-use crate::base::error::Result;
-use crate::base::id::{MAX_BITS, Space};
-use crate::base::value::Fraction;
+use crate::base::{Fraction, MAX_BITS, Result, Space};
 use crate::experiment::{bound, capacity};
 use crate::report;
 

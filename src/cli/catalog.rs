@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::{Status, terminal};
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::report::table::Tone;
 use crate::scenario::{Scenario, bundled};
 

@@ -5,7 +5,7 @@ use indicatif::DecimalBytes;
 
 use super::select::Scenarios;
 use super::{Status, terminal};
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::experiment::capacity;
 use crate::report::number::counted;
 use crate::report::table::Tone;

@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::shelf::{self, Found};
 use super::{Status, failure, terminal};
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::experiment::Saved;
 use crate::experiment::compare::{Comparison, Side};
 use crate::report::{RESULT, comparison};

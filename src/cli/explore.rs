@@ -8,7 +8,7 @@ use clap::Args;
 use super::progress::Progress;
 use super::select::{Ring, require_chord};
 use super::{Status, folder, program, terminal};
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::experiment::{probe, record};
 use crate::overlays::chord::inspect::recorder::Limit;
 use crate::overlays::chord::settings;

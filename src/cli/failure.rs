@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use super::{folder, shelf};
-use crate::base::error::Result;
+use crate::base::Result;
 
 pub(super) const MARK: &str = ".failed.txt";
 

@@ -11,7 +11,7 @@ use std::path::{Component, Path, PathBuf};
 use sha1::{Digest, Sha1};
 
 use super::terminal;
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::experiment::Saved;
 use crate::report::RESULT;
 use crate::scenario::Plan;

@@ -12,7 +12,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use super::{folder, terminal};
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::experiment::{Archive, Shard};
 use crate::report::number::counted;
 use crate::scenario::Plan;

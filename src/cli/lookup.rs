@@ -4,8 +4,7 @@ use clap::Args;
 
 use super::select::{Moment, Ring, require_chord};
 use super::{Status, terminal};
-use crate::base::error::Result;
-use crate::base::id::PlainId;
+use crate::base::{PlainId, Result};
 use crate::experiment::{self, probe};
 use crate::report::explain::Explanation;
 use crate::report::lookup;

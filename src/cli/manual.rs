@@ -5,7 +5,7 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 
 use super::{Cli, Status, terminal};
-use crate::base::error::Result;
+use crate::base::Result;
 
 /// Print a script that completes commands and options in a shell
 #[derive(Args)]

@@ -7,7 +7,7 @@ use clap::Args;
 use super::output::Output;
 use super::progress::Progress;
 use super::{Status, failure, shards, terminal};
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::experiment::Runner;
 use crate::report::number::counted;
 

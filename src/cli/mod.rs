@@ -31,7 +31,7 @@ use std::sync::OnceLock;
 use annotate_snippets::Renderer;
 use clap::{Parser, Subcommand};
 
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::scenario::Protocols;
 
 /// A deterministic simulator of the Chord distributed hash table

@@ -6,7 +6,7 @@ use clap::{Args, ValueHint};
 
 use super::folder::{Folder, Replacement};
 use super::{Status, shelf, terminal};
-use crate::base::error::{Invalid, Result};
+use crate::base::{Invalid, Result};
 use crate::experiment::Results;
 use crate::report::{self, json, summary};
 use crate::scenario::Plan;

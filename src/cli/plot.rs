@@ -7,7 +7,7 @@ use clap::{Args, ValueHint};
 
 use super::folder::Folder;
 use super::{Status, select, shelf, terminal};
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::experiment::{Results, Saved};
 use crate::report::{self, HISTOGRAMS, RESULT, TIMELINE};
 

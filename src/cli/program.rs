@@ -9,8 +9,7 @@ use std::time::Duration;
 use clap::Args;
 
 use super::{folder, terminal};
-use crate::base::error::{Error, Result};
-use crate::base::time::Time;
+use crate::base::{Error, Result, Time};
 use crate::overlays::program::Program;
 use crate::scenario::{Plan, Scenario};
 

@@ -4,7 +4,7 @@ use clap::Args;
 
 use super::select::{Moment, Ring, require_chord};
 use super::{Status, terminal};
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::experiment::probe;
 use crate::report::ring;
 

@@ -12,7 +12,7 @@ use super::output::Output;
 use super::progress::Progress;
 use super::select::Scenarios;
 use super::{Status, failure, program, shards, terminal};
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::experiment::{Results, Runner, Shard, capacity};
 use crate::overlays::program::Program;
 use crate::report::number::counted;

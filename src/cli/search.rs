@@ -9,7 +9,7 @@ use super::folder::Folder;
 use super::progress::Progress;
 use super::select::{self, Overrides};
 use super::{Status, failure, program, shelf, terminal};
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::experiment::{capacity, search};
 use crate::report;
 use crate::report::number::counted;

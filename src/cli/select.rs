@@ -7,9 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::terminal;
-use crate::base::error::{Error, Result};
-use crate::base::id::PlainId;
-use crate::base::time::Time;
+use crate::base::{Error, PlainId, Result, Time};
 use crate::experiment::Saved;
 use crate::overlays::Overlay;
 use crate::overlays::chord::inspect::Dump;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::journal::{Contents, Heading, build};
 use super::shelf;
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::experiment::{Archive, Shard};
 use crate::scenario::Plan;
 use crate::sim::Outputs;

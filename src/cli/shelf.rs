@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::{failure, folder, terminal};
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::experiment::{SavedOutcome, read_summary};
 use crate::report::index::{self, Entry};
 use crate::report::search::SUMMARY;

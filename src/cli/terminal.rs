@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anstyle::AnsiColor;
 
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::report::table::Tone;
 use crate::scenario::Plan;
 

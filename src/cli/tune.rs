@@ -9,7 +9,7 @@ use super::folder::Folder;
 use super::progress::Progress;
 use super::select::{self, Overrides};
 use super::{Status, failure, output, shelf, terminal};
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::experiment::tune::{self, Tuning};
 use crate::experiment::{Runner, capacity};
 use crate::report;

@@ -6,7 +6,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::{Status, terminal};
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::overlays::chord::inspect::Dump;
 use crate::report::number::counted;
 use crate::report::table::Tone;

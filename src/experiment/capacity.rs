@@ -7,7 +7,7 @@ use indicatif::DecimalBytes;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use super::pool::MOST_BATCHES;
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::scenario::{Plan, PlannedPoint};
 
 /// The program itself, with its threads and the making of its reports.

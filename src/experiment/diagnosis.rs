@@ -1,7 +1,7 @@
 //! Why a user's program failed a scenario: what was asked, what came back, and what is right.
 
 use super::{Results, Verdict, runs};
-use crate::base::error::Result;
+use crate::base::Result;
 
 use crate::sim::{Outcome, Trace, Watcher};
 

@@ -28,11 +28,9 @@ pub(crate) use saved::{
 pub(crate) use shard::Shard;
 pub(crate) use verdict::Verdict;
 
-use crate::base::error::{Error, Result};
-use crate::base::id::PlainId;
+use crate::base::{Error, PlainId, Result, Time};
 use crate::overlays::chord::inspect::Probe;
 
-use crate::base::time::Time;
 use crate::scenario::{Plan, Scenario};
 use crate::sim::Trace;
 

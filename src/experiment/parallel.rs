@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
 
-use crate::base::error::Result;
+use crate::base::Result;
 
 /// Calls `work` for each index below `count`, and `take` with each result in the order of the
 /// indices, so nothing that `take` builds can depend on `threads`. An error stops the rest.

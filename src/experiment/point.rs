@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::estimate::Estimate;
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::scenario::Param;
 use crate::scenario::catalog::{Catalog, Column, TIMELINE_METRICS};
 use crate::sim::measure::{Histogram, Metrics, Timeline};

@@ -4,7 +4,7 @@ use std::mem;
 
 use super::pool::Pool;
 use super::{Point, Results, Shard, parallel, runs, verdict};
-use crate::base::error::Result;
+use crate::base::Result;
 
 use crate::scenario::Plan;
 use crate::sim::{Outputs, Trace, Watcher};

@@ -1,8 +1,6 @@
 //! One run of a valid point: to its end, or held still to be looked at.
 
-use crate::base::error::{Error, Result};
-use crate::base::id::PlainId;
-use crate::base::time::Time;
+use crate::base::{Error, PlainId, Result, Time};
 use crate::overlays::Watch;
 use crate::overlays::chord::inspect::recorder::{self, Recording};
 use crate::overlays::chord::inspect::{AnyWorld, Flaw, Probe, flaws_of};

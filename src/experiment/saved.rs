@@ -9,8 +9,7 @@ use serde_json::{Map, Value};
 
 use super::Verdict;
 use super::estimate::Noise;
-use crate::base::error::{Error, Result};
-use crate::base::text;
+use crate::base::{Error, Result, text};
 use crate::scenario::{Param, Trend};
 
 /// The newest format of results that this version reads, and the one that it writes.

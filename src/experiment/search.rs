@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::parallel;
-use crate::base::error::{Error, Result};
-use crate::base::id::Space;
+use crate::base::{Error, Result, Space};
 
 use crate::overlays::chord::inspect::Story;
 use crate::scenario::{Document, Fitted, Plan, Protocols, SearchSubject};

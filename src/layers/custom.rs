@@ -5,8 +5,7 @@ use std::convert::Infallible;
 use super::stack::{
     self, Builder, Event, Interposer, Layer, LayerContext, LayerSettings, PartContext, Stack,
 };
-use crate::base::error::Invalid;
-use crate::base::id::{Id, Wide};
+use crate::base::{Id, Invalid, Wide};
 use crate::overlays::chord::node::lookup::Purpose;
 use crate::overlays::custom::{self, Adapter, Custom, Node, OwnChecker, Protocol, Runs, Sample};
 use crate::overlays::{Abilities, chord};

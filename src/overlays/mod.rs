@@ -6,8 +6,7 @@ pub(crate) mod kademlia;
 pub(crate) mod program;
 pub mod workbench;
 
-use crate::base::error::{Invalid, Result};
-use crate::base::id::PlainId;
+use crate::base::{Invalid, PlainId, Result};
 use crate::sim::random::RunSeed;
 use crate::sim::search::Profile;
 use crate::sim::{Action, RoundTrips, Setup};

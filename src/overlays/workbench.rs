@@ -4,8 +4,7 @@ use std::collections::VecDeque;
 
 use super::chord::node::Table;
 use super::chord::node::lookup::{Routing, Ruling, find_successor};
-use crate::base::id::{Id, Space, with_id_type};
-use crate::base::time::Time;
+use crate::base::{Id, Space, Time, with_id_type};
 use crate::protocol::{Address, Peer};
 use crate::sim::Distribution;
 use crate::sim::queue::Queue;

@@ -1,7 +1,7 @@
 //! What a node tells the engine about a user's lookup.
 
 use super::Peer;
-use crate::base::id::Id;
+use crate::base::Id;
 
 pub(crate) enum LookupEvent<'a, I: Copy> {
     /// The node has routed the key.

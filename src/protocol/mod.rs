@@ -14,8 +14,7 @@ pub use peer::{Peer, Token};
 pub(crate) use request::{Repeat, Timeouts};
 pub(crate) use traffic::{Size, TaskId, Traffic};
 
-use crate::base::id::Id;
-use crate::base::time::Time;
+use crate::base::{Id, Time};
 
 /// What the nodes of a protocol, or of a layer on one, send, wait for, are told and report.
 pub(crate) trait Vocabulary: Sized + 'static {

@@ -3,7 +3,7 @@
 use std::fmt::{self, Debug};
 use std::num::NonZeroU32;
 
-use crate::base::id::Id;
+use crate::base::Id;
 
 /// Where a message goes: a slot in the world's list of nodes, and which of that slot's occupants
 /// is meant. A node that returns gets a new address, so nothing from before can reach it.

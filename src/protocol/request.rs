@@ -3,7 +3,7 @@
 //! Every try carries the same token, so a late reply to an earlier one is as good as any.
 
 use super::{Address, Context, Token, Vocabulary};
-use crate::base::time::Time;
+use crate::base::Time;
 
 /// How long a node waits.
 #[derive(Clone, Copy)]

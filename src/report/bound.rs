@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::base::id::{PlainId, Space};
+use crate::base::{PlainId, Space};
 use crate::experiment::bound::{Bound, Breach, Counterexample, Findings};
 
 /// Longer distributions are shown in this many bands.

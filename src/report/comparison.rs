@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::number::{brief, counted, significant};
 use super::table::{Cell, Table, Tone};
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::experiment::compare::{
     Change, Comparison, ENOUGH_REPEATS, FALSE_ALARMS, Finding, Paired, Side,
 };

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::ring::span;
-use crate::base::id::{Id, PlainId, Space, Wide};
+use crate::base::{Id, PlainId, Space, Wide};
 use crate::overlays::chord::inspect::{Probe, TableView};
 use crate::overlays::chord::settings::Routing;
 use crate::sim::{Choice, Step, Trace};

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::explain::{Explanation, Reasoning};
 use super::table::{Table, Tone};
-use crate::base::id::PlainId;
+use crate::base::PlainId;
 use crate::base::names::Names;
 use crate::protocol::Cause;
 use crate::sim::{Outcome, Trace};

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::number::counted;
 use super::table::{Cell, Table, Tone};
-use crate::base::id::PlainId;
+use crate::base::PlainId;
 use crate::base::names::Names;
 use crate::overlays::chord::inspect::{Fault, Pointer, Probe};
 

@@ -1,7 +1,7 @@
 //! A counterexample as a story: each step, and the pointers that it changed.
 
 use super::table::{Table, Tone};
-use crate::base::id::{PlainId, Space};
+use crate::base::{PlainId, Space};
 use crate::layers::rings_network::{InboxAction, LayerAction, LinkAction, TopicAction};
 use crate::layers::store;
 use crate::overlays::chord::inspect::{Change, Entry, Story};

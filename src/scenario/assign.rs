@@ -3,9 +3,8 @@
 use super::describe::describe;
 use super::document::Document;
 use super::syntax::{self, Raw};
-use crate::base::error::{Error, Result};
 use crate::base::names::PREFIX;
-use crate::base::time::Time;
+use crate::base::{Error, Result, Time};
 
 /// Why an assignment failed.
 pub(super) enum Refusal {

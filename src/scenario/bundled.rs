@@ -2,7 +2,7 @@
 
 use include_dir::{Dir, include_dir};
 
-use crate::base::error::{Error, Result, suggest};
+use crate::base::{Error, Result, suggest};
 
 static FOLDER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/scenarios");
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::base::error::{Error, Invalid, Result, suggest};
+use crate::base::{Error, Invalid, Result, suggest};
 use crate::layers::{rings_network, store};
 use crate::overlays::{chord, custom};
 use crate::sim::measure::{Metric, Statistic, catalog as engine};

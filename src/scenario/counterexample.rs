@@ -1,7 +1,7 @@
 //! A schedule that a search found, written as an ordinary scenario.
 
 use super::{Document, SearchSubject, syntax};
-use crate::base::value::Count;
+use crate::base::Count;
 use crate::overlays::chord::inspect::Story;
 use crate::overlays::chord::settings::Maintenance;
 use crate::sim::Action;

@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::document::Document;
 use super::sweep::PlannedPoint;
 use super::usage::usage;
-use crate::base::time::Time;
-use crate::base::value::Count;
+use crate::base::{Count, Time};
 use crate::overlays::Usage;
 use crate::overlays::chord::node::lookup::OnTimeout;
 

@@ -2,7 +2,7 @@
 
 use super::document::Document;
 use super::syntax;
-use crate::base::error::{Error, suggest};
+use crate::base::{Error, suggest};
 
 pub(super) fn describe(error: &ron::Error) -> Error {
     use ron::Error as Ron;

@@ -12,8 +12,7 @@ use super::{Expectation, Plot};
 
 use super::selection::Selection;
 use super::{Protocols, syntax};
-use crate::base::time::Time;
-use crate::base::value::{Count, Entries, is_default};
+use crate::base::{Count, Entries, Time, is_default};
 use crate::layers::rings_network::Rings;
 use crate::layers::store::Store;
 use crate::overlays::chord::settings::{Faults, Maintenance, Ring, Routing};

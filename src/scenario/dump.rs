@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Document, Scenario, syntax};
-use crate::base::error::{Error, Result};
-use crate::base::id::PlainId;
-use crate::base::value::{Count, Entries};
+use crate::base::{Count, Entries, Error, PlainId, Result};
 use crate::overlays::chord::inspect::Dump;
 use crate::overlays::chord::settings::Override;
 

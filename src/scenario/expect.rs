@@ -8,9 +8,7 @@ use super::catalog::Column;
 use super::document::Document;
 use super::source::Source;
 use super::sweep::{At, Picker, PlannedPoint};
-use crate::base::error::{Invalid, Result, require};
-use crate::base::time::Time;
-use crate::base::value::{Entries, Finite, is_default};
+use crate::base::{Entries, Finite, Invalid, Result, Time, is_default, require};
 use crate::sim::measure::{Kind, Statistic};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,9 +3,7 @@
 use super::defaults::Defaults;
 use super::document::Document;
 use super::syntax;
-use crate::base::error::Invalid;
-use crate::base::time::Time;
-use crate::base::value::Count;
+use crate::base::{Count, Invalid, Time};
 use crate::overlays::chord::node::lookup::OnTimeout;
 
 /// The newest that this version reads, and the one that it writes.

@@ -5,7 +5,7 @@ use super::names::{self, Placed};
 use super::plan::blame;
 use super::source::Source;
 use super::{Document, PlannedPoint, format, sweep};
-use crate::base::error::{Invalid, Result, require};
+use crate::base::{Invalid, Result, require};
 
 const MAX_RUNS: u64 = 1_000_000;
 

@@ -15,8 +15,7 @@ use super::source::{Source, overlaps};
 use super::sweep::PlannedPoint;
 use super::syntax::{self, Raw};
 use crate::base::delimited::Sheet;
-use crate::base::error::{Invalid, Result};
-use crate::base::text;
+use crate::base::{Invalid, Result, text};
 use crate::sim::{Churn, Network};
 
 const MAX_FILE_MIB: u64 = 512;
@@ -93,7 +92,7 @@ impl Inputs {
                     let unreadable =
                         |error| blame(Invalid { path: field.to_owned(), error }, point, source);
                     let bytes = text::read_bytes(&path, MAX_FILE_MIB).map_err(unreadable)?;
-                    let sheet = Sheet::new(&path.to_string_lossy(), &text::decode_names(&bytes));
+                    let sheet = Sheet::new(&path.to_string_lossy(), &text::decode_table(&bytes));
                     let sheet = sheet.map_err(unreadable)?;
                     contents.insert((
                         bytes.into(),

@@ -45,7 +45,7 @@ pub(crate) use simulation::Simulation;
 pub(crate) use sweep::{Param, PlannedPoint};
 pub(crate) use variants::VARIANT;
 
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 
 use source::Source;
 

@@ -2,9 +2,8 @@
 
 use super::document::Document;
 use super::syntax;
-use crate::base::error::Invalid;
-use crate::base::id::{MAX_BITS, PlainId, Space};
 use crate::base::names::{Names, PREFIX};
+use crate::base::{Invalid, MAX_BITS, PlainId, Space};
 
 /// Each name, with its id on the ring, in the order in which they are written.
 pub(super) struct Placed(Vec<(PlainId, String)>);

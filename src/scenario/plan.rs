@@ -11,8 +11,8 @@ use super::review::Review;
 use super::source::{Source, overlaps};
 use super::sweep::{self, Param, Picker, PlannedPoint};
 use super::{Catalog, Expectation, OVERRIDDEN, Plot, Scenario, Simulation, syntax};
-use crate::base::error::{Error, Invalid, Result};
 use crate::base::names::Names;
+use crate::base::{Error, Invalid, Result};
 
 use crate::overlays::chord::inspect::Dump;
 

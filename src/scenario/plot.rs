@@ -4,8 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Catalog;
 use super::sweep::{At, Param};
-use crate::base::error::{Invalid, require, suggest};
-use crate::base::value::{Entries, Finite, is_default};
+use crate::base::{Entries, Finite, Invalid, is_default, require, suggest};
 use crate::scenario::catalog::TIMELINE_METRICS;
 use crate::sim::measure::Kind;
 

@@ -8,7 +8,7 @@ use super::networks::Networks;
 use super::plan::blame;
 use super::source::Source;
 use super::{Expectation, Figure, Picked, PlannedPoint, Simulation, twins};
-use crate::base::error::Result;
+use crate::base::Result;
 
 #[derive(Default)]
 pub(super) struct Review {

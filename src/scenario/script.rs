@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::base::Time;
 use crate::base::composed::{self, Composed, names_of};
-use crate::base::time::Time;
 use crate::layers::rings_network::LayerAction;
 use crate::layers::store;
 use crate::overlays::{chord, custom};

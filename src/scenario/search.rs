@@ -1,10 +1,7 @@
 //! A scenario as the subject of a search. Each schedule is played under a scenario of its own.
 
 use super::Document;
-use crate::base::error::Invalid;
-use crate::base::id::PlainId;
-use crate::base::time::Time;
-use crate::base::value::{Count, is_default};
+use crate::base::{Count, Invalid, PlainId, Time, is_default};
 use crate::layers::store::Store;
 use crate::overlays::Watch;
 use crate::overlays::chord::inspect::{AnyWorld, Story};

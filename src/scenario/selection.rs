@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use super::protocols::{Protocols, Role};
 use super::syntax::{self, Raw};
 use super::{Document, Scenario, sweep};
-use crate::base::error::{Invalid, Result};
+use crate::base::{Invalid, Result};
 use crate::layers::stack::{LayerSettings, Layered};
 use crate::overlays::program::ProgramRing;
 use crate::overlays::{Overlay, chord};

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use super::describe::describe;
 use super::document::Document;
 use super::{Protocols, format, syntax};
-use crate::base::error::{Error, Invalid, Result};
-use crate::base::value::Count;
+use crate::base::{Count, Error, Invalid, Result};
 
 #[derive(Clone, Debug)]
 pub(super) struct Source {

@@ -11,9 +11,7 @@ use super::document::{Document, UNSWEEPABLE};
 use super::source::Source;
 use super::syntax::{self, Raw};
 use super::variants::{self, VARIANT};
-use crate::base::error::{Error, Result};
-use crate::base::time::Time;
-use crate::base::value::Entries;
+use crate::base::{Entries, Error, Result, Time};
 use crate::sim::Distribution;
 
 const MAX_POINTS: usize = 10_000;

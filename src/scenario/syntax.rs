@@ -9,9 +9,8 @@ use ron::error::{Position, SpannedError};
 use ron::value::RawValue;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::base::error::Error;
 pub(super) use crate::base::notation::{read, write, write_to_depth};
-use crate::base::value::{Entries, EntriesVisitor, Name};
+use crate::base::{Entries, EntriesVisitor, Error, Name};
 
 /// Each field of the struct `text` whose value is not that in `usual`. Sections are cut down in the
 /// same way.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::usage::usage;
 use super::{Document, Plan, PlannedPoint, syntax};
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 use crate::overlays::Usage;
 
 impl Plan {

@@ -2,8 +2,7 @@
 
 use super::defaults::{Defaults, Takes};
 use super::{Document, syntax};
-use crate::base::error::Invalid;
-use crate::base::value::is_default;
+use crate::base::{Invalid, is_default};
 use crate::overlays::{Overlay, Usage};
 
 /// The fields of Chord's sections that the engine reads, and so every overlay has.
@@ -32,10 +31,9 @@ pub(super) fn usage(overlay: &dyn Overlay, path: &str) -> Usage {
 impl Document {
     pub(super) fn refuse_unused(&self, overlay: &dyn Overlay) -> Result<(), Invalid> {
         let Some(path) = self.changed_paths(overlay, Usage::Refused).next() else { return Ok(()) };
-        let message = format!(
-            "`{path}` is for the built-in Chord alone, and {} has no use for it",
-            overlay.mention()
-        );
+        let whom = if overlay.ring().is_some() { "the built-in node" } else { "Chord alone" };
+        let message =
+            format!("`{path}` is for {whom}, and {} has no use for it", overlay.mention());
         let help = "to compare the two, set it in Chord's entry of `variants`";
         Err(Invalid::new(&path, message).help(help.to_owned()))
     }

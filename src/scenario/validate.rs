@@ -2,7 +2,7 @@
 
 use super::Document;
 use super::simulation::Simulation;
-use crate::base::error::{Invalid, suggest};
+use crate::base::{Invalid, suggest};
 use crate::sim::Action;
 
 impl Document {

@@ -5,8 +5,7 @@ use super::document::Document;
 use super::source::{Source, overlaps};
 use super::sweep::{self, Param, PlannedPoint};
 use super::syntax::{self, Raw};
-use crate::base::error::{Error, Result, suggest};
-use crate::base::value::Entries;
+use crate::base::{Entries, Error, Result, suggest};
 
 /// The path of that axis. As a field, it picks one variant, and as a swept field several.
 pub(crate) const VARIANT: &str = "variant";

@@ -10,9 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::measure::{Metrics, Timeline};
 use super::{Action, Digest, Findings, Trace};
-use crate::base::error::Result;
-use crate::base::id::{PlainId, Space};
-use crate::base::time::Time;
+use crate::base::{PlainId, Result, Space, Time};
 use crate::protocol::{Address, TaskId, Token, Traffic};
 
 pub(crate) trait Control: Observe + Advance + ChangeMembership + Intercept {

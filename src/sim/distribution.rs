@@ -7,9 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::residual::Residual;
 use super::variates::{exponential, normal};
-use crate::base::error::{Invalid, require};
-use crate::base::time::Time;
-use crate::base::value::Positive;
+use crate::base::{Invalid, Positive, Time, require};
 
 /// Below this, the scale that goes with a median or a mean is out of a float's range.
 const SMALLEST_SHAPE: f64 = 0.01;

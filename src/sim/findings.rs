@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::measure::Metrics;
-use crate::base::time::Time;
+use crate::base::Time;
 
 /// A broken invariant, or a broken assumption of the protocol.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -13,7 +13,7 @@ pub(crate) mod measure;
 mod network;
 mod oracle;
 mod poisson;
-mod portable;
+
 pub(crate) mod queue;
 pub(crate) mod random;
 mod residual;
@@ -23,8 +23,7 @@ pub(crate) mod search;
 mod setup;
 mod slab;
 pub(crate) mod start;
-#[cfg(test)]
-mod tests;
+
 mod trace;
 pub(crate) mod variates;
 mod workload;
@@ -45,4 +44,7 @@ pub(crate) use setup::{Maintenance, Setup};
 pub(crate) use trace::{Choice, Step};
 pub use trace::{Outcome, Trace};
 pub(crate) use workload::{Keys, Lookups};
-pub(crate) use world::{Checker, CheckerContext, Hosted, NodeStore, World};
+pub(crate) use world::{
+    Attendant, Checker, CheckerContext, Happening, Hosted, NodeStore, Workload, WorkloadContext,
+    World,
+};

@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::iter;
 
+use crate::base::Id;
 use crate::base::cache::{on_huge_pages, prefetch};
-use crate::base::id::Id;
 use crate::protocol::{Address, Peer};
 
 /// Nodes in order of their ids, which is all that a rule of ownership needs.

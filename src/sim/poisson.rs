@@ -3,8 +3,7 @@
 use rand::Rng;
 
 use super::variates;
-use crate::base::time::Time;
-use crate::base::value::Positive;
+use crate::base::{Positive, Time};
 
 pub(crate) struct Poisson {
     mean_gap_us: f64,

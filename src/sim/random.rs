@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 pub(crate) type Generator = Pcg64Mcg;
 
-/// Names one stream of a run. The numbers go into the seeds, so they are spelt out and never
-/// reused. The overlays have 3, 4, 24, 25, and those from 40 on.
+/// Names one stream of a run. A stored scenario may name the ids that a stream has drawn, and a stored
+/// counterexample replays by its draws, so a stream keeps its number. A new one takes a name.
 #[derive(Clone, Copy)]
 pub(crate) struct Stream(pub u64);
 

@@ -6,7 +6,7 @@
 use rand::{Rng, RngExt};
 
 use super::Distribution;
-use crate::base::time::Time;
+use crate::base::Time;
 
 const STEPS: usize = 1024;
 

@@ -8,9 +8,7 @@ use super::driver::{Driver, Holding};
 use super::measure::{Metrics, Timeline};
 use super::random::RunSeed;
 use super::{Action, Control, Digest, Finding, Plan, Setup, Trace};
-use crate::base::error::{Error, Result};
-use crate::base::id::PlainId;
-use crate::base::time::Time;
+use crate::base::{Error, PlainId, Result, Time};
 
 const EVENTS_BETWEEN_CHECKS: u64 = 1 << 16;
 

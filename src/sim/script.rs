@@ -9,9 +9,7 @@ use ron::value::RawValue;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
-use crate::base::id::PlainId;
-use crate::base::time::Time;
-use crate::base::value::{Count, Fraction, is_default};
+use crate::base::{Count, Fraction, PlainId, Time, is_default};
 use crate::protocol::TaskId;
 
 #[derive(Clone, Debug, PartialEq)]

@@ -2,8 +2,7 @@
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-use crate::base::id::{PlainId, Space};
-use crate::base::time::Time;
+use crate::base::{PlainId, Space, Time};
 use crate::protocol::Cause;
 
 /// One lookup, as the oracle judged it.

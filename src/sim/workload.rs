@@ -2,10 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::{Invalid, require};
-use crate::base::id::PlainId;
-use crate::base::time::Time;
-use crate::base::value::{Count, Positive};
+use crate::base::{Count, Invalid, PlainId, Positive, Time, require};
 
 const DEFAULT_COUNT: u64 = 10_000;
 const MAX_KEYS: u64 = 10_000_000_000;

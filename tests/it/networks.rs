@@ -162,7 +162,7 @@ fn a_bad_row_is_an_error_that_names_its_line() {
         ("a b x\na c 5\nb c 5".into(), "`x` is not a number", "rtt.csv:1:5"),
         ("#REF! 2 5\n1 3 5\n2 3 5".into(), "two hosts and their delay", "rtt.csv:1:"),
         ("src,dst,mean,sd\nn,s,36,1.5\nn,e,70,2\ns,e,50,1".into(), "`mean`, `sd`", "rtt.csv:1:"),
-        (",from,to,ms\n0,a,b,10\n1,a,c,20\n2,b,c,30".into(), "an index, `from`", "rtt.csv:1:"),
+        ("<!DOCTYPE html>\n<html>".into(), "<!DOCTYPE html>", "rtt.csv:1:"),
         (",from,to,ms\n0,1,2,10\n1,1,3,20\n2,2,3,30".into(), "an index, `from`", "rtt.csv:1:"),
         ("0,1,2,3\n1,0,10,20\n2,10,0,30\n3,20,30,0".into(), "like labels", "rtt.csv:1:"),
         (",a,b\nb,1,0\nb,0,1".into(), "the row `b` is repeated", "rtt.csv:3:"),
@@ -285,4 +285,15 @@ fn joiners_get_a_place_in_every_network() {
                      (metric: "latency_ms.p50", min: 10)])"#,
     );
     sandbox.run("run s.ron").exits(0);
+}
+
+#[test]
+fn a_list_of_pairs_is_read_past_its_index_and_in_a_code_page() {
+    let indexed = ",from,to,ms\n0,a,b,10\n1,a,c,20\n2,b,c,30";
+    on_matrix("check", "", indexed).exits(0).prints("3 hosts, median round trip 20 ms");
+    // Two of these names differ only in a byte that is no UTF-8.
+    let sandbox = Sandbox::new();
+    sandbox.write("rtt.csv", b"Andr\xe9,Andr\xe8,10\nAndr\xe9,Oslo,20\nAndr\xe8,Oslo,30\n");
+    sandbox.write("s.ron", r#"(network: (latency: Matrix(file: "rtt.csv")))"#);
+    sandbox.run("check s.ron").exits(0).prints("3 hosts, median round trip 20 ms");
 }

@@ -42,7 +42,9 @@ fn the_next_hop_is_the_nearest_of_the_best_finger_and_its_followers() {
 #[test]
 fn with_one_successor_there_is_nothing_to_choose() {
     let latency = |proximity| {
-        let text = format!("(network: (latency: Euclidean), routing: (proximity: {proximity}))");
+        let text = format!(
+            "(ring: (successors: 1), network: (latency: Euclidean), routing: (proximity: {proximity}))"
+        );
         measure(&text).metric("latency_ms.mean")
     };
     assert_eq!(latency(true), latency(false));

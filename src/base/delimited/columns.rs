@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::{Row, Sheet};
 use crate::base::error::{Error, Result};
+use crate::base::scalar::read_as_scalar;
 
 /// Enough to see past a title.
 const ROWS_SEARCHED: usize = 100;
@@ -105,26 +106,9 @@ impl fmt::Display for ColumnName {
     }
 }
 
-impl<'de> Deserialize<'de> for ColumnName {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Visitor;
-
-        impl de::Visitor<'_> for Visitor {
-            type Value = ColumnName;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a heading in quotes, or a position from 1")
-            }
-            fn visit_u64<E: de::Error>(self, number: u64) -> Result<ColumnName, E> {
-                let position = u16::try_from(number).ok().filter(|&position| position > 0);
-                let refusal = || E::invalid_value(de::Unexpected::Unsigned(number), &self);
-                position.map(ColumnName::Position).ok_or_else(refusal)
-            }
-            fn visit_str<E>(self, heading: &str) -> Result<ColumnName, E> {
-                Ok(ColumnName::Heading(heading.to_owned()))
-            }
-        }
-
-        deserializer.deserialize_any(Visitor)
-    }
-}
+read_as_scalar!(
+    ColumnName,
+    "a heading in quotes, or a position from 1",
+    Whole(position @ 1..=0xffff) => Ok(ColumnName::Position(position as u16)),
+    Text(heading) => Ok(ColumnName::Heading(heading.to_owned())),
+);

@@ -92,6 +92,11 @@ impl Sheet {
         })
     }
 
+    /// An error about the whole file. It shows the first row, by which a web page or the like is known.
+    pub fn error(&self, message: String) -> Error {
+        self.rows().next().map_or(Error::new(&message), |first| first.error(&message))
+    }
+
     pub fn origin(&self) -> &str {
         &self.origin
     }

@@ -1,6 +1,6 @@
 //! The three things that the bound promises of a lookup.
 
-use crate::base::id::{Id, PlainId, Wide};
+use crate::base::{Id, PlainId, Wide};
 use crate::overlays::chord::inspect::Probe;
 use crate::sim::{Outcome, Trace};
 
@@ -37,7 +37,7 @@ impl Breach {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::value::Count;
+    use crate::base::Count;
     use crate::experiment::runs;
     use crate::overlays::chord::settings::Override;
     use crate::scenario::Document;

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::base::id::{Id, PlainId, Space, Wide};
-use crate::base::value::Count;
+use crate::base::{Count, Id, PlainId, Space, Wide};
 use crate::overlays::chord::settings::Ring;
 use crate::scenario::Document;
 use crate::sim::random::{self, Generator};

@@ -7,10 +7,8 @@ mod cases;
 pub(crate) use breach::Breach;
 
 use super::{parallel, runs};
-use crate::base::error::Result;
-use crate::base::id::{PlainId, Space};
+use crate::base::{Count, Fraction, PlainId, Result, Space};
 
-use crate::base::value::{Count, Fraction};
 use crate::scenario::Document;
 use cases::Case;
 

@@ -5,7 +5,7 @@ mod target;
 pub(crate) use target::{Bound, Target};
 
 use super::{Point, Results};
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 
 use crate::scenario::Plan;
 use target::Limits;

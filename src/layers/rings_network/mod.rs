@@ -14,8 +14,7 @@ pub(crate) use settings::Rings;
 use settings::Setup;
 
 use super::stack::{Builder, LayerSettings, Stack};
-use crate::base::error::Invalid;
-use crate::base::id::{PlainId, Wide};
+use crate::base::{Invalid, PlainId, Wide};
 use crate::overlays::{Usage, chord};
 use crate::protocol::{self, Address};
 use crate::sim::search::Profile;
@@ -32,6 +31,8 @@ type Key = Wide;
 type Peer = protocol::Peer<Key>;
 type World = sim::World<Stack<Key>>;
 type CheckerContext<'a> = sim::CheckerContext<'a, Stack<Key>>;
+type WorkloadContext<'a> = sim::WorkloadContext<'a, Stack<Key>>;
+type Happening<'a> = sim::Happening<'a, Stack<Key>>;
 
 impl LayerSettings for Rings {
     fn usage(&self, path: &str) -> Option<Usage> {

@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Setup;
 use super::checkers::{inbox, links, topics};
-use crate::base::error::Invalid;
-use crate::base::id::PlainId;
+use crate::base::{Invalid, PlainId};
 use crate::sim::{self, OverlayAction};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

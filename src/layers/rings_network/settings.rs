@@ -10,9 +10,7 @@ use super::checkers::inbox::Inbox;
 use super::checkers::links::Links;
 use super::checkers::topics::Topics;
 use super::node::ranges::Ranges;
-use crate::base::error::{Invalid, require};
-use crate::base::time::Time;
-use crate::base::value::is_default;
+use crate::base::{Invalid, Time, is_default, require};
 use crate::layers::stack::LayerSettings;
 use crate::overlays::chord;
 use crate::overlays::chord::node::lookup::{Routing, Style};
@@ -132,6 +130,11 @@ impl Setup<'_> {
             !(self.has_layers() && self.same_address),
             "churn.same_address",
             "the Rings layers know a node's lives apart by their addresses"
+        );
+        require!(
+            self.ranges().is_none() || self.ring.slots().are_plain(),
+            "maintenance.fingers",
+            "`Ranges` proves the fingers of base 2, each the first node of its interval"
         );
         if self.rings.links.is_some() {
             self.validate_transport()?;

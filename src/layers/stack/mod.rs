@@ -10,7 +10,7 @@ pub(crate) use node::{
 };
 pub(crate) use overlay::{Builder, LayerSettings, Layered};
 
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::overlays::chord::OnChord;
 use crate::overlays::chord::node::{self as chord, Chord, Rules};
 use crate::protocol::{Peer, Traffic};

@@ -4,15 +4,14 @@ use std::any::Any;
 
 use super::node::AnyLayer;
 use super::{Layer, Node, Stack};
-use crate::base::error::Invalid;
-use crate::base::id::{Id, PlainId, Wide};
+use crate::base::{Id, Invalid, PlainId, Wide};
 use crate::overlays::chord::inspect::{AnyWorld, ChordWorld};
 use crate::overlays::chord::node::Chord;
 use crate::overlays::chord::{self, RingChecker};
 use crate::overlays::{Abilities, Forecast, Overlay, Usage, Watch};
 use crate::sim::random::RunSeed;
 use crate::sim::search::Profile;
-use crate::sim::{Action, Checker, NodeStore, RoundTrips, Setup, World};
+use crate::sim::{Action, Attendant, Checker, NodeStore, RoundTrips, Setup, Workload, World};
 
 /// A layer with its settings. Most of these add the layer's part to the same method of [`Overlay`].
 #[expect(unused_variables, reason = "the defaults do nothing")]
@@ -69,7 +68,7 @@ pub(crate) struct Builder<'a, I: Id> {
     pub setup: chord::Setup<'a>,
     pub seed: RunSeed,
     layers: Vec<(Box<dyn AnyLayer<I>>, StateAt)>,
-    checkers: Vec<Box<dyn Checker<Stack<I>>>>,
+    attendants: Vec<Attendant<Stack<I>>>,
 }
 
 impl<'a, I: Id> Builder<'a, I> {
@@ -82,15 +81,19 @@ impl<'a, I: Id> Builder<'a, I> {
     }
 
     pub fn watch(&mut self, checker: impl Checker<Stack<I>>) {
-        self.checkers.push(Box::new(checker));
+        self.attendants.push(Attendant::Checker(Box::new(checker)));
+    }
+
+    pub fn drive(&mut self, workload: impl Workload<Stack<I>>) {
+        self.attendants.push(Attendant::Workload(Box::new(workload)));
     }
 
     fn new(setup: chord::Setup<'a>, seed: RunSeed) -> Self {
-        Self { setup, seed, layers: Vec::new(), checkers: Vec::new() }
+        Self { setup, seed, layers: Vec::new(), attendants: Vec::new() }
     }
 
     fn world(self, watch: Watch) -> Box<dyn ChordWorld> {
-        let Self { setup, seed, layers, mut checkers } = self;
+        let Self { setup, seed, layers, mut attendants } = self;
         let (layers, mut states): (_, Vec<_>) = layers.into_iter().unzip();
         let around = |(slot, chord): (usize, Option<_>)| {
             Some(Node::new(chord?, states.iter_mut().map(|it| it(slot))))
@@ -106,8 +109,8 @@ impl<'a, I: Id> Builder<'a, I> {
                 )
             },
             |world| {
-                checkers.insert(0, Box::new(RingChecker::new(&setup, seed, world)));
-                checkers
+                attendants.insert(0, RingChecker::attend(&setup, seed, world));
+                attendants
             },
         )
     }

@@ -8,15 +8,16 @@ use rustc_hash::FxHashMap;
 
 use super::node::{Command, Holdings, Served, State, Value, traffic};
 use super::{Action, Store};
-use crate::base::id::Id;
-use crate::base::time::Time;
-use crate::base::value::Positive;
-use crate::layers::stack::{Report, Stack};
+use crate::base::{Id, Positive, Time};
+use crate::layers::stack::Stack;
 use crate::protocol::{Address, Peer};
 use crate::sim::measure::Kind::{Count, Histogram, Ratio, Share};
 use crate::sim::measure::{self, Metric, Metrics, Trials, metric};
 use crate::sim::random::{self, Generator, RunSeed, Stream};
-use crate::sim::{self, Checker, Distribution, Observe, Poisson, Residual, Setup, World};
+use crate::sim::{
+    self, Checker, CheckerContext, Distribution, Happening, Observe, Poisson, Residual, Setup,
+    Workload, World,
+};
 
 pub(crate) const METRICS: &[Metric] = &[
     metric("violations.LastCopyKept", Count, "Runs that broke LastCopyKept"),
@@ -37,7 +38,7 @@ const SECONDS_PER_DAY: f64 = 86_400.0;
 const REPAIR: u8 = 0;
 const READ: u8 = 1;
 
-type Context<'a, I> = sim::CheckerContext<'a, Stack<I>>;
+type Context<'a, I> = sim::WorkloadContext<'a, Stack<I>>;
 
 pub(super) struct StoreChecker<I> {
     /// By the value's number.
@@ -107,6 +108,14 @@ impl<I: Id> StoreChecker<I> {
         context.command(origin, traffic::READ, read);
     }
 
+    fn repair(&mut self, context: &mut Context<'_, I>, node: Address) {
+        context.command(
+            node,
+            traffic::REPAIR,
+            Command::<I>::Repair { random: self.repair_rng.next_u64() },
+        );
+    }
+
     /// For each value, the running machines that have a copy.
     fn count_copies(&self, world: &World<Stack<I>>) -> Vec<u32> {
         let mut nodes = Vec::from_iter(world.nodes.iter());
@@ -124,56 +133,60 @@ impl<I: Id> StoreChecker<I> {
     }
 }
 
+impl<I: Id> Workload<Stack<I>> for StoreChecker<I> {
+    fn drive(&mut self, context: &mut Context<'_, I>, happening: &Happening<'_, Stack<I>>) {
+        match *happening {
+            Happening::RunStarted => self.plan_read(context, self.reads.start),
+            Happening::Started(node)
+                if let Some(kept) = self.away.as_mut().and_then(|away| away.remove(&node.id())) =>
+            {
+                *holdings_of(context, node) = kept
+            }
+            Happening::Admitted(node) if let Some((_, phase)) = &self.repair => {
+                context.plan(phase.sample(&mut self.repair_rng), REPAIR, node.address())
+            }
+            Happening::Departing(node) if let Some(away) = &mut self.away => {
+                drop(away.insert(node.id(), mem::take(holdings_of(context, node))))
+            }
+            Happening::Planned(READ, _) => {
+                self.read(context);
+                self.plan_read(context, Time::ZERO);
+            }
+            Happening::Planned(_, node)
+                if let Some((period, _)) = &self.repair
+                    && context.world.is_running(node) =>
+            {
+                context.plan(period.sample(&mut self.repair_rng), REPAIR, node);
+                self.repair(context, node);
+            }
+            Happening::Action(action)
+                if let Some(&Action::Repair(id)) = action.of_overlay()
+                    && let Some(node) = context.world.member(id) =>
+            {
+                self.repair(context, node)
+            }
+            _ => {}
+        }
+    }
+
+    fn moves(&self, world: &World<Stack<I>>) -> Vec<sim::Action> {
+        world
+            .oracle()
+            .members()
+            .map(|it| Action::Repair(world.space.plain(it.id())).into())
+            .collect()
+    }
+}
+
 impl<I: Id> Checker<Stack<I>> for StoreChecker<I> {
-    fn start(&mut self, context: &mut Context<'_, I>) {
-        self.plan_read(context, self.reads.start);
-    }
-
-    fn on_started(&mut self, context: &mut Context<'_, I>, node: Peer<I>) {
-        if let Some(kept) = self.away.as_mut().and_then(|away| away.remove(&node.id())) {
-            *holdings_of(context, node) = kept;
-        }
-    }
-
-    fn on_admitted(&mut self, context: &mut Context<'_, I>, node: Peer<I>) {
-        if let Some((_, phase)) = &self.repair {
-            context.plan(phase.sample(&mut self.repair_rng), REPAIR, node.address());
-        }
-    }
-
-    fn before_departure(&mut self, context: &mut Context<'_, I>, node: Peer<I>) {
-        if let Some(away) = &mut self.away {
-            away.insert(node.id(), mem::take(holdings_of(context, node)));
-        }
-    }
-
-    fn on_planned(&mut self, context: &mut Context<'_, I>, tag: u8, node: Address) {
-        if tag == READ {
-            self.read(context);
-            self.plan_read(context, Time::ZERO);
-        } else if let Some((period, _)) = &self.repair
-            && context.world.nodes.get(node).is_some()
+    fn observe(
+        &mut self,
+        _: &mut CheckerContext<'_, Stack<I>>,
+        happening: &Happening<'_, Stack<I>>,
+    ) {
+        if let Happening::Report(_, report) = happening
+            && let Some(&Served { serial }) = report.of_layer()
         {
-            context.plan(period.sample(&mut self.repair_rng), REPAIR, node);
-            let random = self.repair_rng.next_u64();
-            context.command(node, traffic::REPAIR, Command::<I>::Repair { random });
-        }
-    }
-
-    fn on_action(&mut self, context: &mut Context<'_, I>, action: &sim::Action) {
-        if let Some(&Action::Repair(id)) = action.of_overlay()
-            && let Some(node) = context.world.member(id)
-        {
-            context.command(
-                node,
-                traffic::REPAIR,
-                Command::<I>::Repair { random: self.repair_rng.next_u64() },
-            );
-        }
-    }
-
-    fn on_report(&mut self, _: &mut Context<'_, I>, _: Peer<I>, report: &Report<I>) {
-        if let Some(&Served { serial }) = report.of_layer() {
             self.reads.served += u64::from(serial >= self.reads.in_warmup);
         }
     }
@@ -187,8 +200,8 @@ impl<I: Id> Checker<Stack<I>> for StoreChecker<I> {
         world.now() < world.end_time() + world.protocol.chord.rules.timeouts.deadline
     }
 
-    fn finish(self: Box<Self>, context: &mut Context<'_, I>, metrics: &mut Metrics) {
-        let (world, copies) = (&*context.world, self.count_copies(context.world));
+    fn finish(self: Box<Self>, context: &mut CheckerContext<'_, Stack<I>>, metrics: &mut Metrics) {
+        let (world, copies) = (context.world, self.count_copies(context.world));
         let mut is_kept = Vec::from_iter(copies.iter().map(|&copies| copies > 0));
         let mut away = self.away.unwrap_or_default();
         let returning = world.yet_to_return().filter_map(|id| away.remove(&id));

@@ -16,8 +16,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use settings::Store;
 
 use super::stack::{Builder, LayerSettings};
-use crate::base::error::Invalid;
-use crate::base::id::{Id, PlainId, Wide};
+use crate::base::{Id, Invalid, PlainId, Wide};
 use crate::overlays::{Usage, chord};
 use crate::sim::{self, OverlayAction, Setup};
 use checker::StoreChecker;
@@ -77,7 +76,7 @@ impl Store {
         if self.repair.is_none() && setup.maintenance.is_some_and(|it| !it.timers) {
             stack.watch(last_copy::LastCopy::new(keys.len()));
         }
-        stack.watch(StoreChecker::new(self, &setup, seed, keys, crashed, unreachable));
+        stack.drive(StoreChecker::new(self, &setup, seed, keys, crashed, unreachable));
         stack.add(self.rules(), move |slot| mem::take(&mut states[slot]));
     }
 }

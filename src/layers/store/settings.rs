@@ -4,10 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::node::{Rules, Value};
 use super::start;
-use crate::base::error::{Invalid, require};
-use crate::base::id::{Wide, with_id_type};
-use crate::base::time::Time;
-use crate::base::value::{Count, Finite};
+use crate::base::{Count, Finite, Invalid, Time, Wide, require, with_id_type};
 use crate::overlays::chord::Setup;
 use crate::sim::random::RunSeed;
 use crate::sim::start::Placement;

@@ -4,7 +4,7 @@ use std::{iter, mem};
 
 use super::Store;
 use super::node::{Arc, Holdings, State, Value, on_distinct_machines};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::overlays::chord::Setup;
 use crate::sim::random::{RunSeed, Stream};
 use crate::sim::start::{Placement, Start, Status};

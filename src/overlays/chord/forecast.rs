@@ -4,7 +4,7 @@ use super::node::Node;
 use super::node::lookup::Style;
 use super::node::maintenance::Protocol;
 use super::{Settings, Setup};
-use crate::base::id::with_id_type;
+use crate::base::with_id_type;
 use crate::overlays::Forecast;
 use crate::protocol::Peer;
 use crate::sim::RoundTrips;

@@ -26,7 +26,7 @@ pub(crate) use script::{Action, MESSAGE_NAMES};
 pub(crate) use settings::{Settings, Setup};
 pub(crate) use start::starting_nodes;
 
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::protocol::{Peer, Traffic};
 use crate::sim::{Hosted, Members, Oracle};
 use node::{Chord, Node, Table, maintenance, traffic};

@@ -3,9 +3,7 @@
 use super::inspect::AnyWorld;
 use super::node::Chord;
 use super::{Action, MESSAGE_NAMES, RingChecker, Settings, starting_nodes};
-use crate::base::error::Invalid;
-use crate::base::id::{PlainId, with_id_type};
-use crate::base::notation;
+use crate::base::{Invalid, PlainId, notation, with_id_type};
 use crate::overlays::{Abilities, Forecast, Overlay, Usage, Watch};
 use crate::sim::random::RunSeed;
 use crate::sim::search::Profile;
@@ -71,7 +69,7 @@ impl Overlay for Settings {
             watch.traces_lookups(),
             Chord::<I>::new(setup.rules()),
             |start| NodeStore::new(starting_nodes(setup, start, seed, watch)),
-            |world| vec![Box::new(RingChecker::new(setup, seed, world))],
+            |world| vec![RingChecker::attend(setup, seed, world)],
         )))
     }
 }

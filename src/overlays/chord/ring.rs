@@ -4,8 +4,7 @@ use std::borrow::Borrow;
 use std::iter;
 
 use super::node::{Chord, Node, Report, Rules};
-use crate::base::id::{Id, Space};
-use crate::base::time::Time;
+use crate::base::{Id, Space, Time};
 use crate::protocol::{Address, Peer};
 use crate::sim::{Hosted, Members, Observe, Oracle, World};
 

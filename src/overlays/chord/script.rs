@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::node::maintenance::Task;
-use crate::base::id::PlainId;
+use crate::base::PlainId;
 use crate::sim;
 
 pub(crate) const MESSAGE_NAMES: &[&str] = &[

@@ -6,7 +6,7 @@ use super::node::maintenance::{Protocol, Task};
 use super::node::{Node, traffic};
 use super::ring::{OnChord, RingView};
 use super::settings::{Maintenance, Ring, Routing, Settings};
-use crate::base::id::{Id, PlainId};
+use crate::base::{Id, PlainId};
 use crate::protocol::{Address, Peer, Token};
 use crate::sim::random::scramble;
 use crate::sim::search::{Case, Fault, Profile, Search, Searchable, Test};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::context::ForChord;
 use super::{Context, Input, MESSAGE_NAME, Protocol, Ticket, script};
-use crate::base::id::{Id, Space};
+use crate::base::{Id, Space};
 use crate::overlays::chord::node as chord;
 use crate::protocol::{
     self, Address, Cause, LookupEvent, Peer, Repeat, Size, Timeouts, Token, Wire,

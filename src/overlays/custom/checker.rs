@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::Protocol;
 use super::adapter::{Adapter, Node, Sample};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::protocol::Peer;
 use crate::sim::measure::{Histogram, Metrics};
-use crate::sim::{Checker, CheckerContext, Hosted};
+use crate::sim::{Checker, CheckerContext, Happening, Hosted};
 
 /// An overlay that runs a user's protocol, alone or over Chord.
 pub(crate) trait Runs<P: Protocol>: Hosted {
@@ -36,31 +36,9 @@ impl<P: Protocol> OwnChecker<P> {
     pub fn new(protocol: Arc<P>) -> Self {
         Self { protocol, histograms: P::METRICS.iter().map(|_| Histogram::new()).collect() }
     }
-}
 
-impl<P: Protocol, O: Runs<P>> Checker<O> for OwnChecker<P> {
-    fn invariants(&self) -> Vec<&'static str> {
-        P::INVARIANTS.to_vec()
-    }
-
-    fn on_report(
-        &mut self,
-        context: &mut CheckerContext<'_, O>,
-        _: Peer<O::Id>,
-        report: &O::Report,
-    ) {
-        if let Some(&Sample { metric, sample }) =
-            O::sample(report).filter(|_| context.world.is_measuring())
-        {
-            self.histograms[metric].record(sample);
-        }
-    }
-
-    fn check(&mut self, context: &mut CheckerContext<'_, O>) {
-        if P::INVARIANTS.is_empty() {
-            return;
-        }
-        let world = &*context.world;
+    fn check<O: Runs<P>>(&self, context: &mut CheckerContext<'_, O>) {
+        let world = context.world;
         let running =
             |member: Peer<O::Id>| Some((member, &O::own(world.nodes.get(member.address())?).own));
         let members = Vec::from_iter(world.oracle().members().filter_map(running));
@@ -69,6 +47,25 @@ impl<P: Protocol, O: Runs<P>> Checker<O> for OwnChecker<P> {
         };
         for (invariant, what) in Vec::from_iter(P::INVARIANTS.iter().filter_map(breach)) {
             context.breach(invariant, what);
+        }
+    }
+}
+
+impl<P: Protocol, O: Runs<P>> Checker<O> for OwnChecker<P> {
+    fn invariants(&self) -> Vec<&'static str> {
+        P::INVARIANTS.to_vec()
+    }
+
+    fn observe(&mut self, context: &mut CheckerContext<'_, O>, happening: &Happening<'_, O>) {
+        match *happening {
+            Happening::Report(_, report)
+                if let Some(it) = O::sample(report)
+                    && context.world.is_measuring() =>
+            {
+                self.histograms[it.metric].record(it.sample)
+            }
+            Happening::Check if !P::INVARIANTS.is_empty() => self.check(context),
+            _ => {}
         }
     }
 

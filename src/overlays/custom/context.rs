@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use super::Protocol;
 use super::adapter::{Adapter, Message, Sample, Timer};
-use crate::base::id::Id;
-use crate::base::time::Time;
+use crate::base::{Id, Time};
 use crate::overlays::chord::node as chord;
 use crate::protocol::{self, Address, Cause, LookupEvent, Peer, Report, Token};
 

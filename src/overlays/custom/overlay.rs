@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::{Action, Adapter, MESSAGE_NAME, Node, OwnChecker, Protocol, Start, script};
-use crate::base::error::{Invalid, require};
-use crate::base::id::{Id, with_id_type};
+use crate::base::{Id, Invalid, require, with_id_type};
 use crate::overlays::chord::inspect::AnyWorld;
 use crate::overlays::{Abilities, Forecast, Overlay, Usage, Watch, chord};
 use crate::protocol::{Address, Peer, TaskId};
@@ -166,7 +165,7 @@ impl<P: Protocol> Overlay for Custom<P> {
                 watch.traces_lookups(),
                 Adapter::<P, I>::new(self.0.clone(), setup, seed),
                 |start| NodeStore::new(start.slots().map(|slot| start.is_running(slot).then(|| node_at(slot)))),
-                |_| vec![Box::new(OwnChecker::new(self.0.clone()))],
+                |_| vec![sim::Attendant::Checker(Box::new(OwnChecker::new(self.0.clone())))],
             )
         }))
     }

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::id::PlainId;
-use crate::base::value::is_default;
+use crate::base::{PlainId, is_default};
 use crate::overlays::chord::node::traffic;
 use crate::protocol::{TaskId, Traffic};
 use crate::sim;

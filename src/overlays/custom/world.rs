@@ -2,7 +2,7 @@
 
 use super::adapter::{Adapter, Node};
 use super::{Protocol, script};
-use crate::base::id::{Id, PlainId};
+use crate::base::{Id, PlainId};
 use crate::overlays::chord::inspect::{Entry, Narrated, Pointers};
 use crate::protocol::{Address, Peer, Token, Traffic};
 use crate::sim::random::scramble;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
-use crate::base::id::{PlainId, Wide};
+use crate::base::{PlainId, Wide};
 
 const VERSION: u32 = 1;
 

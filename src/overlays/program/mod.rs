@@ -20,13 +20,12 @@ use super::Watch;
 use super::chord::inspect::ChordWorld;
 use super::chord::node::{Chord, Report, Rules, traffic};
 use super::chord::{self, OnChord, RingChecker};
-use crate::base::error::Result;
-use crate::base::id::Wide;
+use crate::base::{Result, Wide};
 use crate::protocol::{Peer, Traffic};
 use crate::sim::random::RunSeed;
 use crate::sim::{self, Hosted, Members, NodeStore, World};
 use node::Node;
-use step::{External, Start};
+use step::{ProgramNodes, Start};
 
 /// The world at time zero, whose nodes have been told their pointers.
 fn world(setup: &chord::Setup<'_>, seed: RunSeed, watch: Watch) -> Box<dyn ChordWorld> {
@@ -37,13 +36,13 @@ fn world(setup: &chord::Setup<'_>, seed: RunSeed, watch: Watch) -> Box<dyn Chord
         &engine,
         seed,
         watch.traces_lookups(),
-        External::new(setup, seed),
+        ProgramNodes::new(setup, seed),
         |start| {
             starting.extend(start.slots().map(|slot| start.placement.peer(slot)));
             let nodes = chord::starting_nodes(setup, start, seed, Watch::Pointers);
             NodeStore::new(nodes.map(|node| node.map(Node::around)))
         },
-        |world| vec![Box::new(RingChecker::new(setup, seed, world))],
+        |world| vec![RingChecker::attend(setup, seed, world)],
     );
     starting.iter().for_each(|&node| world.protocol.enrol(node));
     for node in starting {
@@ -54,7 +53,7 @@ fn world(setup: &chord::Setup<'_>, seed: RunSeed, watch: Watch) -> Box<dyn Chord
     world
 }
 
-impl Hosted for External {
+impl Hosted for ProgramNodes {
     const MIXES_TOKENS_UP: bool = true;
     const ABSENT_METRICS: &[&str] = &["timeouts", "owner_timeouts"];
 
@@ -80,7 +79,7 @@ impl Hosted for External {
     }
 }
 
-impl OnChord for External {
+impl OnChord for ProgramNodes {
     fn chord_rules(&self) -> &Rules {
         &self.rules
     }

@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use crate::base::id::{Id, Wide};
+use crate::base::{Id, Wide};
 use crate::overlays::chord::node::{self as chord, Table, maintenance};
 use crate::protocol::{self, Address, Peer, Token};
 

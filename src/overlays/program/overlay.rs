@@ -1,8 +1,7 @@
 //! A ring of a user's program, as an overlay: what it can be told, and what only the built-in node can do.
 
 use super::Program;
-use crate::base::error::Invalid;
-use crate::base::id::PlainId;
+use crate::base::{Invalid, PlainId};
 use crate::overlays::chord::inspect::AnyWorld;
 use crate::overlays::chord::node::maintenance::{FingerMode, Protocol};
 use crate::overlays::{Abilities, Forecast, Overlay, Usage, Watch, chord, custom};

@@ -7,11 +7,12 @@ use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use process_wrap::std::{CommandWrap, CommandWrapper};
 use serde::Serialize;
 use serde_json::Value;
 
 use super::watchdog::Watchdog;
-use crate::base::error::Error;
+use crate::base::Error;
 
 const LONGEST_REPLY_MIB: u64 = 16;
 const LOG_BYTES_KEPT: usize = 1_500;
@@ -40,11 +41,9 @@ impl Process {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let mut child = command.spawn()?;
-        let (input, output) = (child.stdin.take(), child.stdout.take().expect("it is piped"));
-        let log = child.stderr.take().map(|log| thread::spawn(|| end_of(log)));
+        let mut child = CommandWrap::from(command).wrap(whole_tree()).spawn()?;
+        let (input, output) = (child.stdin().take(), child.stdout().take().expect("it is piped"));
+        let log = child.stderr().take().map(|log| thread::spawn(|| end_of(log)));
         let (asked, replied, bytes_given) = Default::default();
         let (output, watchdog) = (BufReader::new(output), Watchdog::new(child, patience));
         Ok(Self { input, output, log, watchdog, records, asked, replied, bytes_given })
@@ -127,6 +126,14 @@ impl Process {
             return Err("it printed more than one line in reply".to_owned());
         }
         self.records[1].write_all(&self.replied).map_err(unrecorded)
+    }
+}
+
+/// Has the killing of a process reach all that it has started.
+fn whole_tree() -> impl CommandWrapper {
+    cfg_select! {
+        unix => process_wrap::std::ProcessGroup::leader(),
+        windows => process_wrap::std::JobObject,
     }
 }
 

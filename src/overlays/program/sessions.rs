@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::exchange::{Begin, Reply};
 use super::process::Process;
 use super::watchdog;
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 
 /// A search plays so many short runs that they share processes, each until it has had this much.
 const MOST_BYTES_PER_PROCESS: u64 = 16 << 20;

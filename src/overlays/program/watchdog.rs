@@ -3,12 +3,14 @@
 //! The simulator reads replies on its own thread, which is the quickest way. Only the death of the
 //! process ends such a read.
 
-use std::process::{Child, ExitStatus};
+use std::process::ExitStatus;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 use std::thread;
 use std::time::Duration;
+
+use process_wrap::std::ChildWrapper;
 
 /// How often the watchdog looks, at least.
 const LOOK: Duration = Duration::from_millis(50);
@@ -26,7 +28,7 @@ pub(super) struct Watchdog {
 
 struct Watched {
     /// `None` once it has been killed.
-    child: Mutex<Option<Child>>,
+    child: Mutex<Option<Box<dyn ChildWrapper>>>,
     /// Odd while the simulator waits.
     turns: AtomicU64,
     was_too_slow: AtomicBool,
@@ -35,7 +37,7 @@ struct Watched {
 }
 
 impl Watchdog {
-    pub fn new(child: Child, patience: Duration) -> Self {
+    pub fn new(child: Box<dyn ChildWrapper>, patience: Duration) -> Self {
         let (turns, was_too_slow, exit) = Default::default();
         let watched = Arc::new(Watched { child: Some(child).into(), turns, was_too_slow, exit });
         if let Ok(mut all) = ALL.lock() {
@@ -112,13 +114,7 @@ impl Watched {
         if let Ok(mut held) = self.child.lock()
             && let Some(mut child) = held.take()
         {
-            #[cfg(unix)]
-            {
-                use rustix::process::{Pid, Signal, kill_process_group};
-                _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
-            }
             _ = child.kill();
-            _ = child.wait();
         }
     }
 }

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::base::id::Space;
-use crate::base::time::Time;
+use crate::base::{Space, Time};
 use crate::overlays::chord::inspect::recorder::{Cause, Frame, Limit, Occasion, Recording};
 use crate::overlays::chord::inspect::{Pointer, Snapshot, Standing};
 use crate::report::number::{counted, significant};

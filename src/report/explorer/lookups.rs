@@ -8,8 +8,7 @@ use std::iter;
 
 use serde::{Serialize, Serializer};
 
-use crate::base::error::Result;
-use crate::base::id::{Id, PlainId, Wide};
+use crate::base::{Id, PlainId, Result, Wide};
 use crate::overlays::chord::inspect::{Probe, Snapshot, Standing};
 use crate::report::explain::{Entry, Explanation, Reasoning};
 use crate::report::lookup::meaning;

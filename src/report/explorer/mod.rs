@@ -12,7 +12,7 @@ use super::markup::{Text, json_island, put};
 use super::number::counted;
 use super::page::Page;
 use super::table::Tone;
-use crate::base::error::Result;
+use crate::base::Result;
 use crate::base::names::Names;
 use crate::overlays::chord::inspect::Probe;
 use crate::overlays::chord::inspect::recorder::Recording;

@@ -1,6 +1,6 @@
 //! What one point of a scenario asks of its settings.
 
-use crate::base::value::Count;
+use crate::base::Count;
 use crate::overlays::chord::node::lookup::Style;
 use crate::overlays::chord::node::maintenance::Protocol;
 use crate::scenario::document::Document;

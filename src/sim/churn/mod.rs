@@ -10,8 +10,7 @@ pub(crate) use trace::{ChurnTrace, Entry, Event};
 
 use super::Distribution;
 use crate::base::delimited::{ColumnName, Sheet, three};
-use crate::base::error::{Invalid, Result, require};
-use crate::base::value::{Finite, Fraction};
+use crate::base::{Finite, Fraction, Invalid, Result, require};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

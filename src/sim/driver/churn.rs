@@ -4,7 +4,7 @@ use rand::RngExt;
 
 use super::population::{Arrival, Machine, Population};
 use super::replay::Replay;
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::protocol::Address;
 use crate::sim::control::ChurnEvent;
 use crate::sim::random::{self, Generator, RunSeed, Stream};

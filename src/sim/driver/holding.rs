@@ -5,8 +5,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::base::id::PlainId;
-use crate::base::time::Time;
+use crate::base::{PlainId, Time};
 use crate::protocol::{Address, Token, Traffic};
 use crate::sim::control::Intercepted;
 use crate::sim::{Action, Control, MessageName};

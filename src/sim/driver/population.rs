@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::base::id::{PlainId, Wide};
+use crate::base::{PlainId, Wide};
 use crate::protocol::Address;
 use crate::sim::measure::Metrics;
 use crate::sim::random::Generator;

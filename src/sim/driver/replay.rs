@@ -6,9 +6,7 @@ use std::sync::Arc;
 use rand::RngExt;
 
 use super::population::{Arrival, Machine, Population};
-use crate::base::id::PlainId;
-use crate::base::time::Time;
-use crate::base::value::Fraction;
+use crate::base::{Fraction, PlainId, Time};
 use crate::protocol::Address;
 use crate::sim::Control;
 use crate::sim::churn::{ChurnTrace, Entry, Event};

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{Histogram, Metrics};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::protocol::Cause;
 use crate::sim::Outcome;
 

@@ -4,6 +4,7 @@ pub(crate) mod catalog;
 mod histogram;
 mod lookups;
 mod metrics;
+mod tally;
 mod timeline;
 mod traffic;
 
@@ -12,5 +13,6 @@ pub use histogram::Histogram;
 pub(crate) use histogram::Ranks;
 pub(super) use lookups::{Judged, LookupStats};
 pub(crate) use metrics::{Measurement, Metrics};
+pub(crate) use tally::Tally;
 pub(crate) use timeline::Timeline;
 pub(crate) use traffic::ByTraffic;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Histogram, Judged};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::sim::Outcome;
 
 /// A run of the expected length has this many rows.

@@ -2,7 +2,7 @@
 
 use super::matrix::median_of;
 use crate::base::delimited::{ColumnName, Row, Sheet};
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 
 const MAX_HOSTS: usize = 1_000_000;
 /// The median is over the pairs of about this many.

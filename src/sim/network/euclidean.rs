@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::sim::random::generator_of;
 
 /// Between two random points of the unit cube, by its dimensions.

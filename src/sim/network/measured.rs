@@ -10,8 +10,7 @@ use super::matrix::Matrix;
 use super::settings::Topology;
 use super::{Latency, Network};
 use crate::base::delimited::Sheet;
-use crate::base::error::Result;
-use crate::base::time::Time;
+use crate::base::{Result, Time};
 
 /// What the file holds, in its own unit.
 #[derive(PartialEq)]

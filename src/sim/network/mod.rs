@@ -19,7 +19,7 @@ pub(crate) use settings::Network;
 
 use super::Distribution;
 use super::random::{Generator, RunSeed, Stream};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::protocol::Size;
 use obstacles::Obstacles;
 use topology::PairDelays;

@@ -4,7 +4,7 @@ use rand::{Rng, RngExt};
 use rustc_hash::FxHashMap;
 
 use super::Network;
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::sim::random::{self, RunSeed, Stream, generator_of};
 
 /// Fewer mappings than this are not worth looking through for those that have expired.

@@ -4,7 +4,7 @@ use super::measured::Hosts;
 use super::settings::Topology;
 use super::topology::PairDelays;
 use super::{Latency, Links, Network};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::sim::Distribution;
 use crate::sim::random::{self, RunSeed, Stream};
 

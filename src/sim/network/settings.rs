@@ -7,9 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::measured::{Hosts, Unit};
 use super::{Latency, euclidean, transit_stub};
 use crate::base::delimited::{ColumnName, three};
-use crate::base::error::{Invalid, require};
-use crate::base::time::Time;
-use crate::base::value::{Count, Fraction, is_default};
+use crate::base::{Count, Fraction, Invalid, Time, is_default, require};
 use crate::sim::Distribution;
 
 const MAX_SITES: u64 = 1_000_000;

@@ -8,7 +8,7 @@ use super::euclidean::Cube;
 use super::measured::Hosts;
 use super::settings::Topology;
 use super::transit_stub::Routers;
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::sim::Distribution;
 use crate::sim::random::{self, Generator, generator_of};
 

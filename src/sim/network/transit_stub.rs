@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::sim::random::{self, Generator};
 
 /// The hops between each pair of these are stored.

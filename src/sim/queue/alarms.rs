@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::hash::Hash;
 
 use super::{Due, Queue, Stamp};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::protocol::Token;
 
 #[derive(PartialEq, Eq, Hash)]

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::base::time::Time;
+use crate::base::Time;
 
 /// A time and then a sequence number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -21,7 +21,7 @@ use priority_queue::PriorityQueue;
 use rustc_hash::FxBuildHasher;
 
 use super::slab::{Slab, fill};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::protocol::Token;
 use alarms::Alarm;
 use entry::{Entry, Stamp};
@@ -50,9 +50,10 @@ pub(crate) struct Queue<E, T, A> {
     /// The FIFO that the wheel sorts its events into.
     sorted: usize,
     arrival: Stamp,
-    /// Nothing is earlier than this, but for the arrival and what is bound for the busiest FIFO.
+    /// A lower bound on all that waits, except the arrival and the events of the busiest FIFO. While
+    /// the arrival is before it, the other stores need no look.
     others_from: Stamp,
-    /// The same with the arrival.
+    /// The lesser of that and the arrival. While the busiest FIFO starts before it, that FIFO is next.
     rest_from: Stamp,
     wheel: Wheel<E>,
     /// Events that were posted after a large bucket of the wheel was sorted, and belong in it.
@@ -273,7 +274,7 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
         Some(())
     }
 
-    /// Has every store looked at by the time that `stamp` is due.
+    /// Lowers both bounds to `stamp`, for something that has been put in a store other than the busiest.
     #[inline]
     fn watch(&mut self, stamp: Stamp) {
         self.others_from = self.others_from.min(stamp);

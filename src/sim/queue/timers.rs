@@ -6,8 +6,8 @@
 use std::mem;
 
 use super::Stamp;
+use crate::base::Time;
 use crate::base::cache::prefetch;
-use crate::base::time::Time;
 use crate::protocol::Token;
 use crate::sim::slab::Slab;
 

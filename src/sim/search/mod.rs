@@ -22,9 +22,7 @@ pub(crate) use trial::Trial;
 use super::measure::Metrics;
 use super::random::{RunSeed, Stream};
 use super::{Action, Outputs};
-use crate::base::error::{Error, Result};
-use crate::base::id::PlainId;
-use crate::base::time::Time;
+use crate::base::{Error, PlainId, Result, Time};
 use moves::Mix;
 
 /// The time from step to step while messages are held. At the first, what has a lifetime can expire

@@ -6,7 +6,7 @@
 use rand::RngExt;
 
 use super::{Fault, Grain, Searcher, Trial};
-use crate::base::id::PlainId;
+use crate::base::PlainId;
 use crate::protocol::TaskId;
 use crate::sim::Action;
 use crate::sim::driver::Held;

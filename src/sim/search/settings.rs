@@ -4,9 +4,7 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Schedule, Searcher};
-use crate::base::error::{Invalid, require};
-use crate::base::id::PlainId;
-use crate::base::value::Count;
+use crate::base::{Count, Invalid, PlainId, require};
 use crate::sim::{Action, Setup};
 
 /// Past this, a random schedule all but never brings the right few nodes together.

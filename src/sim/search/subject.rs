@@ -1,7 +1,6 @@
 //! What a search needs to know of the overlay that it tries to break.
 
-use crate::base::id::PlainId;
-use crate::base::time::Time;
+use crate::base::{PlainId, Time};
 use crate::protocol::{Address, TaskId, Token, Traffic};
 use crate::sim::{Action, Control, Run};
 

@@ -1,8 +1,7 @@
 //! One run, played a step at a time, and the rules for which steps may be taken.
 
 use super::{Case, Fault, Property, Schedule, Searchable, Searcher, Test};
-use crate::base::id::PlainId;
-use crate::base::time::Time;
+use crate::base::{PlainId, Time};
 use crate::sim::driver::{Held, HeldTimer, Holding};
 use crate::sim::measure::Metrics;
 use crate::sim::{Action, Control, Outputs, Run};

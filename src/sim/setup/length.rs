@@ -1,8 +1,7 @@
 //! When a run's lookups start, when it ends, and whether that is a sane amount of work.
 
 use super::Setup;
-use crate::base::error::{Invalid, require};
-use crate::base::time::Time;
+use crate::base::{Invalid, Time, require};
 use crate::sim::churn::ChurnTrace;
 use crate::sim::start::MAX_NODES;
 use crate::sim::{Action, ScriptStep};

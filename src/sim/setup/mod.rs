@@ -10,9 +10,7 @@ use super::script::named_joiners;
 use super::search::Search;
 use super::start::{Failures, Ids, Start};
 use super::{Churn, Distribution, Keys, Lookups, Network, RoundTrips, ScriptStep};
-use crate::base::error::{Invalid, require};
-use crate::base::id::{PlainId, Wide};
-use crate::base::time::Time;
+use crate::base::{Invalid, PlainId, Time, Wide, require};
 use crate::protocol::{TaskId, Timeouts};
 
 #[derive(Clone)]

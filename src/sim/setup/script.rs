@@ -3,8 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Setup;
-use crate::base::error::{Invalid, require};
-use crate::base::id::{PlainId, Wide};
+use crate::base::{Invalid, PlainId, Wide, require};
 use crate::sim::churn::ChurnTrace;
 use crate::sim::script::{self, Action, ScriptStep, Who};
 use crate::sim::start::{MAX_NODES, Start};

@@ -1,8 +1,7 @@
 //! The machines that have failed before the run starts.
 
 use super::{Ids, Placement};
-use crate::base::id::{Id, PlainId};
-use crate::base::value::Fraction;
+use crate::base::{Fraction, Id, PlainId};
 use crate::sim::random::{self, RunSeed, Stream};
 
 /// The part of a scenario's `faults` section that every overlay has.

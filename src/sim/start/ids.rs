@@ -3,9 +3,7 @@
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::{Invalid, require};
-use crate::base::id::{MAX_BITS, PlainId, Space};
-use crate::base::value::Count;
+use crate::base::{Count, Invalid, MAX_BITS, PlainId, Space, require};
 
 const DEFAULT_MACHINES: u64 = 1024;
 pub(crate) const MAX_NODES: u64 = 50_000_000;

@@ -8,7 +8,7 @@ use sha1::{Digest, Sha1};
 
 use super::{Ids, Layout};
 use crate::base::cache::on_huge_pages;
-use crate::base::id::{Id, MAX_BITS, PlainId, Space, Wide};
+use crate::base::{Id, MAX_BITS, PlainId, Space, Wide};
 use crate::protocol::{Address, Peer};
 use crate::sim::random::{self, Generator, RunSeed, Stream};
 

@@ -9,7 +9,7 @@ pub(crate) use ids::{Ids, Layout, MAX_NODES};
 pub(crate) use layout::Placement;
 
 use super::random::RunSeed;
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::protocol::Peer;
 
 /// The starting nodes, and which of them have failed.

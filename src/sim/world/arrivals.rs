@@ -2,15 +2,13 @@
 
 use std::ops::Range;
 
-use rand::{Rng, RngExt};
-use rand_distr::Zipf;
+use rand::Rng;
 
-use crate::base::id::{Id, Space, Wide};
-use crate::base::time::Time;
-use crate::sim::portable::Portable;
+use crate::base::{Id, Space, Time, Wide};
+
 use crate::sim::random::{self, Generator, RunSeed, Stream};
 use crate::sim::workload::KeyChoice;
-use crate::sim::{Poisson, Setup};
+use crate::sim::{Poisson, Setup, variates};
 
 const AHEAD: usize = 4;
 
@@ -20,7 +18,7 @@ pub(super) struct Arrivals<I> {
     /// Of the starting ring.
     nodes: usize,
     keys: KeyChoice,
-    ranks: Option<Zipf<Portable>>,
+
     /// With a rank, this fixes a popular key's place on the ring.
     rank_seed: u64,
     poisson: Poisson,
@@ -47,20 +45,12 @@ struct Arrival<I> {
 impl<I: Id> Arrivals<I> {
     pub fn new(setup: &Setup<'_>, seed: RunSeed) -> Self {
         let (lookups, mut rng) = (setup.lookups, seed.generator(Stream::WORKLOAD));
-        let keys = lookups.keys;
-        let ranks = match keys {
-            KeyChoice::Zipf { keys, exponent } => {
-                Zipf::new(Portable(keys.0 as f64), Portable(exponent.0)).ok()
-            }
-            _ => None,
-        };
         let mut arrivals = Self {
             rank_seed: rng.next_u64(),
             rng,
             space: setup.ids.space(),
             nodes: setup.ids.size(),
-            keys,
-            ranks,
+            keys: lookups.keys,
             poisson: Poisson::new(lookups.per_second),
             quota: lookups.quota(setup.duration).unwrap_or(u64::MAX),
             span: setup.lookups_start()..setup.end().unwrap_or(Time::NEVER),
@@ -97,18 +87,18 @@ impl<I: Id> Arrivals<I> {
     fn draw(&mut self) {
         let gap = self.poisson.gap(&mut self.rng);
         let mut origin = self.rng.next_u64();
-        let key = match (self.keys, self.ranks) {
-            (KeyChoice::Farthest, _) => None,
-            (KeyChoice::Every, _) => {
+        let key = match self.keys {
+            KeyChoice::Farthest => None,
+            KeyChoice::Every => {
                 let key;
                 (origin, key) = self.next_in_turn();
                 Some(key)
             }
-            (_, Some(ranks)) => {
-                let rank = self.rng.sample(ranks).0 as u64;
+            KeyChoice::Zipf { keys, exponent } => {
+                let rank = variates::zipf(&mut self.rng, keys.0 as f64, exponent.0);
                 Some(self.space.random(&mut random::generator_of([self.rank_seed, rank])))
             }
-            _ => Some(self.space.random(&mut self.rng)),
+            KeyChoice::Uniform => Some(self.space.random(&mut self.rng)),
         };
         self.coming[self.next % AHEAD] = Arrival { gap, origin, key };
         self.next += 1;

@@ -3,11 +3,9 @@
 use std::mem;
 
 use super::host::{Delivery, Event, Host, NodeContext, NodeTimer};
-use super::{Checker, CheckerContext, Hosted, World};
+use super::{Happening, Hosted, World};
 use crate::base::cache::prefetch;
-use crate::base::error::Result;
-use crate::base::id::{Id, PlainId};
-use crate::base::time::Time;
+use crate::base::{Id, PlainId, Result, Time};
 use crate::protocol::{Address, Cause, Input, Node, Token, Traffic, Wire};
 use crate::sim::control::{Advance, CheckerEvent, Heard, Intercept, Occurrence};
 use crate::sim::measure::{Metrics, Timeline};
@@ -93,22 +91,23 @@ impl<P: Hosted> Advance for World<P> {
     }
 
     fn check(&mut self) {
-        self.tell_checkers(|checker, context| checker.check(context));
+        self.announce(Happening::Check);
     }
 
     fn tell_checker(&mut self, event: CheckerEvent) {
         if self.host.is_event_outdated(event.node) {
             return;
         }
-        self.tell_checkers(|checker, context| {
-            if context.checker == event.checker {
-                checker.on_planned(context, event.tag, event.node);
+        self.for_each_attendant(&mut |world, position, it| {
+            if position == event.checker {
+                world.tell(position, it, &Happening::Planned(event.tag, event.node));
             }
         });
+        self.hear_reports();
     }
 
     fn tell_of_action(&mut self, action: &Action) {
-        self.tell_checkers(|checker, context| checker.on_action(context, action));
+        self.announce(Happening::Action(action));
     }
 
     fn sample(&mut self) -> Time {
@@ -131,17 +130,18 @@ impl<P: Hosted> Advance for World<P> {
 
     fn end_checks(&mut self, metrics: &mut Metrics) {
         self.check();
+        self.announce(Happening::RunEnded);
         let (lasting, others) =
-            mem::take(&mut self.checkers).into_iter().partition(|it| it.outlasts_the_end());
-        self.finish_checkers(others, metrics);
-        self.checkers = lasting;
+            mem::take(&mut self.attendants).into_iter().partition(|it| it.outlasts_the_end());
+        self.dismiss(others, metrics);
+        self.attendants = lasting;
         self.findings.add_to(metrics);
         self.membership.is_open = false;
     }
 
     fn finish(&mut self, metrics: &mut Metrics) -> Option<Timeline> {
-        let lasting = mem::take(&mut self.checkers);
-        self.finish_checkers(lasting, metrics);
+        let lasting = mem::take(&mut self.attendants);
+        self.dismiss(lasting, metrics);
         let bytes = self.host.sent.total();
         metrics.count("bytes.total", bytes);
         metrics.ratio("bytes.per_node_s", bytes as f64, self.node_seconds());
@@ -170,7 +170,7 @@ impl<P: Hosted> Advance for World<P> {
         !self.protocol.comes_to_rest()
             && self.ended_at.is_some()
             && self.host.lookups.open_count() == 0
-            && !self.checkers.iter().any(|checker| checker.awaits_answers(self))
+            && !self.attendants.iter().any(|checker| checker.awaits_answers(self))
     }
 }
 
@@ -246,12 +246,6 @@ impl<P: Hosted> World<P> {
     pub(super) fn abandon_lookup(&mut self, ticket: Token) {
         let Host { lookups, queue, oracle, .. } = &mut self.host;
         lookups.close(ticket, queue.now(), 0, Err(Cause::OriginLeft), None, oracle);
-    }
-
-    fn finish_checkers(&mut self, checkers: Vec<Box<dyn Checker<P>>>, metrics: &mut Metrics) {
-        for (position, checker) in (0..).zip(checkers) {
-            checker.finish(&mut CheckerContext { world: self, checker: position }, metrics);
-        }
     }
 
     /// What a step of the node at `address` takes, if one is running there.

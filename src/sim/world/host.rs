@@ -4,8 +4,7 @@ use super::Hosted;
 use super::lives::Lives;
 use super::routing_load::RoutingLoad;
 use super::tracker::LookupTracker;
-use crate::base::id::Space;
-use crate::base::time::Time;
+use crate::base::{Space, Time};
 use crate::protocol::{
     Address, Context, Decision, LookupEvent, Peer, Report, Token, Traffic, Vocabulary, Wire,
 };

@@ -4,8 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::host::{Delivery, Event};
 use super::{Hosted, World};
-use crate::base::id::PlainId;
-use crate::base::time::Time;
+use crate::base::{PlainId, Time};
 use crate::protocol::{Address, Token, Traffic, Wire};
 use crate::sim::Observe;
 use crate::sim::control::{Intercept, Intercepted};

@@ -1,7 +1,7 @@
 //! Stops a run that would fill the memory, or never end.
 
 use super::{Hosted, World};
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 
 const MOST_UNDER_WAY: usize = 2_000_000;
 /// Besides those, for each node and each open lookup.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::host::Host;
 use super::{Hosted, World};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::protocol::{Address, Node, Peer, Token};
 
 pub(super) struct Lives<I> {

@@ -7,9 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::host::Event;
 use super::periodic::PeriodicTimers;
-use super::{Checker, CheckerContext, Hosted, World};
-use crate::base::id::PlainId;
-use crate::base::time::Time;
+use super::{Happening, Hosted, World};
+use crate::base::{PlainId, Time};
 use crate::protocol::{Address, Input, Node, Peer, Report, TaskId, Traffic};
 use crate::sim::control::ChangeMembership;
 use crate::sim::random::{self, Generator, RunSeed, Stream};
@@ -70,7 +69,7 @@ impl<P: Hosted> ChangeMembership for World<P> {
         self.host.machines[address.slot()] = machine;
         self.membership.joiners.insert(id, Joiner { address, since: now, is_idle: true });
         self.observer.last_fault = Some(now);
-        self.tell_checkers(|checker, context| checker.on_started(context, Peer::new(id, address)));
+        self.announce(Happening::Started(Peer::new(id, address)));
         self.retry_join(address, via);
         address
     }
@@ -92,7 +91,7 @@ impl<P: Hosted> ChangeMembership for World<P> {
         if is_graceful {
             self.apply(address, Traffic::LEAVE, Input::Leave);
         }
-        self.tell_checkers(|checker, context| checker.before_departure(context, node));
+        self.announce(Happening::Departing(node));
         self.nodes.remove(address);
         match &mut self.host.lives {
             Some(lives) => lives.end(node),
@@ -112,7 +111,7 @@ impl<P: Hosted> ChangeMembership for World<P> {
             self.observer.last_fault = Some(self.now());
             self.observer.set_members(self.now(), self.host.oracle.members().len());
         }
-        self.tell_checkers(|checker, context| checker.after_departure(context, node));
+        self.announce(Happening::Departed(node));
     }
 
     fn take_recalled(&mut self) -> Vec<PlainId> {
@@ -163,7 +162,7 @@ impl<P: Hosted> ChangeMembership for World<P> {
     }
 
     fn suspend(&mut self, nodes: &[Address], lasting: Time) {
-        self.tell_checkers(|checker, context| checker.on_suspend(context, nodes, lasting));
+        self.announce(Happening::Suspended(nodes, lasting));
     }
 }
 
@@ -173,28 +172,15 @@ impl<P: Hosted> World<P> {
         for (place, member) in (0..).zip(&self.members) {
             self.membership.places[member.slot()] = place;
         }
-        self.findings.watched = self.checkers.iter().flat_map(|it| it.invariants()).collect();
+        self.findings.watched = self.attendants.iter().flat_map(|it| it.invariants()).collect();
         let nodes: Vec<_> = self.nodes.iter().map(Node::peer).collect();
-        for &node in &nodes {
-            self.tell_checkers(|checker, context| checker.on_started(context, node));
-        }
-        for &node in &nodes {
-            self.tell_checkers(|checker, context| checker.on_admitted(context, node));
-        }
-        self.tell_checkers(|checker, context| checker.start(context));
+        nodes.iter().for_each(|&node| self.announce(Happening::Started(node)));
+        nodes.iter().for_each(|&node| self.announce(Happening::Admitted(node)));
+        self.announce(Happening::RunStarted);
         self.observer.last_fault = (!self.is_ideal()).then_some(Time::ZERO);
         if self.membership.maintenance.as_ref().is_some_and(|maintenance| maintenance.timers) {
             self.start_timers();
         }
-    }
-
-    /// Calls `hook` on each checker, and then acts on what that has made nodes report.
-    pub(super) fn tell_checkers(
-        &mut self,
-        mut hook: impl FnMut(&mut dyn Checker<P>, &mut CheckerContext<'_, P>),
-    ) {
-        self.for_each_checker(&mut hook);
-        self.hear_reports();
     }
 
     #[inline]
@@ -216,11 +202,11 @@ impl<P: Hosted> World<P> {
                 Report::Overlay(_) => {}
             }
         }
-        self.for_each_checker(&mut |checker, context| {
-            admitted.iter().for_each(|&node| checker.on_admitted(context, node));
+        self.for_each_attendant(&mut |world, position, it| {
+            admitted.iter().for_each(|&node| world.tell(position, it, &Happening::Admitted(node)));
             for (node, report) in &reports {
                 if let Report::Overlay(report) = report {
-                    checker.on_report(context, *node, report);
+                    world.tell(position, it, &Happening::Report(*node, report));
                 }
             }
         });
@@ -229,18 +215,6 @@ impl<P: Hosted> World<P> {
         reports.clear();
         self.host.reports = reports;
         admitted.into_iter().for_each(|node| self.start_maintenance_of(node.address()));
-    }
-
-    #[expect(clippy::type_complexity, reason = "it is only `tell_checkers`'s hook, erased")]
-    fn for_each_checker(
-        &mut self,
-        hook: &mut dyn FnMut(&mut dyn Checker<P>, &mut CheckerContext<'_, P>),
-    ) {
-        let mut checkers = mem::take(&mut self.checkers);
-        for (position, checker) in (0..).zip(&mut checkers) {
-            hook(&mut **checker, &mut CheckerContext { world: self, checker: position });
-        }
-        self.checkers = checkers;
     }
 
     /// `None` unless `node` was a joiner.

@@ -1,6 +1,7 @@
 //! The nodes of one protocol, and their surroundings.
 
 mod arrivals;
+mod attendant;
 mod census;
 mod event_loop;
 mod host;
@@ -18,7 +19,10 @@ mod tracker;
 
 use std::any::Any;
 
-pub(crate) use hosted::{Checker, CheckerContext, Hosted};
+pub(crate) use attendant::{
+    Attendant, Checker, CheckerContext, Happening, Workload, WorkloadContext,
+};
+pub(crate) use hosted::Hosted;
 pub(crate) use nodes::NodeStore;
 
 use super::measure::{ByTraffic, Timeline};
@@ -28,8 +32,7 @@ use super::random::{Generator, RunSeed, Stream};
 use super::start::{Start, Status};
 use super::workload::Judge;
 use super::{Action, Control, Digest, Findings, Observe, Oracle, Setup};
-use crate::base::id::{PlainId, Space};
-use crate::base::time::Time;
+use crate::base::{PlainId, Space, Time};
 use crate::protocol::{Address, Node, Timeouts};
 use arrivals::Arrivals;
 use host::Host;
@@ -53,7 +56,7 @@ pub(crate) struct World<P: Hosted> {
     arrivals: Arrivals<P::Id>,
     membership: Membership<P::Id>,
     /// None on a frozen ring. Few outlast the end, while the last lookups finish.
-    checkers: Vec<Box<dyn Checker<P>>>,
+    attendants: Vec<Attendant<P>>,
     observer: Observer,
     ended_at: Option<Time>,
     partitions: Partitions,
@@ -63,7 +66,7 @@ pub(crate) struct World<P: Hosted> {
 }
 
 impl<P: Hosted> World<P> {
-    /// The world at time zero. `nodes` builds the starting nodes, and `checkers` is asked for only
+    /// The world at time zero. `nodes` builds the starting nodes, and `attendants` is asked for only
     /// if the ring is living.
     pub fn new(
         setup: &Setup<'_>,
@@ -71,7 +74,7 @@ impl<P: Hosted> World<P> {
         is_tracing: bool,
         protocol: P,
         nodes: impl FnOnce(&Start<P::Id>) -> NodeStore<P::Node>,
-        checkers: impl FnOnce(&Self) -> Vec<Box<dyn Checker<P>>>,
+        attendants: impl FnOnce(&Self) -> Vec<Attendant<P>>,
     ) -> Box<Self> {
         let (start, space) = (Start::new(&setup.ids, &setup.failures, seed), setup.ids.space());
         let oracle = Oracle::new(start.members(), start.slots().len());
@@ -97,7 +100,7 @@ impl<P: Hosted> World<P> {
             ended_at: None,
             arrivals: Arrivals::new(setup, seed),
             membership: Membership::new(setup, seed),
-            checkers: Vec::new(),
+            attendants: Vec::new(),
             observer,
             partitions: Partitions::default(),
             keys: (setup.keys.count.0, seed.generator(Stream::KEYS)),
@@ -125,7 +128,7 @@ impl<P: Hosted> World<P> {
         if setup.is_living() {
             let measured_secs = setup.expected_secs() - setup.warmup.secs();
             world.host.lookups.timeline = Some(Timeline::new(setup.warmup, measured_secs));
-            world.checkers = checkers(&world);
+            world.attendants = attendants(&world);
             world.start_living();
         }
         world
@@ -179,7 +182,7 @@ impl<P: Hosted> World<P> {
 
     /// The checker of type `C`, while the ring is living.
     pub fn checker<C: Checker<P>>(&self) -> Option<&C> {
-        self.checkers.iter().find_map(|checker| (&**checker as &dyn Any).downcast_ref())
+        self.attendants.iter().find_map(|checker| (&**checker as &dyn Any).downcast_ref())
     }
 }
 
@@ -246,11 +249,14 @@ impl<P: Hosted> Observe for World<P> {
     }
 
     fn moves(&self) -> Vec<Action> {
-        self.checkers.iter().flat_map(|checker| checker.moves(self)).collect()
+        let moves = |it: &Attendant<P>| {
+            if let Attendant::Workload(it) = it { it.moves(self) } else { Vec::new() }
+        };
+        self.attendants.iter().flat_map(moves).collect()
     }
 
     fn are_checkers_settled(&self) -> bool {
-        self.checkers.iter().all(|checker| checker.is_settled())
+        self.attendants.iter().all(|checker| checker.is_settled())
     }
 }
 

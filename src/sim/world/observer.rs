@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::{Hosted, World};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::protocol::Traffic;
 use crate::sim::measure::{ByTraffic, Histogram, Metrics};
 
@@ -68,7 +68,9 @@ impl<P: Hosted> World<P> {
         let node_seconds = mem::take(&mut self.observer.node_seconds);
         let (since, before) = self.observer.sampled;
         let (seconds, mut gauges) = ((now - since).secs(), Vec::new());
-        self.tell_checkers(|checker, context| gauges.extend(checker.sample(context, seconds)));
+        self.for_each_attendant(&mut |world, position, it| {
+            world.show(position, |context| gauges.extend(it.sample(context, seconds)))
+        });
         let Some(timeline) = self.host.lookups.timeline.as_mut().filter(|_| seconds > 0.0) else {
             return;
         };

@@ -2,7 +2,7 @@
 
 use rand::Rng;
 
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::protocol::TaskId;
 use crate::sim::random::{Generator, RunSeed, Stream};
 use crate::sim::residual::Residual;

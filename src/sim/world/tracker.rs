@@ -1,8 +1,7 @@
 //! Follows each lookup from its start to the oracle's judgement.
 
 use super::Hosted;
-use crate::base::id::{Id, PlainId, Space};
-use crate::base::time::Time;
+use crate::base::{Id, PlainId, Space, Time};
 use crate::protocol::{Cause, Decision, Peer, Token};
 use crate::sim::Oracle;
 use crate::sim::measure::{Judged, LookupStats, Timeline};

@@ -4,7 +4,7 @@ use chordsim::Point;
 
 use super::assert_refused;
 use crate::living::{PROTOCOLS, assert_metrics, assert_near, script, value};
-use crate::support::{Sandbox, measure};
+use crate::support::{Sandbox, measure, search_for_breaches};
 
 fn living(protocol: &str, store: &str, rest: &str) -> Point {
     measure(&format!(
@@ -148,9 +148,42 @@ fn settings_that_make_no_sense_are_refused() {
     assert_refused("(store: (replicas: 1, values: 0))", "from 1 to");
     assert_refused("(store: (replicas: 1, keep_on_return: true))", "no machine returns");
     assert_refused(r#"(store: (replicas: 1, repair: Constant("0s")))"#, "store");
-    assert_refused("(store: (), maintenance: (), rings: (topics: ()))", "Rings layers");
-    assert_refused(
-        "(ring: (nodes: 4), store: (), maintenance: (), search: ())",
-        "takes no `store`",
+    assert_refused("(overlay: Kademlia, store: ())", "`store` is for Chord alone");
+}
+
+#[test]
+fn a_store_runs_beside_the_rings_topics_under_churn() {
+    let point = measure(
+        r#"(ring: (nodes: 40), churn: (session: Exponential(mean: "1h")), duration: "30min", lookups: (per_second: 1),
+            store: (values: 400, replicas: 4), rings: (topics: (workload: ())))"#,
     );
+    for name in [
+        "churn.crashes",
+        "maintenance.messages.store",
+        "store.reads",
+        "topics.writes",
+        "topics.reads",
+    ] {
+        assert!(value(&point, name) > 0.0, "{name}");
+    }
+    assert!(
+        value(&point, "store.loss_rate") < 0.01 && value(&point, "store.read_failure_rate") < 0.01
+    );
+    assert_eq!(value(&point, "violations.total"), 0.0);
+}
+
+#[test]
+fn a_store_runs_over_links() {
+    let point = measure(
+        r#"(ring: (nodes: 20), maintenance: (), duration: "5min", lookups: (count: 0), store: (values: 100), rings: (links: ()))"#,
+    );
+    assert!(value(&point, "store.reads") > 200.0);
+    assert_eq!([value(&point, "store.read_failure_rate"), value(&point, "store.lost")], [0.0; 2]);
+}
+
+#[test]
+fn a_search_finds_the_value_that_an_unacknowledged_hand_over_loses() {
+    let search = |settings| search_for_breaches("operations/search-store", 3_000, settings);
+    assert_eq!(search(&[]), [""; 0]);
+    assert_eq!(search(&["store.without=[AcknowledgedHandOver]"]), ["LastCopyKept"]);
 }

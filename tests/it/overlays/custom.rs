@@ -59,3 +59,14 @@ fn its_invariant_is_judged_in_a_run_and_in_a_search() {
     assert_eq!(found["violations"][0]["invariant"], "FewTicks");
     sandbox.chordsim(&["run", found["violations"][0]["scenario"].as_str().unwrap()]).exits(0);
 }
+
+#[test]
+fn a_users_layer_runs_with_a_store() {
+    let sandbox = Sandbox::of_example("location_cache");
+    let text = r#"(overlay: LocationCache, ring: (nodes: 50), store: (values: 500), duration: "5min",
+        churn: (session: Exponential(mean: "2h")), lookups: (per_second: 20))"#;
+    let result = sandbox.write("s.ron", text).run("run s.ron --json").exits(0).json();
+    let metric = |name: &str| result["points"][0]["metrics"][name].as_f64().unwrap();
+    assert!(metric("cache.hit.mean") > 0.1 && metric("store.reads") > 200.0);
+    assert_eq!([metric("store.lost"), metric("violations.total")], [0.0; 2]);
+}

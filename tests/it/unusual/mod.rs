@@ -76,10 +76,25 @@ fn an_unusual_run_adds_up_and_repeats() {
 
 #[test]
 fn an_unusual_search_replays_what_it_finds() {
-    // A search fails with status 2 if it cannot run a counterexample of its own.
+    static REPLAYED: AtomicU64 = AtomicU64::new(0);
     for_each_case(0.1, |case| {
-        attempt(&Sandbox::new(), &Draw::new(case).search_scenario(), "search s.ron").is_some()
+        let (sandbox, scenario) = (Sandbox::new(), Draw::new(case).search_scenario());
+        let Some(found) = attempt(&sandbox, &scenario, "search s.ron --json") else { return false };
+        for violation in found.json()["violations"].as_array().unwrap() {
+            let replay = sandbox
+                .chordsim(&["run", violation["scenario"].as_str().unwrap(), "--json"])
+                .exits(0)
+                .json();
+            let metrics = &replay["points"][0]["metrics"];
+            match violation["invariant"].as_str().unwrap() {
+                "EventuallyIdeal" => assert_eq!(metrics["health.ideal_at_end"], 0, "{scenario}"),
+                name => assert_eq!(metrics[format!("violations.{name}")], 1, "{scenario}"),
+            }
+            REPLAYED.fetch_add(1, Ordering::Relaxed);
+        }
+        true
     });
+    assert!(REPLAYED.load(Ordering::Relaxed) > 0, "no search found anything to replay");
 }
 
 #[test]

@@ -48,19 +48,19 @@ pub(crate) const METRICS: &[&[Metric]] = &[
 /// Those of the layers that `setup` switches on.
 pub(super) fn add_all(setup: &Setup<'_>, stack: &mut Builder<'_, Key>) {
     let seed = stack.seed;
-    stack.watch(hosts::Hosts::new(setup.rings.clock_skew, seed));
+    stack.drive(hosts::Hosts::new(setup.rings.clock_skew, seed));
     // The links come first, so that they are there when the other layers start.
     if let Some(links) = &setup.rings.links {
-        stack.watch(links::LinksChecker::new(links, seed));
-        stack.watch(delivery::DeliveryChecker::new(setup, seed));
+        stack.drive(links::LinksChecker::new(links, seed));
+        stack.drive(delivery::DeliveryChecker::new(setup, seed));
     }
     if setup.ranges().is_some() {
-        stack.watch(ranges::RangesChecker::new(setup, seed));
+        stack.drive(ranges::RangesChecker::new(setup, seed));
     }
     if let Some(topics) = &setup.rings.topics {
-        stack.watch(topics::TopicsChecker::new(topics, setup, seed));
+        stack.drive(topics::TopicsChecker::new(topics, setup, seed));
     }
     if let Some(inbox) = &setup.rings.inbox {
-        stack.watch(inbox::InboxChecker::new(inbox, setup, seed));
+        stack.drive(inbox::InboxChecker::new(inbox, setup, seed));
     }
 }

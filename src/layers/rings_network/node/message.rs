@@ -1,7 +1,7 @@
 //! What a node of the Rings Network sends, waits for, is told and reports.
 
 use super::{inbox, links, ranges, topics};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::Key;
 use crate::layers::stack;
 use crate::overlays::chord::node as chord;

@@ -19,7 +19,7 @@ pub(crate) use message::{
 use step::Step;
 
 use super::{Key, Peer};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::stack::{self, Layer, LayerContext, Stack};
 use crate::protocol::{Address, Input, Traffic, Vocabulary};
 

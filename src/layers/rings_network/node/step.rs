@@ -4,8 +4,7 @@ use std::mem;
 
 use super::listener::{Listener, RingChange};
 use super::{Command, Message, OwnMessage, Report, RingsNetwork, Stacked, State, Timer};
-use crate::base::id::Space;
-use crate::base::time::Time;
+use crate::base::{Space, Time};
 use crate::layers::rings_network::{Key, Peer};
 use crate::layers::stack::{Below, ChordStep, Event, LayerContext, PartContext};
 use crate::overlays::chord::node as chord;

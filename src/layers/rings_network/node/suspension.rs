@@ -1,7 +1,7 @@
 //! A node whose host has stopped running it for a while, as a browser does with a hidden tab.
 
 use super::{Command, Stacked, State, Step, Timer};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::stack;
 use crate::overlays::chord::node::maintenance::Task;
 use crate::protocol::{Context, Input, Token, Traffic, Vocabulary};

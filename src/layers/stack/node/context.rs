@@ -4,8 +4,7 @@ use std::any::Any;
 use std::marker::PhantomData;
 
 use super::{AnyLayer, Layer, Message, Part, Report, Stack, Timer};
-use crate::base::id::Id;
-use crate::base::time::Time;
+use crate::base::{Id, Time};
 use crate::overlays::chord::node::lookup::Purpose;
 use crate::overlays::chord::node::{self as chord, Chord};
 use crate::protocol::{self, Address, Context, Input, LookupEvent, Peer, Protocol, Token, Traffic};

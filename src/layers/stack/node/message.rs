@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::{Layer, Stack};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::overlays::chord::node::{self as chord, Chord};
 use crate::protocol::{Address, Input, Peer, Size, Token, Traffic, Vocabulary, Wire};
 

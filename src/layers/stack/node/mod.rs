@@ -10,7 +10,7 @@ use std::collections::VecDeque;
 pub(crate) use context::{Below, ChordStep, Interposer, LayerContext, PartContext};
 pub(crate) use message::{Command, Event, Message, Part, Report, Timer};
 
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::overlays::chord::node::{self as chord, Chord};
 use crate::protocol::{self, Address, Context, Input, Peer, Protocol, Token, Traffic, Vocabulary};
 use message::Found;

@@ -3,7 +3,7 @@
 
 use super::message::RepairMessage;
 use super::{Arc, Pending, Step, Value};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::protocol::{Address, Peer};
 
 impl<I: Id> Step<'_, '_, I> {

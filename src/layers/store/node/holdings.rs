@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use crate::base::id::Id;
+use crate::base::Id;
 
 /// Digests are remembered for at most this many arcs.
 const MOST_DIGESTS: usize = 64;

@@ -3,7 +3,7 @@
 use super::holdings::Digest;
 use super::read::Read;
 use super::{Arc, Value};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::layers::stack;
 use crate::protocol::{Address, Repeat, Size, Token, Traffic, Wire};
 

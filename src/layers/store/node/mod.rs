@@ -11,7 +11,7 @@ use std::marker::PhantomData;
 pub(crate) use holdings::{Arc, Holdings, Value};
 pub(crate) use message::{Command, MESSAGE_NAMES, Message, Pending, Served, Timer, traffic};
 
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::layers::stack::{Event, Layer, LayerContext, PartContext, Stack};
 use crate::protocol::{Address, Input, Peer, Token, Traffic, Vocabulary};
 use message::Copies;

@@ -2,7 +2,7 @@
 
 use super::message::ReadMessage;
 use super::{Message, Pending, Served, Step, Timer, Value};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::protocol::{Address, Context, Peer, Report};
 
 pub(crate) struct Read<I> {

@@ -4,7 +4,7 @@
 
 use super::message::RepairMessage;
 use super::{Arc, Message, State, Step, Value};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::protocol::{Address, Context};
 
 /// A lease outlasts one lost digest.

@@ -1,7 +1,7 @@
 //! A broken invariant, with the lists that show it.
 
 use super::invariants::{Graph, Invariant};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::overlays::chord::inspect::ShownNode;
 use crate::overlays::chord::ring::RingView;
 use crate::protocol::Peer;

@@ -5,8 +5,7 @@
 
 use std::{iter, mem};
 
-use crate::base::id::Id;
-use crate::base::time::Time;
+use crate::base::{Id, Time};
 use crate::overlays::chord::node::Node;
 use crate::overlays::chord::ring::RingView;
 use crate::protocol::{Address, Peer};

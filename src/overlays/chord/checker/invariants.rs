@@ -1,7 +1,7 @@
 //! Zave's invariants, as pure functions of the members' successor lists. The first four are those of
 //! Zave 2012, Section 4.2, and the others those of Zave 2017, Section IV.
 
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::protocol::Peer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

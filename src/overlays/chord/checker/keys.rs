@@ -1,6 +1,6 @@
 //! Counts the keys that change owner when a node comes or goes.
 
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::overlays::chord::ring::RingView;
 use crate::protocol::Peer;
 use crate::sim::measure::Histogram;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::invariants::Graph;
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::overlays::chord::node::Node;
 use crate::overlays::chord::ring::RingView;
 use crate::protocol::{Address, Peer, Token};

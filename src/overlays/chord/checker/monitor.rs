@@ -6,7 +6,7 @@ use super::finding;
 use super::invariants::Invariant;
 use super::lists::Lists;
 use super::returns::Returns;
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::overlays::chord::node::maintenance::{Protocol, Safeguard};
 use crate::overlays::chord::node::{Node, Report};
 use crate::overlays::chord::ring::RingView;

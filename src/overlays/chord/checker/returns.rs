@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::overlays::chord::settings::Routing;
 use crate::protocol::Address;
 use crate::sim::Action;

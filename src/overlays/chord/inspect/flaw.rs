@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use serde::Serialize;
 
 use super::ChordWorld;
-use crate::base::id::{PlainId, Wide};
+use crate::base::{PlainId, Wide};
 
 /// Ids are spelt as in results.
 #[derive(Serialize)]

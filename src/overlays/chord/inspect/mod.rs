@@ -17,7 +17,7 @@ pub(crate) use story::{Change, Entry, Pointers, Story};
 
 use super::checker::RingChecker;
 use super::ring::{OnChord, RingView};
-use crate::base::id::PlainId;
+use crate::base::PlainId;
 use crate::sim::search::Searchable;
 use crate::sim::{Observe, World};
 

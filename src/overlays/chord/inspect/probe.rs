@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{ChordWorld, Dump, Snapshot};
-use crate::base::error::Result;
-use crate::base::id::{Id, PlainId, Space};
+use crate::base::{Id, PlainId, Result, Space};
 use crate::overlays::chord::node::Node;
 use crate::overlays::chord::ring::RingView;
 use crate::protocol::Peer;

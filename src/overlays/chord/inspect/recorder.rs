@@ -8,8 +8,7 @@ use std::ops::ControlFlow;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{ChordWorld, Snapshot, Standing};
-use crate::base::id::PlainId;
-use crate::base::time::Time;
+use crate::base::{PlainId, Time};
 use crate::protocol::Traffic;
 use crate::sim::{self, Action, Finding, Heard, Occurrence, Plan, Run, ScriptStep, Setup, Trace};
 

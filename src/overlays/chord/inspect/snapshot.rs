@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::base::id::{Id, PlainId, Space};
+use crate::base::{Id, PlainId, Space};
 use crate::overlays::chord::node::Node;
 use crate::overlays::chord::ring::RingView;
 use crate::protocol::{Address, Peer};

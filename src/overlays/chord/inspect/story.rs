@@ -1,8 +1,7 @@
 //! A schedule played once more, to note what each step changed.
 
 use super::Narrated;
-use crate::base::id::{Id, PlainId, Space};
-use crate::base::time::Time;
+use crate::base::{Id, PlainId, Space, Time};
 use crate::overlays::chord::checker::RingChecker;
 use crate::overlays::chord::node::Node;
 use crate::overlays::chord::ring::RingView;

@@ -1,7 +1,7 @@
 //! What a Chord node sends, waits for and reports.
 
 use super::{lookup, maintenance};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::protocol::{Address, Decision, Peer, Repeat, Size, Token, Traffic, Wire};
 
 /// Chord's own classes of messages.

@@ -17,8 +17,7 @@ pub(crate) use message::{Message, Report, Timer, traffic};
 pub(crate) use slots::Slots;
 pub(crate) use table::{Entry, Table};
 
-use crate::base::id::Id;
-use crate::base::time::Time;
+use crate::base::{Id, Time};
 use crate::protocol::{self, Address, Context, Input, Peer, Protocol, Timeouts, Token, Vocabulary};
 use lookup::Routing;
 use maintenance::{Neighbors, Task};

@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use crate::base::id::{Id, PlainId, Space, Wide};
+use crate::base::{Id, PlainId, Space, Wide};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Slots {

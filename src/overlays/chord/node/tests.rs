@@ -6,8 +6,7 @@ use std::num::NonZeroU32;
 use super::maintenance::Protocol::{self, Chord2001, Chord2003, Zave2017};
 use super::maintenance::Task::{CheckPredecessor, FixFingers, Stabilize};
 use super::*;
-use crate::base::id::Space;
-use crate::base::value::Count;
+use crate::base::{Count, Space};
 use crate::overlays::chord::settings::{Maintenance, Ring};
 use crate::protocol::{Decision, LookupEvent, Protocol as _, Traffic, Wire};
 

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::id::PlainId;
-use crate::base::value::Fraction;
+use crate::base::{Fraction, PlainId};
 use crate::sim::start::Failures;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -3,8 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Ring;
-use crate::base::error::{Invalid, require};
-use crate::base::time::Time;
+use crate::base::{Invalid, Time, require};
 use crate::overlays::chord::node::maintenance::{FingerMode, Protocol, Rules, Safeguard, Task};
 use crate::sim::{self, Distribution};
 
@@ -107,12 +106,7 @@ impl Maintenance {
         ] {
             period.map_or(Ok(()), |it| it.validate_period(&format!("maintenance.{field}")))?;
         }
-        let (is_plain, candidates) = (ring.slots().are_plain(), ring.nearest_among.0);
-        require!(
-            is_plain || self.fingers != FingerMode::Ranges,
-            "maintenance.fingers",
-            "`Ranges` proves the fingers of base 2, each the first node of its interval"
-        );
+        let candidates = ring.nearest_among.0;
         require!(
             candidates <= ring.successors.0 + 1,
             "ring.nearest_among",

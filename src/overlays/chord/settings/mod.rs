@@ -15,8 +15,7 @@ use std::ops::Deref;
 use super::node::Rules;
 pub(crate) use super::node::lookup::Routing;
 use super::node::maintenance::Safeguard;
-use crate::base::error::{Invalid, require};
-use crate::base::value::is_default;
+use crate::base::{Invalid, is_default, require};
 use crate::sim::search::Search;
 use crate::sim::{self};
 

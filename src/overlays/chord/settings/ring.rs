@@ -3,9 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Shape;
-use crate::base::error::{Invalid, require};
-use crate::base::id::PlainId;
-use crate::base::value::{Count, Entries, Fittable, is_default};
+use crate::base::{Count, Entries, Fittable, Invalid, PlainId, is_default, require};
 use crate::overlays::chord::node::Slots;
 use crate::sim::start::{Ids, Layout};
 

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::{Invalid, require};
-use crate::base::value::Count;
+use crate::base::{Count, Invalid, require};
 
 /// Nodes are dealt out in ring order, in turn, to the rings or the laps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

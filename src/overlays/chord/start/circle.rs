@@ -1,6 +1,6 @@
 //! The starting nodes that a kind of pointer knows of.
 
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::protocol::Peer;
 use crate::sim::start::Placement;
 

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::node::{Node, Slots, Table, maintenance};
 use super::settings::{Faults, Override, Ring, Setup, Shape};
-use crate::base::id::{Id, PlainId, Space};
+use crate::base::{Id, PlainId, Space};
 use crate::overlays::Watch;
 use crate::protocol::Peer;
 use crate::sim::Links;

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::exchange::{self, Begin, Body, Decimal, Event, Reply, milliseconds};
 use super::node::Node;
 use super::sessions::Session;
-use crate::base::id::{Space, Wide};
+use crate::base::{Space, Wide};
 use crate::overlays::chord::node::maintenance::Task;
 use crate::overlays::chord::node::{Report, Rules};
 use crate::overlays::{chord, custom};
@@ -22,10 +22,11 @@ use crate::sim::RoundTrips;
 use crate::sim::random::{Generator, RunSeed, Stream};
 
 const RANDOM_WORDS: Stream = Stream(90);
-/// The engine waits one more before it hands the joiner another member.
+/// A join counts as failed after this many timeouts. The engine then pauses for one more, so a joiner
+/// is handed another member every twenty.
 const TIMEOUTS_TO_JOIN: u32 = 19;
 
-pub(crate) struct External {
+pub(crate) struct ProgramNodes {
     pub(super) rules: Rules,
     space: Space,
     list_length: usize,
@@ -89,7 +90,7 @@ pub(crate) struct Start {
     pub fingers: Vec<Option<Peer<Wide>>>,
 }
 
-impl External {
+impl ProgramNodes {
     pub(super) fn new(setup: &chord::Setup<'_>, seed: RunSeed) -> Self {
         let (space, list_length) = (setup.ids.space(), setup.ring.list_length());
         let session =
@@ -108,7 +109,7 @@ impl External {
     }
 }
 
-impl Vocabulary for External {
+impl Vocabulary for ProgramNodes {
     type Id = Wide;
     type Message = Parcel;
     type Timer = Timer;
@@ -120,7 +121,7 @@ impl Vocabulary for External {
     }
 }
 
-impl Protocol for External {
+impl Protocol for ProgramNodes {
     type Node = Node;
 
     fn step(&self, node: &mut Node, input: Input<Self>, world: &mut impl Context<Self>) {
@@ -134,11 +135,11 @@ impl Protocol for External {
 }
 
 struct Step<'a> {
-    overlay: &'a External,
+    overlay: &'a ProgramNodes,
     run: &'a mut Run,
     node: &'a mut Node,
     me: Peer<Wide>,
-    world: &'a mut dyn Context<External>,
+    world: &'a mut dyn Context<ProgramNodes>,
     chain: Chain,
 }
 
@@ -146,7 +147,7 @@ struct Step<'a> {
 type Outcome<T = ()> = Result<T, String>;
 
 impl Step<'_> {
-    fn take(&mut self, input: Input<External>) -> Outcome {
+    fn take(&mut self, input: Input<ProgramNodes>) -> Outcome {
         match input {
             Input::Command(Start { fingers }) => self.start(fingers),
             Input::Join { bootstrap } => self.join(bootstrap),

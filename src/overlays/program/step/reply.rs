@@ -1,8 +1,7 @@
 //! Carries out what the program has replied, or says what is wrong with that.
 
 use super::{Chain, Life, Lookup, Outcome, Parcel, Step, Timer};
-use crate::base::id::{PlainId, Wide};
-use crate::base::time::Time;
+use crate::base::{PlainId, Time, Wide};
 use crate::overlays::chord::node::Report;
 use crate::overlays::program::exchange::{self, Answer, Body, Reply, State};
 use crate::overlays::program::node::Update;

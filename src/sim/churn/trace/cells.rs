@@ -4,7 +4,7 @@ use chrono::{DateTime, NaiveDate, NaiveDateTime};
 use serde::{Deserialize, Serialize};
 
 use super::Event;
-use crate::base::time::{Time, nanos_in};
+use crate::base::{Time, nanos_in};
 
 const EVENTS: [(Event, &[&str]); 5] = [
     (Event::Join, &["join", "joins", "joined", "rejoin", "arrive", "arrival", "add", "added"]),

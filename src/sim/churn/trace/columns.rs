@@ -4,8 +4,7 @@ use super::Event;
 use super::cells::{self, TimeUnit, spelt_time};
 use super::header::{self, Events, is_time};
 use crate::base::delimited::{ColumnName, Row, Sheet};
-use crate::base::error::Result;
-use crate::base::time::Time;
+use crate::base::{Result, Time};
 
 /// These say when time starts, and not in what it is counted.
 const EPOCHS: [&str; 4] = ["", "utc", "unix", "epoch"];

@@ -1,8 +1,8 @@
 //! Which of a trace's columns hold the time, the node and the event, where that is certain.
 
 use super::cells::{event, flag, is_day, spelt_time, state_in, words};
+use crate::base::Result;
 use crate::base::delimited::{Row, Sheet};
-use crate::base::error::Result;
 
 /// What a header may call each column, the surest first.
 const HEADINGS: [&[&str]; 3] = [
@@ -103,16 +103,18 @@ pub(super) fn columns(
     let usable: Vec<_> = (0..sample.width()).filter(|column| !is_aside(column)).collect();
     let mut left: Vec<_> =
         usable.iter().copied().filter(|&it| !known.contains(&Some(it))).collect();
-    let is_in_usual_order = usable.get(2) == known[2].as_ref()
+    // The roles that no heading names take the columns that are left, if only one way makes sense.
+    let follows_the_usual_order = usable.get(2) == known[2].as_ref()
         && (0..2).all(|role| known[role].is_none_or(|column| column == usable[role]));
-    match known {
-        [Some(time), Some(node), Some(event)] => return Ok([time, node, event]),
-        [None, None, _] if left.len() == 2 => left.sort_by_key(|&it| !is_time(sample, it)),
-        _ if is_in_usual_order || left.len() == 1 && usable.len() == 3 => {}
-        _ => {
-            let role = known.iter().position(Option::is_none).unwrap_or(0);
-            return refusal(format!("it is not certain which column is the {}", ROLES[role]));
-        }
+    let has_one_column_left = left.len() == 1 && usable.len() == 3;
+    if let ([None, None, _], 2) = (known, left.len()) {
+        // Of the two, the one that holds a time is the time.
+        left.sort_by_key(|&it| !is_time(sample, it));
+    } else if let Some(role) = known.iter().position(Option::is_none)
+        && !follows_the_usual_order
+        && !has_one_column_left
+    {
+        return refusal(format!("it is not certain which column is the {}", ROLES[role]));
     }
     let mut left = left.into_iter();
     Ok(known.map(|column| column.or_else(|| left.next()).unwrap_or(sample.width())))

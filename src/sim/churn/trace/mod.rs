@@ -12,9 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::{fmt, mem};
 
 use crate::base::delimited::{ColumnName, Sheet};
-use crate::base::error::{Error, Result};
-use crate::base::id::PlainId;
-use crate::base::time::Time;
+use crate::base::{Error, PlainId, Result, Time};
 use crate::sim::start::{Failures, Ids};
 pub(crate) use cells::TimeUnit;
 use columns::Columns;
@@ -76,7 +74,8 @@ impl ChurnTrace {
         }
         entries.sort_by_key(|entry| entry.at);
         let Some(first) = entries.first().map(|first| first.at) else {
-            return Err(Error::new(format!("`{}` holds no events", sheet.origin()))
+            return Err(sheet
+                .error(format!("`{}` holds no events", sheet.origin()))
                 .help("give rows of time, node and event, such as `12.5,alice,join`".to_owned()));
         };
         if first > EARLIEST_DATE {

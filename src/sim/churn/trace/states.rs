@@ -1,7 +1,7 @@
 //! What a trace's `up` and `down` mean: the state at each poll, or a change of it.
 
 use super::{Entry, Event};
-use crate::base::time::Time;
+use crate::base::Time;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Reading {

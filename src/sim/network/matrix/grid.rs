@@ -2,7 +2,7 @@
 
 use super::{Cells, check_hosts, delay_in, is_word, labels};
 use crate::base::delimited::{Row, Sheet};
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 
 /// Where the delays are in a sheet.
 struct Layout {

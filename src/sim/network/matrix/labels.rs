@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Cells, MISSING, check_hosts, delay_in};
+use crate::base::Result;
 use crate::base::delimited::Sheet;
-use crate::base::error::Result;
 
 pub(super) fn are_alike(rows: &[String], columns: &[String]) -> bool {
     rows.iter().map(|it| it.to_lowercase()).eq(columns.iter().map(|it| it.to_lowercase()))

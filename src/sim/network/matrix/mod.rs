@@ -5,7 +5,7 @@ mod labels;
 mod pairs;
 
 use crate::base::delimited::{ColumnName, Row, Sheet};
-use crate::base::error::{Error, Result};
+use crate::base::{Error, Result};
 
 const MAX_HOSTS: usize = 5_000;
 /// What people write for a pair that was not measured.
@@ -167,7 +167,7 @@ fn delay_in(row: &Row<'_>, column: usize) -> Result<f32> {
 fn check_hosts(hosts: usize, sheet: &Sheet) -> Result<()> {
     let file = sheet.origin();
     match hosts {
-        ..2 => Err(Error::new(format!("`{file}` holds no delays between hosts")).help(
+        ..2 => Err(sheet.error(format!("`{file}` holds no delays between hosts")).help(
             "give a square grid, or rows of `from to delay`; `columns` names them in another order"
                 .to_owned(),
         )),

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::{Cells, MAX_HOSTS, MISSING, check_hosts, delay_in, is_word, median_of};
+use crate::base::Result;
 use crate::base::delimited::{ColumnName, Row, Sheet};
-use crate::base::error::Result;
 
 /// Enough rows to see past a title.
 const ROWS_SAMPLED: usize = 50;

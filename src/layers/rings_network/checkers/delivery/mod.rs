@@ -10,16 +10,17 @@ pub(super) use stats::METRICS;
 pub(crate) use workload::Delivery;
 
 use super::claim;
-use crate::base::id::Id;
-use crate::base::time::Time;
+use crate::base::{Id, Time};
 use crate::layers::rings_network::node::links::{Command, Failure, Hop, Label, Report};
 use crate::layers::rings_network::node::{self, Node, Stacked, traffic};
-use crate::layers::rings_network::{CheckerContext, Key, Peer, Setup, World};
+use crate::layers::rings_network::{
+    CheckerContext, Happening, Key, Peer, Setup, WorkloadContext, World,
+};
 use crate::protocol::Address;
-use crate::sim::Checker;
-use crate::sim::measure::Metrics;
+use crate::sim::measure::{Metrics, Tally};
 use crate::sim::random::RunSeed;
-use stats::{Outcome, Stats};
+use crate::sim::{self, Checker};
+use stats::Outcome;
 use workload::Workload;
 
 pub(super) struct DeliveryChecker {
@@ -33,7 +34,7 @@ pub(super) struct DeliveryChecker {
     epoch: u64,
     /// The epoch in which convergence was last judged, and the answer.
     convergence: Option<(u64, bool)>,
-    stats: Stats,
+    stats: Tally,
 }
 
 struct Route {
@@ -53,7 +54,7 @@ struct Route {
 impl DeliveryChecker {
     pub fn new(setup: &Setup<'_>, seed: RunSeed) -> Self {
         let workload = setup.rings.delivery.as_ref().map(|it| Workload::new(it, seed));
-        let (routes, stats) = (FxHashMap::default(), Stats::new());
+        let (routes, stats) = (FxHashMap::default(), Tally::new(METRICS, "delivery."));
         Self { workload, routes, started: 0, stopped: 0, epoch: 0, convergence: None, stats }
     }
 
@@ -100,7 +101,7 @@ impl DeliveryChecker {
         at: Peer,
         failure: Option<Failure>,
     ) {
-        let (world, to) = (&*context.world, route.label.to);
+        let (world, to) = (context.world, route.label.to);
         self.record(
             world,
             &route,
@@ -165,54 +166,20 @@ impl DeliveryChecker {
     fn record(&mut self, world: &World, route: &Route, outcome: Outcome) {
         match world.nodes.get(route.label.to.address()) {
             _ if !route.is_measured => {}
-            Some(_) => self.stats.record_for_live(outcome, route.hops, route.crossings),
-            None => self.stats.record_for_gone(outcome, route.hops),
-        }
-    }
-
-    fn plan_message(&mut self, context: &mut CheckerContext<'_>) {
-        if let Some(workload) = &mut self.workload {
-            context.plan(workload.gap(), 0, Address::NOWHERE);
-        }
-    }
-}
-
-impl Checker<Stacked> for DeliveryChecker {
-    fn invariants(&self) -> Vec<&'static str> {
-        vec![
-            claim::DISTANCE_FALLS,
-            claim::ONE_CROSSING,
-            claim::BOUNDED_ROUTE,
-            claim::CONVERGED_DELIVERS,
-        ]
-    }
-
-    fn on_started(&mut self, _: &mut CheckerContext<'_>, _: Peer) {
-        (self.started, self.epoch) = (self.started + 1, self.epoch + 1);
-    }
-
-    fn start(&mut self, context: &mut CheckerContext<'_>) {
-        for (&address, &id) in &context.world.rings().ids {
-            if let (None, Some(workload)) = (context.world.nodes.get(address), &mut self.workload) {
-                workload.on_departed(Peer::new(id, address));
+            Some(_) => {
+                outcome.add_to(&mut self.stats);
+                self.stats.add("delivery.hops", route.hops.into());
+                self.stats.add("delivery.crossings", route.crossings.into());
+            }
+            None => {
+                self.stats.add("delivery.gone.total", 1);
+                self.stats.add("delivery.gone.lost", (outcome == Outcome::Lost).into());
+                self.stats.add("delivery.gone.hops", route.hops.into());
             }
         }
-        self.plan_message(context);
     }
 
-    fn after_departure(&mut self, context: &mut CheckerContext<'_>, node: Peer) {
-        (self.stopped, self.epoch) = (self.stopped + 1, self.epoch + 1);
-        self.lose_routes(context.world, |(holder, _)| holder == node.address());
-        self.workload.iter_mut().for_each(|workload| workload.on_departed(node));
-    }
-
-    fn on_report(
-        &mut self,
-        context: &mut CheckerContext<'_>,
-        node: Peer,
-        report: &node::AnyReport,
-    ) {
-        let Some(node::Report::Links(report)) = report.of_layer() else { return };
+    fn on_report(&mut self, context: &mut CheckerContext<'_>, node: Peer, report: &Report) {
         match *report {
             Report::Forwarded { label, next, hop } => {
                 if let Some(route) = self.take_route(context, node, label) {
@@ -230,24 +197,73 @@ impl Checker<Stacked> for DeliveryChecker {
             _ => {}
         }
     }
+}
 
-    fn on_planned(&mut self, context: &mut CheckerContext<'_>, _: u8, _: Address) {
-        if let Some((from, to)) = self.workload.as_mut().and_then(|it| it.draw(context.world)) {
-            context.command(from, traffic::DELIVERY, node::Command::Links(Command::Send(to)));
+impl sim::Workload<Stacked> for DeliveryChecker {
+    fn drive(&mut self, context: &mut WorkloadContext<'_>, happening: &Happening<'_>) {
+        let Some(workload) = &mut self.workload else { return };
+        match *happening {
+            Happening::RunStarted => {
+                let (world, ids) = (&context.world, &context.world.rings().ids);
+                let crashed =
+                    ids.iter().filter(|(address, _)| world.nodes.get(**address).is_none());
+                crashed.for_each(|(&address, &id)| workload.on_departed(Peer::new(id, address)));
+                context.plan(workload.gap(), 0, Address::NOWHERE);
+            }
+            Happening::Departed(node) => workload.on_departed(node),
+            Happening::Planned(..) => {
+                if let Some((from, to)) = workload.draw(context.world) {
+                    context.command(
+                        from,
+                        traffic::DELIVERY,
+                        node::Command::Links(Command::Send(to)),
+                    );
+                }
+                context.plan(workload.gap(), 0, Address::NOWHERE);
+            }
+            _ => {}
         }
-        self.plan_message(context);
+    }
+}
+
+impl Checker<Stacked> for DeliveryChecker {
+    fn invariants(&self) -> Vec<&'static str> {
+        vec![
+            claim::DISTANCE_FALLS,
+            claim::ONE_CROSSING,
+            claim::BOUNDED_ROUTE,
+            claim::CONVERGED_DELIVERS,
+        ]
     }
 
-    /// A hop that outlasts the liveness deadline has been dropped, unless its receiver is suspended.
-    fn check(&mut self, context: &mut CheckerContext<'_>) {
-        let world = &*context.world;
-        self.lose_routes(world, |(holder, since)| {
-            world.now() - since > *world.protocol.chord.rules.routing.timeout
-                && !world.is_suspended(holder)
-        });
+    fn observe(&mut self, context: &mut CheckerContext<'_>, happening: &Happening<'_>) {
+        let world = context.world;
+        match *happening {
+            Happening::Started(_) => {
+                (self.started, self.epoch) = (self.started + 1, self.epoch + 1)
+            }
+            Happening::Departed(node) => {
+                (self.stopped, self.epoch) = (self.stopped + 1, self.epoch + 1);
+                self.lose_routes(world, |(holder, _)| holder == node.address());
+            }
+            Happening::Report(node, report)
+                if let Some(node::Report::Links(report)) = report.of_layer() =>
+            {
+                self.on_report(context, node, report)
+            }
+            // A hop that outlasts the liveness deadline has been dropped, unless its receiver is suspended.
+            Happening::Check => self.lose_routes(world, |(holder, since)| {
+                world.now() - since > *world.protocol.chord.rules.routing.timeout
+                    && !world.is_suspended(holder)
+            }),
+            _ => {}
+        }
     }
 
     fn finish(self: Box<Self>, _: &mut CheckerContext<'_>, metrics: &mut Metrics) {
-        self.stats.add_to(metrics);
+        let [total, delivered] =
+            ["delivery.total", "delivery.delivered"].map(|it| self.stats.count(it));
+        metrics.ratio("delivery.failure_rate", total - delivered, total);
+        self.stats.add_to(metrics, &[]);
     }
 }

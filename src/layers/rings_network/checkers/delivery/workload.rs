@@ -5,9 +5,7 @@ use std::collections::VecDeque;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::{Invalid, require};
-use crate::base::time::Time;
-use crate::base::value::{Fraction, Positive};
+use crate::base::{Fraction, Invalid, Positive, Time, require};
 use crate::layers::rings_network::checkers::stream;
 use crate::layers::rings_network::node::Node;
 use crate::layers::rings_network::{Peer, Setup, World};

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::checkers::claim;
 use crate::layers::rings_network::node::inbox::key_of;
 use crate::layers::rings_network::{CheckerContext, Key, World};
@@ -130,7 +130,7 @@ impl Holds {
         ChainRequirement { replicas, settled_since }: ChainRequirement,
         known_holders: impl FnOnce() -> usize,
     ) {
-        let (world, record) = (&*context.world, &mut self.records[number as usize]);
+        let (world, record) = (context.world, &mut self.records[number as usize]);
         let age = world.now() - record.written;
         record.is_acknowledged = true;
         self.ack_latency.record(age.micros());
@@ -163,7 +163,7 @@ impl Holds {
         number: u32,
         offered: Time,
     ) {
-        let (world, record) = (&*context.world, &self.records[number as usize]);
+        let (world, record) = (context.world, &self.records[number as usize]);
         let has_just_gone = |keeper| self.departures.get(keeper).is_some_and(|&at| at >= offered);
         if self.outcome(world, number, None) == Some(Outcome::Lost)
             && !record.keepers.iter().any(has_just_gone)
@@ -189,7 +189,7 @@ impl Holds {
         since: Time,
         patience: Time,
     ) -> bool {
-        let world = &*context.world;
+        let world = context.world;
         let is_owed = |&(number, record): &(u32, &Record)| {
             world.oracle().member(record.recipient).is_some()
                 && self.outcome(world, number, None) == Some(Outcome::Waiting)

@@ -7,15 +7,15 @@ use rustc_hash::FxHashMap;
 use super::holds::{ChainRequirement, Holds};
 use super::lists::Lists;
 use super::losses::Losses;
-use super::metrics::Counts;
+use super::metrics::{METRICS, add_messages, note};
 use super::settings::Inbox;
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::checkers::claim;
 use crate::layers::rings_network::node::Node;
 use crate::layers::rings_network::node::inbox::{Custody, Report, Rules};
 use crate::layers::rings_network::{CheckerContext, Key, Setup, World};
 use crate::protocol::Address;
-use crate::sim::measure::{Histogram, Metrics};
+use crate::sim::measure::{Metrics, Tally};
 
 const MOST_DIGESTS_A_PASS: u64 = 2;
 /// On settled views: one to resend, one to hand off, and one for the digests that follow.
@@ -25,7 +25,7 @@ pub(super) struct Judge {
     pub holds: Holds,
     pub lists: Lists,
     pub losses: Losses,
-    counts: Counts,
+    tally: Tally,
     replicas: usize,
     /// For each holder, by when every other node must have heard of it.
     known_by: FxHashMap<Address, Time>,
@@ -33,7 +33,6 @@ pub(super) struct Judge {
     has_suspected_a_live_node: bool,
     /// The digest messages of the latest pass.
     digests: Option<u64>,
-    digests_per_pass: Histogram,
 }
 
 impl Judge {
@@ -43,23 +42,17 @@ impl Judge {
             holds: Holds::new(rules.expiry - setup.rings.clock_skew),
             lists: Lists::new(rules.replicas, pass, setup.network.loss.0 == 0.0),
             losses: Losses::new(rules),
-            counts: Counts::new(setup.warmup),
+            tally: Tally::new(METRICS, "inbox."),
             replicas: rules.replicas,
             known_by: FxHashMap::default(),
             has_suspected_a_live_node: false,
             digests: None,
-            digests_per_pass: Histogram::new(),
         }
-    }
-
-    pub fn on_admitted(&mut self, world: &World) {
-        self.lists.disturb();
-        self.counts.take_census(world);
     }
 
     pub fn on_departed(&mut self, world: &World, node: Address) {
         self.lists.disturb();
-        self.counts.take_census(world);
+
         self.holds.on_departure(node, world.now());
         self.known_by.remove(&node);
     }
@@ -71,11 +64,14 @@ impl Judge {
 
     /// Every report of one pass comes before the next pass begins, at any node.
     pub fn on_pass(&mut self) {
-        self.digests.replace(0).into_iter().for_each(|sent| self.digests_per_pass.record(sent));
+        self.digests
+            .replace(0)
+            .into_iter()
+            .for_each(|sent| self.tally.add("inbox.digests_per_pass", sent));
     }
 
     pub fn on_report(&mut self, context: &mut CheckerContext<'_>, node: Address, report: &Report) {
-        self.counts.note(context.world, report);
+        note(&mut self.tally, context.world, report);
         match *report {
             Report::Stored(number) => self.holds.on_stored(number, node),
             Report::Acknowledged(number) => self.on_acknowledged(context, number),
@@ -123,7 +119,7 @@ impl Judge {
         metrics: &mut Metrics,
         mut recalled: BTreeSet<Key>,
     ) {
-        let world = &*context.world;
+        let world = context.world;
         // Until the inbox is at rest, mail may still be on its way. On a ring that has come apart,
         // nobody can be expected to find anything.
         let is_at_rest = self.lists.settled_since.is_some_and(|it| self.is_at_rest(world, it));
@@ -131,12 +127,12 @@ impl Judge {
             recalled.clear();
         }
         self.on_pass();
-        self.counts.take_census(context.world);
-        self.counts.add_to(metrics, context.world);
+
+        self.tally.add_to(metrics, &[]);
+        add_messages(metrics, world);
         self.holds.finish(context, metrics, &recalled);
         self.lists.add_to(metrics);
         self.losses.add_to(metrics);
-        metrics.histogram("inbox.digests_per_pass", self.digests_per_pass);
     }
 
     fn on_acknowledged(&mut self, context: &mut CheckerContext<'_>, number: u32) {

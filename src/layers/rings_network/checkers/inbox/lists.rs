@@ -1,7 +1,7 @@
 //! Watches the lists of previous holders settle.
 
 use super::truth::Holders;
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::checkers::claim;
 use crate::layers::rings_network::node::Node;
 use crate::layers::rings_network::{CheckerContext, World};
@@ -46,7 +46,7 @@ impl Lists {
     }
 
     pub fn audit(&mut self, context: &mut CheckerContext<'_>) {
-        let (world, now) = (&*context.world, context.world.now());
+        let (world, now) = (context.world, context.world.now());
         if !context.world.is_ideal() || has_live_suspect(world) {
             self.disturb();
         }

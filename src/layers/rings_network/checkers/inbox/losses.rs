@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::checkers::claim;
 use crate::layers::rings_network::node::inbox::Rules;
 use crate::layers::rings_network::{CheckerContext, World};

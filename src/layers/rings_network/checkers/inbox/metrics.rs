@@ -1,11 +1,10 @@
 //! The inbox's metrics, and the counting of what nodes report.
 
-use crate::base::time::Time;
 use crate::layers::rings_network::World;
 use crate::layers::rings_network::node::inbox::{Refusal, Report};
 use crate::layers::rings_network::node::traffic;
 use crate::protocol::Traffic;
-use crate::sim::measure::{Kind, Metric, Metrics, Trials, metric};
+use crate::sim::measure::{Kind, Metric, Metrics, Tally, Trials, metric};
 
 pub(crate) const METRICS: &[Metric] = {
     use Kind::{Count, Histogram, Ratio};
@@ -60,75 +59,34 @@ const TRAFFIC: [(Traffic, &str); 4] = [
     (traffic::INBOX_PROBES, "probes"),
 ];
 
-/// What happened after the warm-up.
-#[derive(Default)]
-pub(super) struct Counts {
-    abandoned: u64,
-    holder_unavailable: u64,
-    unacknowledged_full: u64,
-    not_held_here: u64,
-    copies: u64,
-    bytes: u64,
-    hand_offs: u64,
-    suspicions: u64,
-    false_suspicions: u64,
-    clearings: u64,
-    evictions: u64,
-    node_seconds: f64,
-    /// The time up to which that is summed, and the number of members since.
-    census: (Time, usize),
+/// Counts a `report`, once the warm-up is over.
+pub(super) fn note(tally: &mut Tally, world: &World, report: &Report) {
+    let (name, count) = match *report {
+        _ if !world.is_measuring() => return,
+        Report::Abandoned => ("inbox.abandoned", 1),
+        Report::Refused(Refusal::HolderUnavailable) => ("inbox.refused.holder_unavailable", 1),
+        Report::Refused(Refusal::UnacknowledgedFull) => ("inbox.refused.unacknowledged_full", 1),
+        Report::Refused(Refusal::NotHeldHere) => ("inbox.refused.not_held_here", 1),
+        Report::Shipped { copies, bytes } => {
+            tally.add("inbox.bytes", bytes);
+            ("inbox.copies", copies)
+        }
+        Report::HandedOff { .. } => ("inbox.hand_offs", 1),
+        Report::Suspected(suspect) => {
+            tally.add("inbox.false_suspicions", world.nodes.get(suspect).is_some().into());
+            ("inbox.suspicions", 1)
+        }
+        Report::Cleared => ("inbox.clearings", 1),
+        Report::Evicted(_) => ("inbox.evictions", 1),
+        _ => return,
+    };
+    tally.add(name, count);
 }
 
-impl Counts {
-    pub fn new(warmup: Time) -> Self {
-        Self { census: (warmup, 0), ..Self::default() }
+pub(super) fn add_messages(metrics: &mut Metrics, world: &World) {
+    for (traffic, name) in TRAFFIC {
+        metrics.count(&format!("inbox.messages.{name}"), world.delivered.of(traffic));
     }
-
-    /// To be called whenever the number of members has changed, and at the end.
-    pub fn take_census(&mut self, world: &World) {
-        let (since, members) = self.census;
-        self.node_seconds += (world.now() - since).secs() * members as f64;
-        self.census = (since.max(world.now()), world.oracle().members().len());
-    }
-
-    pub fn note(&mut self, world: &World, report: &Report) {
-        match *report {
-            _ if !world.is_measuring() => {}
-            Report::Abandoned => self.abandoned += 1,
-            Report::Refused(Refusal::HolderUnavailable) => self.holder_unavailable += 1,
-            Report::Refused(Refusal::UnacknowledgedFull) => self.unacknowledged_full += 1,
-            Report::Refused(Refusal::NotHeldHere) => self.not_held_here += 1,
-            Report::Shipped { copies, bytes } => {
-                self.copies += copies;
-                self.bytes = self.bytes.saturating_add(bytes);
-            }
-            Report::HandedOff { .. } => self.hand_offs += 1,
-            Report::Suspected(suspect) => {
-                self.suspicions += 1;
-                self.false_suspicions += u64::from(world.nodes.get(suspect).is_some());
-            }
-            Report::Cleared => self.clearings += 1,
-            Report::Evicted(_) => self.evictions += 1,
-            _ => {}
-        }
-    }
-
-    pub fn add_to(&self, metrics: &mut Metrics, world: &World) {
-        metrics.count("inbox.abandoned", self.abandoned);
-        metrics.count("inbox.refused.holder_unavailable", self.holder_unavailable);
-        metrics.count("inbox.refused.unacknowledged_full", self.unacknowledged_full);
-        metrics.count("inbox.refused.not_held_here", self.not_held_here);
-        metrics.count("inbox.copies", self.copies);
-        metrics.count("inbox.bytes", self.bytes);
-        metrics.count("inbox.hand_offs", self.hand_offs);
-        metrics.count("inbox.suspicions", self.suspicions);
-        metrics.count("inbox.false_suspicions", self.false_suspicions);
-        metrics.count("inbox.clearings", self.clearings);
-        metrics.count("inbox.evictions", self.evictions);
-        for (traffic, name) in TRAFFIC {
-            metrics.count(&format!("inbox.messages.{name}"), world.delivered.of(traffic));
-        }
-        let messages: u64 = TRAFFIC.iter().map(|&(traffic, _)| world.delivered.of(traffic)).sum();
-        metrics.ratio("inbox.messages_per_node_s", messages as f64, self.node_seconds);
-    }
+    let messages = world.delivered.of_each(TRAFFIC.into_iter().map(|it| it.0));
+    metrics.ratio("inbox.messages_per_node_s", messages as f64, world.node_seconds());
 }

@@ -21,11 +21,13 @@ pub(crate) use script::Action;
 pub(crate) use settings::Inbox;
 
 use super::claim;
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::checkers::stream;
 use crate::layers::rings_network::node::inbox::{Command, Custody, Rules, State};
 use crate::layers::rings_network::node::{self, Stacked, traffic};
-use crate::layers::rings_network::{CheckerContext, Key, LayerAction, Peer, Setup, World};
+use crate::layers::rings_network::{
+    CheckerContext, Happening, Key, LayerAction, Setup, WorkloadContext, World,
+};
 use crate::protocol::Address;
 use crate::sim::measure::Metrics;
 use crate::sim::random::{self, Generator, RunSeed};
@@ -100,7 +102,7 @@ impl InboxChecker {
         }
     }
 
-    fn start_timers_of(&mut self, context: &mut CheckerContext<'_>, node: Address) {
+    fn start_timers_of(&mut self, context: &mut WorkloadContext<'_>, node: Address) {
         self.plan_first(context, self.settings.repair, PASS, node);
         match context.world.inbox_at(node).map(State::custody) {
             Some(Custody::Holds) => self.plan_first(context, self.rules.probe, PROBE, node),
@@ -111,7 +113,7 @@ impl InboxChecker {
 
     fn plan_first(
         &mut self,
-        context: &mut CheckerContext<'_>,
+        context: &mut WorkloadContext<'_>,
         period: Time,
         tag: u8,
         node: Address,
@@ -119,14 +121,14 @@ impl InboxChecker {
         context.plan(Time::from_micros(self.phases.random_range(0..period.micros())), tag, node);
     }
 
-    fn plan_mail(&mut self, context: &mut CheckerContext<'_>) {
+    fn plan_mail(&mut self, context: &mut WorkloadContext<'_>) {
         if let Some(gap) = self.workload.as_mut().and_then(|mail| mail.gap(context.world.now())) {
             context.plan(gap, MAIL, Address::NOWHERE);
         }
     }
 
     /// The message is not routed: it starts at the first node after its recipient.
-    fn write(&mut self, context: &mut CheckerContext<'_>, recipient: Key) {
+    fn write(&mut self, context: &mut WorkloadContext<'_>, recipient: Key) {
         let writer = context.world.oracle().at_or_after(recipient);
         if writer.id() != recipient {
             let number = self.judge.holds.open(recipient, context.world.now());
@@ -135,19 +137,19 @@ impl InboxChecker {
         }
     }
 
-    fn pass(&mut self, context: &mut CheckerContext<'_>, node: Address) {
+    fn pass(&mut self, context: &mut WorkloadContext<'_>, node: Address) {
         self.judge.on_pass();
         command(context, node, Command::Pass);
     }
 
     /// A suspended node does not make up for the rounds that it misses, and is not blamed for them.
-    fn skip(&mut self, context: &mut CheckerContext<'_>, tag: u8, node: Address) {
+    fn skip(&mut self, context: &mut WorkloadContext<'_>, tag: u8, node: Address) {
         self.judge.lists.disturb();
         self.judge.losses.excuse(node);
         context.plan(if tag == PASS { self.settings.repair } else { self.rules.probe }, tag, node);
     }
 
-    fn open_gate(&mut self, context: &mut CheckerContext<'_>, node: Address) {
+    fn open_gate(&mut self, context: &mut WorkloadContext<'_>, node: Address) {
         if context.world.inbox_at(node).is_none_or(|inbox| inbox.custody() != Custody::NotYet) {
             return;
         }
@@ -158,29 +160,9 @@ impl InboxChecker {
             self.plan_first(context, self.rules.probe, PROBE, node);
         }
     }
-}
-
-impl Checker<Stacked> for InboxChecker {
-    fn invariants(&self) -> Vec<&'static str> {
-        vec![
-            claim::HELD_BY_EVERY_MEMBER,
-            claim::NO_LOSS_WITH_SURVIVOR,
-            claim::TWO_DIGESTS_A_PASS,
-            claim::LOSS_IS_NOTICED,
-            claim::HOLDER_LISTS_SETTLE,
-        ]
-    }
-
-    fn on_started(&mut self, context: &mut CheckerContext<'_>, node: Peer) {
-        let custody = self.custody_of(context.world, node.id());
-        context.state_mut(node.address()).inbox = Some(State::new(node, custody));
-        if custody == Custody::Holds {
-            self.judge.on_new_holder(node.address(), Time::ZERO);
-        }
-    }
 
     /// The starting nodes are old, and their views are settled, as their tables are.
-    fn start(&mut self, context: &mut CheckerContext<'_>) {
+    fn start(&mut self, context: &mut WorkloadContext<'_>) {
         let holders = Holders::of(context.world);
         for address in context.world.members.clone() {
             let (world, node) =
@@ -202,42 +184,7 @@ impl Checker<Stacked> for InboxChecker {
         }
     }
 
-    fn on_admitted(&mut self, context: &mut CheckerContext<'_>, node: Peer) {
-        self.judge.on_admitted(context.world);
-        if self.has_timers {
-            self.start_timers_of(context, node.address());
-        }
-    }
-
-    fn before_departure(&mut self, context: &mut CheckerContext<'_>, node: Peer) {
-        if self.has_timers {
-            for watcher in self.judge.losses.on_departure(context.world, node.address()) {
-                context.plan(self.judge.losses.limit + Time::from_micros(1), NOTICE, watcher);
-            }
-        }
-    }
-
-    fn after_departure(&mut self, context: &mut CheckerContext<'_>, node: Peer) {
-        self.judge.on_departed(context.world, node.address());
-        self.recalled.remove(&node.id());
-        if let Some(workload) = self.workload.as_mut().filter(|_| self.has_returns) {
-            workload.add(node.id());
-        }
-    }
-
-    fn on_report(
-        &mut self,
-        context: &mut CheckerContext<'_>,
-        node: Peer,
-        report: &node::AnyReport,
-    ) {
-        if let Some(node::Report::Inbox(report)) = report.of_layer() {
-            self.judge.on_report(context, node.address(), report);
-        }
-    }
-
-    fn on_planned(&mut self, context: &mut CheckerContext<'_>, tag: u8, node: Address) {
-        self.judge.lists.note_ring(context);
+    fn on_planned(&mut self, context: &mut WorkloadContext<'_>, tag: u8, node: Address) {
         match tag {
             MAIL => {
                 let recipient =
@@ -245,13 +192,7 @@ impl Checker<Stacked> for InboxChecker {
                 recipient.into_iter().for_each(|recipient| self.write(context, recipient));
                 self.plan_mail(context);
             }
-            AUDIT => {
-                self.judge.lists.audit(context);
-                self.is_settled = self.started_by_script.is_some_and(|since| {
-                    self.judge.audit_rest(context, since, self.time_to_settle)
-                });
-                context.plan(self.settings.repair, AUDIT, node);
-            }
+            AUDIT => context.plan(self.settings.repair, AUDIT, node),
             RECALL => {
                 self.recalled = self.judge.holds.recipients();
                 context.recall(
@@ -269,11 +210,11 @@ impl Checker<Stacked> for InboxChecker {
                 context.plan(self.settings.repair, PASS, node);
             }
             GATE => self.open_gate(context, node),
-            _ => self.judge.losses.judge(context, node),
+            _ => {}
         }
     }
 
-    fn on_action(&mut self, context: &mut CheckerContext<'_>, action: &sim::Action) {
+    fn on_action(&mut self, context: &mut WorkloadContext<'_>, action: &sim::Action) {
         match action.of_overlay() {
             Some(&LayerAction::Inbox(action)) => {
                 let id = context.world.space.place(action.id());
@@ -299,9 +240,81 @@ impl Checker<Stacked> for InboxChecker {
             _ => {}
         }
     }
+}
+
+impl sim::Workload<Stacked> for InboxChecker {
+    fn drive(&mut self, context: &mut WorkloadContext<'_>, happening: &Happening<'_>) {
+        match *happening {
+            Happening::Started(node) => {
+                let custody = self.custody_of(context.world, node.id());
+                context.state_mut(node.address()).inbox = Some(State::new(node, custody));
+                if custody == Custody::Holds {
+                    self.judge.on_new_holder(node.address(), Time::ZERO);
+                }
+            }
+            Happening::RunStarted => self.start(context),
+            Happening::Admitted(node) if self.has_timers => {
+                self.start_timers_of(context, node.address())
+            }
+            Happening::Departed(node) if self.has_returns => {
+                self.workload.iter_mut().for_each(|it| it.add(node.id()))
+            }
+            Happening::Planned(tag, node) => self.on_planned(context, tag, node),
+            Happening::Action(action) => self.on_action(context, action),
+            _ => {}
+        }
+    }
 
     fn moves(&self, world: &World) -> Vec<sim::Action> {
         moves::offered(world)
+    }
+}
+
+impl Checker<Stacked> for InboxChecker {
+    fn invariants(&self) -> Vec<&'static str> {
+        vec![
+            claim::HELD_BY_EVERY_MEMBER,
+            claim::NO_LOSS_WITH_SURVIVOR,
+            claim::TWO_DIGESTS_A_PASS,
+            claim::LOSS_IS_NOTICED,
+            claim::HOLDER_LISTS_SETTLE,
+        ]
+    }
+
+    fn observe(&mut self, context: &mut CheckerContext<'_>, happening: &Happening<'_>) {
+        let world = context.world;
+        match *happening {
+            Happening::Admitted(_) => self.judge.lists.disturb(),
+            Happening::Departing(node) if self.has_timers => {
+                for watcher in self.judge.losses.on_departure(world, node.address()) {
+                    context.plan(self.judge.losses.limit + Time::from_micros(1), NOTICE, watcher);
+                }
+            }
+            Happening::Departed(node) => {
+                self.judge.on_departed(world, node.address());
+                self.recalled.remove(&node.id());
+            }
+            Happening::Report(node, report)
+                if let Some(node::Report::Inbox(report)) = report.of_layer() =>
+            {
+                self.judge.on_report(context, node.address(), report)
+            }
+            Happening::Planned(tag, node) => {
+                self.judge.lists.note_ring(context);
+                if tag == AUDIT {
+                    self.judge.lists.audit(context);
+                    let is_at_rest =
+                        |since| self.judge.audit_rest(context, since, self.time_to_settle);
+                    self.is_settled = self.started_by_script.is_some_and(is_at_rest);
+                } else if tag == NOTICE
+                    && world.nodes.get(node).is_some()
+                    && !world.is_suspended(node)
+                {
+                    self.judge.losses.judge(context, node);
+                }
+            }
+            _ => {}
+        }
     }
 
     fn is_settled(&self) -> bool {
@@ -316,6 +329,6 @@ impl Checker<Stacked> for InboxChecker {
 }
 
 /// The inbox's own messages name their traffic, so this class counts only a hand-off's lookups.
-fn command(context: &mut CheckerContext<'_>, node: Address, command: Command) {
+fn command(context: &mut WorkloadContext<'_>, node: Address, command: Command) {
     context.command(node, traffic::INBOX_REPAIR, node::Command::Inbox(command));
 }

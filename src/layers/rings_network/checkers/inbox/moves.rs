@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Action;
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::layers::rings_network::node::inbox::{Custody, State};
 use crate::layers::rings_network::{Key, LayerAction, Peer, World};
 use crate::sim;

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::{Invalid, require};
-use crate::base::id::PlainId;
+use crate::base::{Invalid, PlainId, require};
 use crate::layers::rings_network::Setup;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

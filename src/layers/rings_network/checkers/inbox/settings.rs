@@ -2,10 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::{Invalid, require};
-use crate::base::id::PlainId;
-use crate::base::time::Time;
-use crate::base::value::{Count, Finite, Fraction};
+use crate::base::{Count, Finite, Fraction, Invalid, PlainId, Time, require};
 use crate::layers::rings_network::Setup;
 use crate::layers::rings_network::node::inbox::{Rules, Safeguard};
 use crate::overlays::chord::settings::Maintenance;

@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::layers::rings_network::node::inbox::{HolderArc, State};
 use crate::layers::rings_network::{Key, Peer, World};
 use crate::protocol::Address;

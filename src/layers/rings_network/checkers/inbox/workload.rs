@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::settings::Mail;
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::checkers::stream;
 use crate::layers::rings_network::{Key, World};
 use crate::sim::random::{self, Generator, RunSeed};

@@ -9,15 +9,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use settings::{Action, Links};
 
 use super::claim;
-use crate::base::id::PlainId;
+use crate::base::PlainId;
 use crate::layers::rings_network::checkers::stream;
 use crate::layers::rings_network::node::links::{Command, Report, State};
 use crate::layers::rings_network::node::{self, Node, Stacked, traffic};
-use crate::layers::rings_network::{CheckerContext, Key, LayerAction, Peer, World};
-use crate::overlays::chord::{OnChord, node as chord};
+use crate::layers::rings_network::{
+    CheckerContext, Happening, Key, LayerAction, Peer, WorkloadContext, World,
+};
+use crate::overlays::chord::node as chord;
 use crate::protocol::Address;
 use crate::sim::measure::Kind::{Count, Histogram};
-use crate::sim::measure::{self, Metric, Metrics, metric};
+use crate::sim::measure::{Metric, Metrics, Tally, metric};
 use crate::sim::random::{Generator, RunSeed};
 use crate::sim::{self, Checker, Observe};
 
@@ -53,18 +55,8 @@ pub(super) struct LinksChecker {
     replies_in_flight: FxHashMap<(Address, Address), u32>,
     /// For each running node, those to which delivery has refused it a route.
     unreached: FxHashMap<Address, FxHashSet<Address>>,
-    counts: Counts,
+    tally: Tally,
     rng: Generator,
-}
-
-#[derive(Default)]
-struct Counts {
-    offers: u64,
-    crossed: u64,
-    unanswered: u64,
-    failed: u64,
-    made: u64,
-    unexplained_suspicions: u64,
 }
 
 impl LinksChecker {
@@ -77,7 +69,7 @@ impl LinksChecker {
             crossings: FxHashSet::default(),
             replies_in_flight: FxHashMap::default(),
             unreached: FxHashMap::default(),
-            counts: Counts::default(),
+            tally: Tally::new(METRICS, "links."),
             rng: seed.generator(stream::HANDSHAKES),
         }
     }
@@ -91,55 +83,13 @@ impl LinksChecker {
             context.breach(claim::ONE_LINK, what);
         }
     }
-}
 
-impl Checker<Stacked> for LinksChecker {
-    fn invariants(&self) -> Vec<&'static str> {
-        vec![claim::ONE_LINK, claim::NO_STALE_REPORT]
-    }
-
-    fn on_started(&mut self, context: &mut CheckerContext<'_>, node: Peer) {
-        let is_member = context.world.oracle().is_member(node);
-        context.state_mut(node.address()).links = Some(State::new(is_member, false));
-    }
-
-    fn start(&mut self, context: &mut CheckerContext<'_>) {
-        self.link_starting_nodes(context);
-    }
-
-    fn before_departure(&mut self, context: &mut CheckerContext<'_>, node: Peer) {
-        self.plan_closing(context, node.address());
-        self.unreached.remove(&node.address());
-        let is_unaffected = |&(one, other): &_| ![one, other].contains(&node.address());
-        self.crossings.retain(is_unaffected);
-        self.replies_in_flight.retain(|pair, _| is_unaffected(pair));
-    }
-
-    fn on_report(
-        &mut self,
-        context: &mut CheckerContext<'_>,
-        node: Peer,
-        report: &node::AnyReport,
-    ) {
+    fn on_report(&mut self, context: &mut CheckerContext<'_>, node: Peer, report: &Report) {
         let (node, counted) = (node.address(), u64::from(context.world.is_measuring()));
-        if let Some(&chord::Report::Suspected(suspect)) = Stacked::chord_report(report)
-            && context.world.is_running(suspect)
-            && !self.unreached.get(&node).is_some_and(|peers| peers.contains(&suspect))
-        {
-            self.counts.unexplained_suspicions += counted;
-        }
-        let Some(node::Report::Links(report)) = report.of_layer() else { return };
         match *report {
-            Report::Attached(bootstrap) if context.world.is_running(bootstrap.address()) => {
-                links_mut(context, bootstrap.address()).link(node);
-            }
-            // The joiner was suspended, and its bootstrap has gone meanwhile.
-            Report::Attached(bootstrap) => {
-                context.tell_links(node, Command::Closed(bootstrap.address()))
-            }
-            Report::Offered => self.counts.offers += counted,
+            Report::Offered => self.tally.add("links.offers", counted),
             Report::Crossed { peer, prevails } => {
-                self.counts.crossed += counted;
+                self.tally.add("links.crossed", counted);
                 if prevails {
                     self.crossings.insert(ends_of(node, peer));
                 }
@@ -154,12 +104,11 @@ impl Checker<Stacked> for LinksChecker {
                 }
             }
             Report::Unanswered(peer) => {
-                self.counts.unanswered += counted;
+                self.tally.add("links.unanswered", counted);
                 self.on_unanswered(context, node, peer);
             }
-            Report::Dial { peer, transaction, traffic } => {
+            Report::Dial { peer, .. } => {
                 self.crossings.remove(&ends_of(node, peer.address()));
-                self.dial(context, node, peer.address(), transaction, traffic);
             }
             Report::ListTaken { was_awaited: false } => {
                 let node = context.world.name_of(node);
@@ -172,27 +121,48 @@ impl Checker<Stacked> for LinksChecker {
             {
                 self.unreached.entry(label.from.address()).or_default().insert(label.to.address());
             }
-            Report::ListTaken { .. }
-            | Report::Linked
-            | Report::Forwarded { .. }
-            | Report::Ended { .. } => {}
+            _ => {}
         }
     }
+}
 
-    fn on_planned(&mut self, context: &mut CheckerContext<'_>, tag: u8, node: Address) {
-        if tag == DIAL_ENDS { self.end_dial(context, node) } else { self.close(context, node) }
-    }
-
-    fn on_action(&mut self, context: &mut CheckerContext<'_>, action: &sim::Action) {
-        let Some(&LayerAction::Links(action)) = action.of_overlay() else { return };
-        let (world, (from, to)) = (&*context.world, action.ends());
-        let Some(from) = world.oracle().member(world.space.place(from)) else { return };
-        let to = world.peer_with_id(world.space.place(to));
-        let (traffic, command) = match action {
-            Action::Send { .. } => (traffic::DELIVERY, Command::Send(to)),
-            Action::Connect { .. } => (traffic::LINKS, Command::Connect(to)),
-        };
-        context.command(from, traffic, node::Command::Links(command));
+impl sim::Workload<Stacked> for LinksChecker {
+    fn drive(&mut self, context: &mut WorkloadContext<'_>, happening: &Happening<'_>) {
+        match *happening {
+            Happening::Started(node) => {
+                let is_member = context.world.oracle().is_member(node);
+                context.state_mut(node.address()).links = Some(State::new(is_member, false));
+            }
+            Happening::RunStarted => self.link_starting_nodes(context),
+            Happening::Departing(node) => self.plan_closing(context, node.address()),
+            Happening::Report(node, report)
+                if let Some(node::Report::Links(report)) = report.of_layer() =>
+            {
+                match *report {
+                    Report::Attached(bootstrap)
+                        if context.world.is_running(bootstrap.address()) =>
+                    {
+                        links_mut(context, bootstrap.address()).link(node.address())
+                    }
+                    // The joiner was suspended, and its bootstrap has gone meanwhile.
+                    Report::Attached(bootstrap) => {
+                        context.tell_links(node.address(), Command::Closed(bootstrap.address()))
+                    }
+                    Report::Dial { peer, transaction, traffic } => {
+                        self.dial(context, node.address(), peer.address(), transaction, traffic)
+                    }
+                    _ => {}
+                }
+            }
+            Happening::Planned(DIAL_ENDS, node) => self.end_dial(context, node),
+            Happening::Planned(_, node) => self.close(context, node),
+            Happening::Action(action)
+                if let Some(&LayerAction::Links(action)) = action.of_overlay() =>
+            {
+                perform(context, action)
+            }
+            _ => {}
+        }
     }
 
     /// Any member may send to any node that there has been, and offer to any that it has no link to.
@@ -211,20 +181,46 @@ impl Checker<Stacked> for LinksChecker {
         }
         moves.into_iter().map(|it| LayerAction::Links(it).into()).collect()
     }
+}
 
-    fn finish(self: Box<Self>, context: &mut CheckerContext<'_>, metrics: &mut Metrics) {
-        let Counts { offers, crossed, unanswered, failed, made, unexplained_suspicions } =
-            self.counts;
-        metrics.count("links.offers", offers);
-        metrics.count("links.crossed", crossed);
-        metrics.count("links.unanswered", unanswered);
-        metrics.count("links.failed", failed);
-        metrics.count("links.made", made);
-        metrics.count("links.unexplained_suspicions", unexplained_suspicions);
-        let mut per_node = measure::Histogram::new();
+impl Checker<Stacked> for LinksChecker {
+    fn invariants(&self) -> Vec<&'static str> {
+        vec![claim::ONE_LINK, claim::NO_STALE_REPORT]
+    }
+
+    fn observe(&mut self, context: &mut CheckerContext<'_>, happening: &Happening<'_>) {
+        match *happening {
+            Happening::Departing(node) => {
+                self.unreached.remove(&node.address());
+                let is_unaffected = |&(one, other): &_| ![one, other].contains(&node.address());
+                self.crossings.retain(is_unaffected);
+                self.replies_in_flight.retain(|pair, _| is_unaffected(pair));
+            }
+            Happening::Report(node, &node::AnyReport::Chord(chord::Report::Suspected(suspect))) => {
+                let is_unreached = self
+                    .unreached
+                    .get(&node.address())
+                    .is_some_and(|peers| peers.contains(&suspect));
+                let is_unexplained = context.world.is_running(suspect) && !is_unreached;
+                self.tally.add(
+                    "links.unexplained_suspicions",
+                    u64::from(is_unexplained && context.world.is_measuring()),
+                );
+            }
+            Happening::Report(node, report)
+                if let Some(node::Report::Links(report)) = report.of_layer() =>
+            {
+                self.on_report(context, node, report)
+            }
+            Happening::Planned(DIAL_ENDS, offerer) => self.judge_dial(context, offerer),
+            _ => {}
+        }
+    }
+
+    fn finish(mut self: Box<Self>, context: &mut CheckerContext<'_>, metrics: &mut Metrics) {
         let links = context.world.nodes.iter().filter_map(Node::links);
-        links.for_each(|links| per_node.record(links.linked().len() as u64));
-        metrics.histogram("links.per_node", per_node);
+        links.for_each(|links| self.tally.add("links.per_node", links.linked().len() as u64));
+        self.tally.add_to(metrics, &[]);
     }
 }
 
@@ -244,13 +240,24 @@ impl World {
     }
 }
 
-impl CheckerContext<'_> {
+impl WorkloadContext<'_> {
     fn tell_links(&mut self, node: Address, command: Command) {
         self.command(node, traffic::LINKS, node::Command::Links(command));
     }
 }
 
-fn links_mut<'s>(context: &'s mut CheckerContext<'_>, node: Address) -> &'s mut State {
+fn perform(context: &mut WorkloadContext<'_>, action: Action) {
+    let (world, (from, to)) = (&*context.world, action.ends());
+    let Some(from) = world.oracle().member(world.space.place(from)) else { return };
+    let to = world.peer_with_id(world.space.place(to));
+    let (traffic, command) = match action {
+        Action::Send { .. } => (traffic::DELIVERY, Command::Send(to)),
+        Action::Connect { .. } => (traffic::LINKS, Command::Connect(to)),
+    };
+    context.command(from, traffic, node::Command::Links(command));
+}
+
+fn links_mut<'s>(context: &'s mut WorkloadContext<'_>, node: Address) -> &'s mut State {
     context.state_mut(node).links.as_mut().expect("every node has links")
 }
 

@@ -2,10 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::{Invalid, require};
-use crate::base::id::PlainId;
-use crate::base::time::Time;
-use crate::base::value::{Count, Fraction};
+use crate::base::{Count, Fraction, Invalid, PlainId, Time, require};
 use crate::layers::rings_network::Setup;
 use crate::layers::rings_network::node::links::{self, LinkRule};
 use crate::sim::Distribution;

@@ -4,12 +4,12 @@ use rand::{Rng, RngExt};
 
 use super::{LinksChecker, ends_of, links_mut};
 use crate::layers::rings_network::node::links::{Command, State};
-use crate::layers::rings_network::{CheckerContext, Peer};
+use crate::layers::rings_network::{Peer, WorkloadContext};
 use crate::protocol::Address;
 use crate::sim::random;
 
 impl LinksChecker {
-    pub(super) fn link_starting_nodes(&mut self, context: &mut CheckerContext<'_>) {
+    pub(super) fn link_starting_nodes(&mut self, context: &mut WorkloadContext<'_>) {
         let mut nodes: Vec<_> = context.world.nodes.iter().map(|node| node.peer()).collect();
         // Each pair has a draw of its own, so that raising `linked` only adds links.
         let (seed, chance) = (self.rng.next_u64(), self.settings.linked.0);
@@ -41,7 +41,7 @@ impl LinksChecker {
     }
 
     /// Links `node` to a random member, if there is one that it may be linked to.
-    pub(super) fn find_guard(&mut self, context: &mut CheckerContext<'_>, node: Peer) {
+    pub(super) fn find_guard(&mut self, context: &mut WorkloadContext<'_>, node: Peer) {
         let members = &context.world.members;
         let (before, after) = members.split_at(random::index(&mut self.rng, members.len()));
         let running = |&member: &Address| Some(context.world.nodes.get(member)?.peer());
@@ -52,14 +52,14 @@ impl LinksChecker {
         }
     }
 
-    fn may_link(&self, context: &CheckerContext<'_>, node: Peer, peer: Peer) -> bool {
+    fn may_link(&self, context: &WorkloadContext<'_>, node: Peer, peer: Peer) -> bool {
         let [one, other] = [node, peer].map(|end| context.world.space.plain(end.id()));
         let is_leaf = context.world.links_of(peer.address()).is_some_and(State::is_leaf);
         node != peer && !is_leaf && !self.unlinked.contains(&ends_of(one, other))
     }
 }
 
-fn entries(context: &CheckerContext<'_>, node: Peer) -> Vec<Peer> {
+fn entries(context: &WorkloadContext<'_>, node: Peer) -> Vec<Peer> {
     context
         .world
         .nodes

@@ -3,11 +3,11 @@
 use rand::RngExt;
 
 use super::{DIAL_ENDS, LIVENESS_ENDS, LinksChecker};
-use crate::base::time::Time;
-use crate::layers::rings_network::CheckerContext;
+use crate::base::Time;
 use crate::layers::rings_network::checkers::claim;
 use crate::layers::rings_network::node;
 use crate::layers::rings_network::node::links::{Command, State};
+use crate::layers::rings_network::{CheckerContext, WorkloadContext, World};
 use crate::protocol::{Address, Traffic};
 
 /// A handshake whose offer has been answered.
@@ -20,10 +20,23 @@ pub(super) struct Dial {
     succeeds: bool,
 }
 
+impl Dial {
+    /// Whether the link opens now, and whether the offerer and the answerer still wait for that.
+    fn outcome(&self, world: &World, offerer: Address) -> (bool, [bool; 2]) {
+        let Self { answerer, transaction, succeeds, .. } = *self;
+        let waits = [
+            world.links_of(offerer).is_some_and(|links| links.is_dialling(answerer, transaction)),
+            world.links_of(answerer).is_some_and(|links| links.has_answered(offerer, transaction)),
+        ];
+        let are_awake = !world.is_suspended(offerer) && !world.is_suspended(answerer);
+        (succeeds && waits == [true; 2] && are_awake && !world.is_cut(offerer, answerer), waits)
+    }
+}
+
 impl LinksChecker {
     pub(super) fn dial(
         &mut self,
-        context: &mut CheckerContext<'_>,
+        context: &mut WorkloadContext<'_>,
         offerer: Address,
         answerer: Address,
         transaction: u32,
@@ -39,25 +52,28 @@ impl LinksChecker {
         context.plan(takes, DIAL_ENDS, offerer);
     }
 
-    /// Opens the link at both ends at once, or at neither.
-    pub(super) fn end_dial(&mut self, context: &mut CheckerContext<'_>, offerer: Address) {
-        let Some(dial) = self.take_soonest_dial(offerer) else { return };
-        let Dial { answerer, transaction, traffic, succeeds, .. } = dial;
-        let world = &*context.world;
-        let waits = [
-            world.links_of(offerer).is_some_and(|links| links.is_dialling(answerer, transaction)),
-            world.links_of(answerer).is_some_and(|links| links.has_answered(offerer, transaction)),
-        ];
-        let is_open = succeeds
-            && waits == [true; 2]
-            && ![offerer, answerer].into_iter().any(|end| world.is_suspended(end))
-            && !world.is_cut(offerer, answerer);
-        let count = if is_open { &mut self.counts.made } else { &mut self.counts.failed };
-        *count += u64::from(world.is_measuring());
-        if is_open && world.links_of(offerer).is_some_and(|links| links.is_linked(answerer)) {
-            let (offerer, answerer) = (world.name_of(offerer), world.name_of(answerer));
+    pub(super) fn judge_dial(&mut self, context: &mut CheckerContext<'_>, offerer: Address) {
+        let (world, Some(at)) = (context.world, self.soonest_dial(offerer)) else { return };
+        let dial = &self.dials[&offerer][at];
+        let (is_open, _) = dial.outcome(world, offerer);
+        self.tally
+            .add(if is_open { "links.made" } else { "links.failed" }, world.is_measuring().into());
+        if is_open && world.links_of(offerer).is_some_and(|links| links.is_linked(dial.answerer)) {
+            let (offerer, answerer) = (world.name_of(offerer), world.name_of(dial.answerer));
             context.breach(claim::ONE_LINK, format!("{offerer} and {answerer} made a second link"));
         }
+    }
+
+    /// Opens the link at both ends at once, or at neither.
+    pub(super) fn end_dial(&mut self, context: &mut WorkloadContext<'_>, offerer: Address) {
+        let Some((at, dials)) = self.soonest_dial(offerer).zip(self.dials.get_mut(&offerer)) else {
+            return;
+        };
+        let dial @ Dial { answerer, traffic, .. } = dials.swap_remove(at);
+        if dials.is_empty() {
+            self.dials.remove(&offerer);
+        }
+        let (is_open, waits) = dial.outcome(context.world, offerer);
         for (waits, (end, other)) in
             waits.into_iter().zip([(offerer, answerer), (answerer, offerer)])
         {
@@ -70,24 +86,19 @@ impl LinksChecker {
         }
     }
 
-    fn take_soonest_dial(&mut self, offerer: Address) -> Option<Dial> {
-        let dials = self.dials.get_mut(&offerer)?;
-        let soonest = (0..dials.len()).min_by_key(|&at| (dials[at].ends, dials[at].transaction))?;
-        let dial = dials.swap_remove(soonest);
-        if dials.is_empty() {
-            self.dials.remove(&offerer);
-        }
-        Some(dial)
+    fn soonest_dial(&self, offerer: Address) -> Option<usize> {
+        let dials = self.dials.get(&offerer)?;
+        (0..dials.len()).min_by_key(|&at| (dials[at].ends, dials[at].transaction))
     }
 
     /// A node that leaves closes its links itself, sooner than this.
-    pub(super) fn plan_closing(&mut self, context: &mut CheckerContext<'_>, going: Address) {
+    pub(super) fn plan_closing(&mut self, context: &mut WorkloadContext<'_>, going: Address) {
         let peers = context.world.links_of(going).map(|links| links.linked().collect());
         self.dangling.insert(going, peers.unwrap_or_default());
         context.plan(self.settings.liveness, LIVENESS_ENDS, going);
     }
 
-    pub(super) fn close(&mut self, context: &mut CheckerContext<'_>, gone: Address) {
+    pub(super) fn close(&mut self, context: &mut WorkloadContext<'_>, gone: Address) {
         for peer in self.dangling.remove(&gone).unwrap_or_default() {
             context.tell_links(peer, Command::Closed(gone));
             let Some(node) = context.world.nodes.get(peer) else { continue };

@@ -10,22 +10,27 @@ use rand::Rng;
 pub(super) use stats::METRICS;
 
 use super::claim;
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::checkers::stream;
 use crate::layers::rings_network::node::ranges::{Report, Request, Slots, State};
 use crate::layers::rings_network::node::{self, Stacked, traffic};
-use crate::layers::rings_network::{CheckerContext, Peer, Setup, World};
+use crate::layers::rings_network::{
+    CheckerContext, Happening, Peer, Setup, WorkloadContext, World,
+};
 use crate::overlays::chord::node::maintenance::Task;
 use crate::protocol::{Address, Input};
-use crate::sim::measure::Metrics;
+use crate::sim::measure::{Metrics, Tally};
 use crate::sim::random::{Generator, RunSeed};
-use crate::sim::{Action, Checker};
-use stats::Stats;
+use crate::sim::{self, Action, Checker};
+use stats::Burst;
 
 pub(super) struct RangesChecker {
     has_timers: bool,
     members: BTreeMap<Address, Record>,
-    stats: Stats,
+    tally: Tally,
+    burst: Burst,
+    /// The tables that have been proved, and the attempts that those took.
+    proved: (u64, u64),
     rng: Generator,
 }
 
@@ -42,67 +47,25 @@ impl RangesChecker {
     pub fn new(setup: &Setup<'_>, seed: RunSeed) -> Self {
         let has_timers = setup.maintenance.is_some_and(|maintenance| maintenance.timers);
         let rng = seed.generator(stream::LIFECYCLES);
-        Self { has_timers, members: BTreeMap::new(), stats: Stats::new(), rng }
-    }
-
-    /// A node that joins later gets this task when it joins, as under any other finger policy.
-    fn start_members(&self, context: &mut CheckerContext<'_>) {
-        for &node in self.members.keys() {
-            context.input(
-                node,
-                traffic::FINGERS,
-                Input::Task { task: Task::FillFingers.id(), random: 0 },
-            );
-        }
-    }
-}
-
-impl Record {
-    fn close(&mut self, request: Request) -> Option<Slots> {
-        let position = self.open.iter().position(|&(open, _)| open == request)?;
-        Some(self.open.swap_remove(position).1)
-    }
-}
-
-impl Checker<Stacked> for RangesChecker {
-    fn invariants(&self) -> Vec<&'static str> {
-        vec![claim::ONE_FINGER_OPERATION, claim::NO_STALE_REPORT]
-    }
-
-    fn on_started(&mut self, context: &mut CheckerContext<'_>, node: Peer) {
-        let Some(node) = context.world.nodes.get_mut(node.address()) else { return };
-        let ranges = State::new(&Vec::from_iter(node.chord.table.fingers()), self.rng.next_u64());
-        node.state_mut::<node::State>().ranges = Some(ranges);
-    }
-
-    fn start(&mut self, context: &mut CheckerContext<'_>) {
-        if self.has_timers {
-            self.start_members(context);
+        let (members, burst, proved) = Default::default();
+        Self {
+            has_timers,
+            members,
+            tally: Tally::new(METRICS, "finger_lookups."),
+            burst,
+            proved,
+            rng,
         }
     }
 
-    fn on_admitted(&mut self, context: &mut CheckerContext<'_>, node: Peer) {
-        self.members
-            .insert(node.address(), Record { since: context.world.now(), ..Record::default() });
-    }
-
-    fn after_departure(&mut self, _: &mut CheckerContext<'_>, node: Peer) {
-        self.members.remove(&node.address());
-    }
-
-    fn on_report(
-        &mut self,
-        context: &mut CheckerContext<'_>,
-        node: Peer,
-        report: &node::AnyReport,
-    ) {
-        let Some(node::Report::Ranges(report)) = report.of_layer() else { return };
+    fn on_report(&mut self, context: &mut CheckerContext<'_>, node: Peer, report: &Report) {
         let Some(record) = self.members.get_mut(&node.address()) else { return };
         let (now, is_measuring) = (context.world.now(), context.world.is_measuring());
         let mut blame = |claim, what: &str| {
             let node = context.world.name_of(node.address());
             context.breach(claim, format!("{node} {what}"));
         };
+        let mut measure = |name, number| _ = is_measuring.then(|| self.tally.add(name, number));
         match *report {
             Report::Asked { request, yields } => {
                 if !record.open.is_empty() {
@@ -110,8 +73,10 @@ impl Checker<Stacked> for RangesChecker {
                 }
                 record.open.push((request, Slots::default()));
                 record.attempts += 1;
+                measure("finger_lookups.total", 1);
+                measure("finger_lookups.yields", yields.into());
                 if is_measuring {
-                    self.stats.on_attempt(now, yields);
+                    self.burst.on_attempt(now);
                 }
             }
             Report::Applied { request, slots } => match record.close(request) {
@@ -128,29 +93,53 @@ impl Checker<Stacked> for RangesChecker {
             },
             Report::Failed { request, pause } => {
                 record.close(request);
-                if is_measuring {
-                    self.stats.retries.record(pause.micros());
-                }
+                measure("finger_lookups.failed", 1);
+                measure("finger_lookups.retry_s", pause.micros());
             }
             Report::Superseded(request) => {
                 record.close(request);
-                self.stats.superseded += u64::from(is_measuring);
+                measure("finger_lookups.superseded", 1);
             }
-            Report::Stale => self.stats.stale_reports += u64::from(is_measuring),
+            Report::Stale => measure("finger_lookups.stale_reports", 1),
             Report::HintsChanged(slots) => {
                 record.open.iter_mut().for_each(|(_, changed)| *changed = changed.with(slots));
             }
             Report::Complete => {
                 if !std::mem::replace(&mut record.was_proved, true) && is_measuring {
-                    self.stats.on_first_proved(record.attempts, now - record.since);
+                    self.proved = (self.proved.0 + 1, self.proved.1 + record.attempts);
+                    measure("finger_lookups.time_s", (now - record.since).micros());
                 }
             }
         }
     }
+}
 
-    fn on_action(&mut self, context: &mut CheckerContext<'_>, action: &Action) {
-        if *action == Action::StartTimers {
-            self.start_members(context);
+impl Record {
+    fn close(&mut self, request: Request) -> Option<Slots> {
+        let position = self.open.iter().position(|&(open, _)| open == request)?;
+        Some(self.open.swap_remove(position).1)
+    }
+}
+
+impl sim::Workload<Stacked> for RangesChecker {
+    fn drive(&mut self, context: &mut WorkloadContext<'_>, happening: &Happening<'_>) {
+        match *happening {
+            Happening::Started(node)
+                if let Some(node) = context.world.nodes.get_mut(node.address()) =>
+            {
+                let ranges =
+                    State::new(&Vec::from_iter(node.chord.table.fingers()), self.rng.next_u64());
+                node.state_mut::<node::State>().ranges = Some(ranges);
+            }
+            Happening::RunStarted if !self.has_timers => {}
+            // A node that joins later gets this task when it joins, as under any other finger policy.
+            Happening::RunStarted | Happening::Action(Action::StartTimers) => {
+                let task = Task::FillFingers.id();
+                self.members.keys().for_each(|&it| {
+                    context.input(it, traffic::FINGERS, Input::Task { task, random: 0 })
+                });
+            }
+            _ => {}
         }
     }
 
@@ -161,10 +150,40 @@ impl Checker<Stacked> for RangesChecker {
             .map(|member| Action::Task(Task::FixFingers.id(), world.space.plain(member.id())))
             .collect()
     }
+}
+
+impl Checker<Stacked> for RangesChecker {
+    fn invariants(&self) -> Vec<&'static str> {
+        vec![claim::ONE_FINGER_OPERATION, claim::NO_STALE_REPORT]
+    }
+
+    fn observe(&mut self, context: &mut CheckerContext<'_>, happening: &Happening<'_>) {
+        match *happening {
+            Happening::Admitted(node) => {
+                let record = Record { since: context.world.now(), ..Record::default() };
+                self.members.insert(node.address(), record);
+            }
+            Happening::Departed(node) => drop(self.members.remove(&node.address())),
+            Happening::Report(node, report)
+                if let Some(node::Report::Ranges(report)) = report.of_layer() =>
+            {
+                self.on_report(context, node, report)
+            }
+            _ => {}
+        }
+    }
 
     fn finish(self: Box<Self>, context: &mut CheckerContext<'_>, metrics: &mut Metrics) {
         let proved = self.members.values().filter(|record| record.was_proved).count();
         metrics.ratio("finger_lookups.proved", proved as f64, self.members.len() as f64);
-        self.stats.add_to(metrics, context.world.delivered.of(traffic::FINGERS));
+        let messages = context.world.delivered.of(traffic::FINGERS) as f64;
+        metrics.ratio(
+            "finger_lookups.messages",
+            messages,
+            self.tally.count("finger_lookups.total"),
+        );
+        metrics.ratio("finger_lookups.per_node", self.proved.1 as f64, self.proved.0 as f64);
+        metrics.ratio("finger_lookups.burst", self.burst.largest as f64, 1.0);
+        self.tally.add_to(metrics, &[]);
     }
 }

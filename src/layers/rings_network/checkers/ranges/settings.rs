@@ -1,7 +1,6 @@
 //! Checking a scenario's `rings.ranges` section.
 
-use crate::base::error::{Invalid, require};
-use crate::base::time::Time;
+use crate::base::{Invalid, Time, require};
 use crate::layers::rings_network::Setup;
 use crate::layers::rings_network::node::ranges::Ranges;
 

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::ideal::Ideal;
 use super::operation::Operation;
 use super::settings::Workload;
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::checkers::stream;
 use crate::layers::rings_network::node::topics::{Carrier, Value};
 use crate::layers::rings_network::{Key, Setup, World};

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::states;
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::node::topics::{Carrier, Dot, Rules, Value};
 use crate::layers::rings_network::{Key, World};
 use crate::protocol::Address;

@@ -1,18 +1,18 @@
 //! Passes what nodes report of topics to the monitors and the measurements.
 
 use super::ideal::{Ideal, Staleness};
-use super::metrics::Counts;
+use super::metrics::{METRICS, RATES};
 use super::monitors::agreement::Agreement;
 use super::monitors::own_writes::OwnWrites;
 use super::monitors::resurrection::Resurrection;
 use super::monitors::{EMPTY, ObservedCopy, caps};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::checkers::claim;
 use crate::layers::rings_network::node::topics::{Event, Place, Refusal, Report, Rules};
 use crate::layers::rings_network::node::traffic;
 use crate::layers::rings_network::{CheckerContext, Setup, World};
 use crate::protocol::Address;
-use crate::sim::measure::Metrics;
+use crate::sim::measure::{Metrics, Tally};
 
 pub(super) struct Judge {
     rules: Rules,
@@ -24,7 +24,7 @@ pub(super) struct Judge {
     pub agreement: Agreement,
     resurrection: Resurrection,
     own_writes: OwnWrites,
-    counts: Counts,
+    counts: Tally,
 }
 
 impl Judge {
@@ -38,7 +38,7 @@ impl Judge {
             agreement: Agreement::new(repair, *setup.routing.timeout),
             resurrection: Resurrection::new(),
             own_writes: OwnWrites::new(),
-            counts: Counts::new(),
+            counts: Tally::new(METRICS, "topics."),
         }
     }
 
@@ -93,7 +93,7 @@ impl Judge {
         ] {
             self.counts.add(name, count);
         }
-        self.counts.add_to(metrics);
+        self.counts.add_to(metrics, RATES);
     }
 
     /// Breaches count during the warm-up too.
@@ -146,7 +146,7 @@ impl Judge {
                 count("topics.stale_reads.missing", misses_a_write.into());
                 count("topics.stale_reads.removed", shows_a_removal.into());
                 if is_measuring {
-                    self.counts.read_elements.record(copy.elements().len() as u64);
+                    self.counts.add("topics.read_elements", copy.elements().len() as u64);
                 }
             }
             Event::SentReadRepair => count("topics.read_repairs", 1),

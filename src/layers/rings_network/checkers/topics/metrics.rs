@@ -1,6 +1,6 @@
 //! What is measured of topics.
 
-use crate::sim::measure::{Histogram, Kind, Metric, Metrics, Trials, metric};
+use crate::sim::measure::{Kind, Metric, Trials, metric};
 
 pub(crate) const METRICS: &[Metric] = {
     use Kind::{Count, Histogram};
@@ -40,36 +40,7 @@ pub(crate) const METRICS: &[Metric] = {
     ]
 };
 
-/// What happened after the warm-up.
-pub(super) struct Counts {
-    counts: Vec<(&'static str, u64)>,
-    pub read_elements: Histogram,
-}
-
-impl Counts {
-    pub fn new() -> Self {
-        let own =
-            METRICS.iter().filter(|it| it.kind == Kind::Count && it.name.starts_with("topics."));
-        Self { counts: own.map(|it| (it.name, 0)).collect(), read_elements: Histogram::new() }
-    }
-
-    pub fn add(&mut self, name: &str, count: u64) {
-        *self.count(name) += count;
-    }
-
-    pub fn add_to(mut self, metrics: &mut Metrics) {
-        for (rate, part, whole) in [
-            ("topics.lost_write_rate", "topics.lost_writes", "topics.writes"),
-            ("topics.stale_read_rate", "topics.stale_reads", "topics.reads"),
-        ] {
-            metrics.ratio(rate, *self.count(part) as f64, *self.count(whole) as f64);
-        }
-        self.counts.iter().for_each(|&(name, count)| metrics.count(name, count));
-        metrics.histogram("topics.read_elements", self.read_elements);
-    }
-
-    fn count(&mut self, name: &str) -> &mut u64 {
-        let found = self.counts.iter_mut().find(|(known, _)| *known == name);
-        &mut found.expect("every count is in the list of metrics").1
-    }
-}
+pub(super) const RATES: &[[&str; 3]] = &[
+    ["topics.lost_write_rate", "topics.lost_writes", "topics.writes"],
+    ["topics.stale_read_rate", "topics.stale_reads", "topics.reads"],
+];

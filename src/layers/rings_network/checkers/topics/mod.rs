@@ -19,11 +19,13 @@ pub(crate) use script::Action;
 pub(crate) use settings::Topics;
 
 use super::claim;
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::checkers::stream;
 use crate::layers::rings_network::node::topics::{Command, State, Value, Write};
 use crate::layers::rings_network::node::{self, Node, Stacked, traffic};
-use crate::layers::rings_network::{CheckerContext, LayerAction, Peer, Setup, World};
+use crate::layers::rings_network::{
+    CheckerContext, Happening, LayerAction, Setup, WorkloadContext, World,
+};
 use crate::protocol::Address;
 use crate::sim::measure::Metrics;
 use crate::sim::random::{Generator, RunSeed};
@@ -63,7 +65,7 @@ impl TopicsChecker {
         }
     }
 
-    fn start_timers_of(&mut self, context: &mut CheckerContext<'_>, node: Address) {
+    fn start_timers_of(&mut self, context: &mut WorkloadContext<'_>, node: Address) {
         let phase = self.phases.random_range(0..self.settings.repair.micros());
         context.plan(Time::from_micros(phase), REPAIR, node);
         self.plan(context, HEARTBEAT, node, Clients::first_heartbeat);
@@ -71,7 +73,7 @@ impl TopicsChecker {
 
     fn plan(
         &mut self,
-        context: &mut CheckerContext<'_>,
+        context: &mut WorkloadContext<'_>,
         tag: u8,
         node: Address,
         wait: fn(&mut Clients, Time) -> Option<Time>,
@@ -81,7 +83,7 @@ impl TopicsChecker {
         }
     }
 
-    fn perform(&mut self, context: &mut CheckerContext<'_>, node: Address, operation: Operation) {
+    fn perform(&mut self, context: &mut WorkloadContext<'_>, node: Address, operation: Operation) {
         let Topics { lifetime, value_bytes, .. } = self.settings;
         let write = |topic, values: &[Value], lifetime, overwrites| {
             let values = values.iter().map(|&value| (value, value_bytes.0 as u32)).collect();
@@ -121,66 +123,18 @@ impl TopicsChecker {
             self.judge.agreement.disturb_ring(context.world.now());
         }
     }
-}
 
-impl Checker<Stacked> for TopicsChecker {
-    fn invariants(&self) -> Vec<&'static str> {
-        vec![
-            claim::REPLICAS_AGREE,
-            claim::NO_RESURRECTION,
-            claim::SAFE_COLLECTION,
-            claim::OWN_WRITES_IN_ORDER,
-            claim::TOPIC_CAPS,
-        ]
-    }
-
-    fn on_started(&mut self, context: &mut CheckerContext<'_>, node: Peer) {
-        let state = context.state_mut(node.address());
-        state.topics = Some(State::new());
-        self.judge.ideal.note_skew(state.skew);
-    }
-
-    fn start(&mut self, context: &mut CheckerContext<'_>) {
+    fn start(&mut self, context: &mut WorkloadContext<'_>) {
         if self.has_timers {
             context.plan(self.settings.repair, AUDIT, Address::NOWHERE);
             self.plan(context, ARRIVAL, Address::NOWHERE, Clients::next_arrival);
         }
     }
 
-    fn on_admitted(&mut self, context: &mut CheckerContext<'_>, node: Peer) {
-        self.judge.agreement.disturb_ring(context.world.now());
-        if self.has_timers {
-            self.start_timers_of(context, node.address());
-        }
-    }
-
-    fn after_departure(&mut self, context: &mut CheckerContext<'_>, node: Peer) {
-        self.judge.agreement.disturb_ring(context.world.now());
-        self.judge.forget(node.address());
-        self.clients.iter_mut().for_each(|clients| clients.forget(node.address()));
-    }
-
-    fn on_report(
-        &mut self,
-        context: &mut CheckerContext<'_>,
-        node: Peer,
-        report: &node::AnyReport,
-    ) {
-        if !matches!(report, node::AnyReport::Chord(_)) {
-            self.watch_ring(context);
-        }
-        if let Some(node::Report::Topics(report)) = report.of_layer() {
-            self.judge.on_report(context, node.address(), report);
-        }
-    }
-
-    fn on_planned(&mut self, context: &mut CheckerContext<'_>, tag: u8, node: Address) {
+    fn on_planned(&mut self, context: &mut WorkloadContext<'_>, tag: u8, node: Address) {
         let (now, period) = (context.world.now(), self.settings.repair);
         let (node, operations) = match (tag, &mut self.clients) {
-            (AUDIT, _) => {
-                context.plan(period, AUDIT, node);
-                return self.audit(context);
-            }
+            (AUDIT, _) => return context.plan(period, AUDIT, node),
             (ARRIVAL, Some(clients)) => {
                 let arrival = clients.arrive(context.world, &self.judge.ideal);
                 self.plan(context, ARRIVAL, node, Clients::next_arrival);
@@ -202,27 +156,41 @@ impl Checker<Stacked> for TopicsChecker {
             operations.into_iter().for_each(|operation| self.perform(context, node, operation));
         }
     }
+}
 
-    fn on_action(&mut self, context: &mut CheckerContext<'_>, action: &sim::Action) {
-        self.watch_ring(context);
-        match action {
-            _ if let Some(LayerAction::Topics(action)) = action.of_overlay() => {
+impl sim::Workload<Stacked> for TopicsChecker {
+    fn drive(&mut self, context: &mut WorkloadContext<'_>, happening: &Happening<'_>) {
+        match *happening {
+            Happening::Started(node) => {
+                let state = context.state_mut(node.address());
+                state.topics = Some(State::new());
+                self.judge.ideal.note_skew(state.skew);
+            }
+            Happening::RunStarted => self.start(context),
+            Happening::Admitted(node) if self.has_timers => {
+                self.start_timers_of(context, node.address())
+            }
+            Happening::Departed(node) => {
+                self.clients.iter_mut().for_each(|it| it.forget(node.address()))
+            }
+            Happening::Planned(tag, node) => self.on_planned(context, tag, node),
+            Happening::Action(action)
+                if let Some(LayerAction::Topics(action)) = action.of_overlay() =>
+            {
                 let (space, oracle) = (context.world.space, context.world.oracle());
                 let member = oracle.member(space.place(action.actor()));
                 if let Some(node) = member.filter(|&node| context.world.nodes.get(node).is_some()) {
                     self.perform(context, node, Operation::of(action, space));
                 }
             }
-            sim::Action::Partition { .. } => self.is_partitioned = true,
-            sim::Action::Suspend { lasting, .. } => {
-                self.judge.agreement.disturb_ring(context.world.now() + *lasting);
-            }
-            sim::Action::Heal => self.is_partitioned = false,
-            sim::Action::StartTimers if !self.has_timers => {
+            Happening::Action(sim::Action::StartTimers) if !self.has_timers => {
                 self.has_timers = true;
-                for node in context.world.members.clone() {
-                    self.start_timers_of(context, node);
-                }
+                context
+                    .world
+                    .members
+                    .clone()
+                    .into_iter()
+                    .for_each(|it| self.start_timers_of(context, it));
                 self.start(context);
             }
             _ => {}
@@ -232,14 +200,55 @@ impl Checker<Stacked> for TopicsChecker {
     fn moves(&self, world: &World) -> Vec<sim::Action> {
         moves::offered(world, &self.settings, self.clock_skew)
     }
+}
+
+impl Checker<Stacked> for TopicsChecker {
+    fn invariants(&self) -> Vec<&'static str> {
+        vec![
+            claim::REPLICAS_AGREE,
+            claim::NO_RESURRECTION,
+            claim::SAFE_COLLECTION,
+            claim::OWN_WRITES_IN_ORDER,
+            claim::TOPIC_CAPS,
+        ]
+    }
+
+    fn observe(&mut self, context: &mut CheckerContext<'_>, happening: &Happening<'_>) {
+        let now = context.world.now();
+        match *happening {
+            Happening::Admitted(_) => self.judge.agreement.disturb_ring(now),
+            Happening::Departed(node) => {
+                self.judge.agreement.disturb_ring(now);
+                self.judge.forget(node.address());
+            }
+            Happening::Report(node, report @ node::AnyReport::Layer(_)) => {
+                self.watch_ring(context);
+                if let Some(node::Report::Topics(report)) = report.of_layer() {
+                    self.judge.on_report(context, node.address(), report);
+                }
+            }
+            Happening::Planned(AUDIT, _) => self.audit(context),
+            Happening::Action(action) => {
+                self.watch_ring(context);
+                match *action {
+                    sim::Action::Partition { .. } => self.is_partitioned = true,
+                    sim::Action::Heal => self.is_partitioned = false,
+                    sim::Action::Suspend { lasting, .. } => {
+                        self.judge.agreement.disturb_ring(now + lasting)
+                    }
+                    _ => {}
+                }
+            }
+            Happening::Check => {
+                self.watch_ring(context);
+                self.judge.check_stores(context);
+            }
+            _ => {}
+        }
+    }
 
     fn is_settled(&self) -> bool {
         self.judge.agreement.unsettled() == 0
-    }
-
-    fn check(&mut self, context: &mut CheckerContext<'_>) {
-        self.watch_ring(context);
-        self.judge.check_stores(context);
     }
 
     fn finish(mut self: Box<Self>, context: &mut CheckerContext<'_>, metrics: &mut Metrics) {

@@ -3,8 +3,7 @@
 //! All of it is about one topic and two values, so that operations meet.
 
 use super::{Action, Topics};
-use crate::base::id::PlainId;
-use crate::base::time::Time;
+use crate::base::{PlainId, Time};
 use crate::layers::rings_network::{LayerAction, World};
 use crate::sim;
 

@@ -1,8 +1,7 @@
 //! What the script and the workload ask of a node.
 
 use super::Action;
-use crate::base::id::Space;
-use crate::base::time::Time;
+use crate::base::{Space, Time};
 use crate::layers::rings_network::Key;
 use crate::layers::rings_network::node::topics::Value;
 

@@ -3,9 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Topics;
-use crate::base::error::{Invalid, require};
-use crate::base::id::PlainId;
-use crate::base::time::Time;
+use crate::base::{Invalid, PlainId, Time, require};
 use crate::layers::rings_network::Setup;
 
 /// A topic is named by its key, which is that of its first replica.

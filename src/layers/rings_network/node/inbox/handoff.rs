@@ -2,7 +2,7 @@
 
 use super::view::Standing;
 use super::{Carrier, Custody, Message, Refusal, Report, Safeguard, State};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::node::{PendingLookup, Step};
 use crate::layers::rings_network::{Key, Peer};
 use crate::protocol::Address;

@@ -1,7 +1,7 @@
 //! Probing the two chain neighbors: suspicion, clearing and eviction.
 
 use super::{Message, Report, Rules, Safeguard, State};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::Peer;
 use crate::layers::rings_network::node::Step;
 use crate::protocol::Address;
@@ -191,7 +191,7 @@ mod tests {
             events.extend(delay(sent).map(|delay| (sent + delay, Some(sent))));
         }
         events.sort_unstable();
-        let mut watch = Watch::new(Peer::new(crate::base::id::Wide::ZERO, Address::first(0)));
+        let mut watch = Watch::new(Peer::new(crate::base::Wide::ZERO, Address::first(0)));
         let change = |(now, answered): (u64, Option<u64>)| match answered {
             None => watch.tick(ms(now), &rules).map(|trust| (now, trust)),
             Some(sent) => watch.on_echo(ms(sent), ms(now), &rules).then_some((now, Trust::Trusted)),

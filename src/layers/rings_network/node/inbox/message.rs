@@ -5,7 +5,7 @@ use super::handoff::Offer;
 use super::next::{Answer, HolderQuery};
 use super::repair::Round;
 use super::{Carrier, Custody, Hold, HolderArc};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::node::traffic;
 use crate::layers::rings_network::{Key, Peer};
 use crate::protocol::{Address, Token, Traffic};

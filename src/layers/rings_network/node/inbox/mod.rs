@@ -19,7 +19,7 @@ pub(crate) use settings::{Rules, Safeguard};
 pub(crate) use store::{Carrier, Hold};
 pub(crate) use view::HolderArc;
 
-use crate::base::id::{Id, Space};
+use crate::base::{Id, Space};
 use crate::layers::rings_network::node::{self, Step};
 use crate::layers::rings_network::{Key, Peer};
 use crate::protocol::Address;

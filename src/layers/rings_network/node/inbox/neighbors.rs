@@ -5,7 +5,7 @@ use std::mem;
 use super::repair::Round;
 use super::view::{HolderArc, PreviousHolders, View};
 use super::{Message, Report, Safeguard, State};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::Peer;
 use crate::layers::rings_network::node::Step;
 use crate::protocol::Address;

@@ -1,7 +1,7 @@
 //! Finding a holder that lies past the successor list.
 
 use super::{Custody, Message, State};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::layers::rings_network::node::Step;
 use crate::layers::rings_network::{Key, Peer};
 use crate::protocol::Address;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::time::Time;
+use crate::base::Time;
 
 #[derive(Clone)]
 pub(crate) struct Rules {

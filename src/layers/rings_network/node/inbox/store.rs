@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use sha1::{Digest, Sha1};
 
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::Key;
 
 /// A message that waits for its recipient.

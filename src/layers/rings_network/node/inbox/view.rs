@@ -3,7 +3,7 @@
 //! Node n owns the keys in (n, successor of n]. A key's holder is the first node at or after its
 //! owner that holds relay mail, and its members are the first r of those.
 
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::layers::rings_network::{Key, Peer};
 
 /// A node that holds relay mail, and where its keys end. They run from the previous holder's

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::{Hold, Message, Refusal, Report};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::Key;
 use crate::layers::rings_network::node::Step;
 use crate::protocol::Address;

@@ -5,7 +5,7 @@
 //! have no link, until none is left or its reporter is no longer a successor.
 
 use super::{LinkRule, Outcome, Report};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::node::Step;
 use crate::layers::rings_network::{Key, Peer};
 use crate::overlays::chord::node::maintenance::{self, Neighbors, Query, Zave2017};

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use delivery::{Failure, Hop, Label};
 pub(crate) use message::{Command, MESSAGE_NAMES, Message, Report, Timer};
 
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::node::{self, Stacked, Step};
 use crate::layers::rings_network::{Key, Peer};
 use crate::overlays::chord::node as chord;

@@ -5,7 +5,7 @@
 
 use super::delivery::Payload;
 use super::{LinkRule, Message};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::Peer;
 use crate::layers::rings_network::node::{self, Step};
 use crate::overlays::chord::node::Message::Lookup;

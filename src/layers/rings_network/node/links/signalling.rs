@@ -2,7 +2,7 @@
 
 use super::delivery::Payload;
 use super::{LinkRule, Message, Outcome, Report, State, Timer};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::Peer;
 use crate::layers::rings_network::node::{self, Step};
 use crate::protocol::{Address, Context, Token};

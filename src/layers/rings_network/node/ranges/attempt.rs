@@ -2,8 +2,7 @@
 
 use super::slots::last_served;
 use super::{RangeRule, Report, Request, Slots, Timer};
-use crate::base::id::Id;
-use crate::base::time::Time;
+use crate::base::{Id, Time};
 use crate::layers::rings_network::node::{PendingLookup, Step, traffic};
 use crate::layers::rings_network::{Key, Peer};
 use crate::protocol::{Context, Token};

@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use slots::Slots;
 
-use crate::base::id::Space;
-use crate::base::time::Time;
+use crate::base::{Space, Time};
 use crate::layers::rings_network::Peer;
 use crate::layers::rings_network::node::{self, Step};
 use crate::overlays::chord::node::maintenance::Task;

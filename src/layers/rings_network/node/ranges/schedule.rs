@@ -1,7 +1,7 @@
 //! When the next attempt is made. There is only ever one time planned, so nothing is caught up on.
 
 use super::{RangeRule, Timer};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::node::Step;
 use crate::protocol::Token;
 

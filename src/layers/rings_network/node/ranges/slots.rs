@@ -1,6 +1,6 @@
 //! Sets of finger slots, and the hint that a table holds for each slot.
 
-use crate::base::id::{Space, Wide};
+use crate::base::{Space, Wide};
 use crate::layers::rings_network::{Key, Peer};
 use crate::overlays::chord::node::Table;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Dot, Rules, Safeguard};
-use crate::base::time::Time;
+use crate::base::Time;
 
 /// Stands for a payload.
 pub(crate) type Value = u64;

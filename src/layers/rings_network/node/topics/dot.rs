@@ -1,7 +1,7 @@
 //! Dots, which put all the writes to a topic in one order.
 
 use super::{Rules, Safeguard};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::protocol::Address;
 
 /// Names one write. Dots compare field by field.

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::{Account, Carrier, Event, Message, PendingLookup, Place, Replica, Safeguard};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::layers::rings_network::node::Step;
 use crate::layers::rings_network::{Key, Peer};
 use crate::protocol::Address;

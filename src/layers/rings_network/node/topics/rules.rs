@@ -2,9 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::id::{Id, PlainId, Space, Wide};
-use crate::base::time::Time;
-use crate::base::value::Count;
+use crate::base::{Count, Id, PlainId, Space, Time, Wide};
 use crate::layers::rings_network::Key;
 
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::quota::Quota;
 use super::{Account, Carrier, Refusal, Rules, Safeguard, Value};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::Key;
 
 #[derive(Clone)]

@@ -1,7 +1,7 @@
 //! Writing to a topic. A write leaves for each replica, and waits for none.
 
 use super::{Carrier, Dot, Event, Message, PendingLookup, Replica, Safeguard, Value};
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::Key;
 use crate::layers::rings_network::node::Step;
 

@@ -6,8 +6,8 @@ mod shown;
 use std::collections::BTreeMap;
 
 use super::{Flaw, Kind};
-use crate::base::id::{Id, PlainId, Space, Wide};
 use crate::base::names::Names;
+use crate::base::{Id, PlainId, Space, Wide};
 use crate::overlays::chord::checker::ring_breaches;
 use crate::overlays::chord::node::Slots;
 use crate::protocol::{Address, Peer};

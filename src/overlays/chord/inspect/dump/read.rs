@@ -7,10 +7,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{Dump, Pointers};
-use crate::base::error::{Error, Result};
-use crate::base::id::{MAX_BITS, PlainId, Space};
 use crate::base::names::Names;
-use crate::base::text;
+use crate::base::{Error, MAX_BITS, PlainId, Result, Space, text};
 
 const MAX_FILE_MIB: u64 = 512;
 

@@ -2,7 +2,7 @@
 //! What is shown of a dump is what the dump says.
 
 use super::Dump;
-use crate::base::id::{Id, PlainId, Wide};
+use crate::base::{Id, PlainId, Wide};
 use crate::overlays::chord::inspect::snapshot::finger_rows;
 use crate::overlays::chord::inspect::{ChordWorld, Fault, Pointer, Snapshot, TableView};
 

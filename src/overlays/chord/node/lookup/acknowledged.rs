@@ -6,8 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::recursive::RoutedLookup;
 use super::{Message, Query, Ruling, Timer};
-use crate::base::id::Id;
-use crate::base::time::Time;
+use crate::base::{Id, Time};
 use crate::overlays::chord::node::{Chord, Step};
 use crate::protocol::{Address, Context, Peer, Token};
 

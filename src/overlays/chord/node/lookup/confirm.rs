@@ -1,7 +1,7 @@
 //! The origin pings the nodes that it was offered, in order. The first to reply is the answer.
 
 use super::{Lookup, Style, Timer};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::overlays::chord::node::{self, Chord, Message, Step};
 use crate::protocol::{Address, Cause, Context, LookupEvent, Peer};
 

@@ -1,7 +1,7 @@
 //! Iterative lookups: the origin asks each node on the path in turn.
 
 use super::{Lookup, Message, Query, Timer};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::overlays::chord::node::{Chord, Step};
 use crate::protocol::{Address, Cause, Context, Decision, Peer, Token};
 

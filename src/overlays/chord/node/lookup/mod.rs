@@ -16,8 +16,7 @@ use rustc_hash::FxHashMap;
 
 use super::maintenance::{Refresh, Remedy};
 use super::{Chord, Report, Step};
-use crate::base::id::Id;
-use crate::base::time::Time;
+use crate::base::{Id, Time};
 use crate::protocol::{Address, Cause, Context, Decision, LookupEvent, Peer, Size, Token};
 use confirm::Confirming;
 use recursive::RoutedLookup;

@@ -3,7 +3,7 @@
 //! Stoica et al. 2003, Section V-F. With `routing.proximity` a table
 //! holds each finger together with the nodes that follow it.
 
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::overlays::chord::node::{Chord, Entry, Step};
 use crate::protocol::{Address, Context, LookupEvent, Peer, Token};
 

@@ -2,7 +2,7 @@
 
 use super::acknowledged::Retry;
 use super::{Lookup, Message, Query, Ruling, Timer};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::overlays::chord::node::{self, Chord, Step};
 use crate::protocol::{Address, Context, Peer, Token};
 

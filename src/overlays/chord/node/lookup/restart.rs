@@ -3,8 +3,7 @@
 //! Earlier attempts go on, and the first answer of any ends the lookup.
 
 use super::{Lookup, Purpose, Timer};
-use crate::base::id::Id;
-use crate::base::time::Time;
+use crate::base::{Id, Time};
 use crate::overlays::chord::node::{self, Chord, Step};
 use crate::protocol::{Context, Peer, Token};
 

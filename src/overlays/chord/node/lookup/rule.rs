@@ -1,7 +1,7 @@
 //! The lookup rule: what one node does with one key.
 
 use super::Routing;
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::overlays::chord::node::{Entry, Table};
 use crate::protocol::{Address, Peer};
 

@@ -2,9 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::error::{Invalid, require};
-use crate::base::time::Time;
-use crate::base::value::{Count, Fittable, Positive};
+use crate::base::{Count, Fittable, Invalid, Positive, Time, require};
 use crate::protocol::Timeouts;
 
 const MAX_RETRIES: u64 = 100;

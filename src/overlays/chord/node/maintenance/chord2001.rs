@@ -2,7 +2,7 @@
 //! kept on purpose.
 
 use super::{Maintainer, Neighbors, Timer};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::overlays::chord::node::{Chord, Step};
 use crate::protocol::{Address, Context, Peer, Token};
 

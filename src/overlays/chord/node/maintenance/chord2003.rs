@@ -4,7 +4,7 @@
 //! Three repairs are additions to the paper's Figure 6. Each is a [`Safeguard`] that can be taken out.
 
 use super::{Maintainer, Message, Neighbors, Safeguard, Timer};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::overlays::chord::node::{Chord, Report, Step};
 use crate::protocol::{Address, Context, Peer, Token};
 

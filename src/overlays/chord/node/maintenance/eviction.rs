@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::{Maintainer, Message, Timer, with_protocol};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::overlays::chord::node::{Chord, Report, Step, traffic};
 use crate::protocol::{Address, Context, Peer};
 

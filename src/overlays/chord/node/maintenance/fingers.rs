@@ -3,7 +3,7 @@
 //! One lookup settles every slot up to its answer, so a round costs one for each distinct finger.
 
 use super::{FingerMode, Neighbors, Timer};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::overlays::chord::node::lookup::Purpose;
 use crate::overlays::chord::node::{Chord, Step};
 use crate::protocol::{Context, Peer};

@@ -19,8 +19,7 @@ pub(crate) use zave2017::{Query, Zave2017};
 
 use super::lookup::Purpose;
 use super::{Chord, Report, Step};
-use crate::base::id::Id;
-use crate::base::time::Time;
+use crate::base::{Id, Time};
 use crate::protocol::{self, Address, Context, Peer, Size, Token};
 use chord2001::Chord2001;
 use chord2003::Chord2003;

@@ -1,6 +1,6 @@
 //! What a node tells of itself when it is asked.
 
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::protocol::{Address, Peer};
 
 /// A node, its predecessor and its successor list, in one allocation.

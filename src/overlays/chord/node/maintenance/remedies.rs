@@ -6,7 +6,7 @@
 use std::mem;
 
 use super::{Maintainer, Message, Neighbors, Timer, with_protocol};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::overlays::chord::node::lookup::Purpose;
 use crate::overlays::chord::node::{Chord, Step};
 use crate::protocol::{Context, Peer};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::id::Space;
+use crate::base::Space;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Rules {

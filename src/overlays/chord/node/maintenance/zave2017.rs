@@ -9,8 +9,7 @@ mod postponed;
 use std::mem;
 
 use super::{Maintainer, Message, Neighbors, Rules, Safeguard, Timer};
-use crate::base::id::Id;
-use crate::base::time::Time;
+use crate::base::{Id, Time};
 use crate::overlays::chord::node::{self, Chord, Node, Report, Step};
 use crate::protocol::{Address, Context, Peer, Token};
 

@@ -8,8 +8,8 @@ use std::rc::Rc;
 use std::slice;
 
 use super::Slots;
+use crate::base::Id;
 use crate::base::cache::count_below;
-use crate::base::id::Id;
 use crate::protocol::{Address, Peer, distinct};
 
 /// Nearly every table of a ring of ten million has at most this many fingers.

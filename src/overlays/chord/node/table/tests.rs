@@ -3,7 +3,7 @@
 use rand::RngExt;
 
 use super::*;
-use crate::base::id::Wide;
+use crate::base::Wide;
 use crate::sim::random::generator_of;
 
 /// Clusters make keys tie, and the largest tables are crowded.
@@ -14,7 +14,7 @@ fn finds_what_a_scan_does<I: Id>() {
         let base = if size % 2 == 0 { base } else { I::ONE };
         let mut near = || {
             let far = I::random(&mut rng);
-            base.plus(far.minus(far.clear_low_bits(spread)))
+            base.plus(far.minus(far.prefix(I::WIDTH - spread)))
         };
         let mut ids: Vec<I> = (0..size).map(|_| near()).collect();
         ids.sort_unstable();

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::ObservedCopy;
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::node::topics::{Place, Rules};
 use crate::layers::rings_network::{Key, World};
 

@@ -8,7 +8,7 @@ pub(super) mod resurrection;
 use std::fmt::{self, Display};
 
 use super::state_of;
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::node::topics::{Carrier, Place, Rules};
 use crate::layers::rings_network::{Key, World};
 use crate::protocol::Address;

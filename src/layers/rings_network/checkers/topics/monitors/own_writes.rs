@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::ObservedCopy;
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::Key;
 use crate::layers::rings_network::node::topics::{Carrier, Dot, Value};
 use crate::protocol::Address;

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ObservedCopy;
-use crate::base::time::Time;
+use crate::base::Time;
 use crate::layers::rings_network::Key;
 use crate::layers::rings_network::checkers::claim;
 use crate::layers::rings_network::checkers::topics::states;

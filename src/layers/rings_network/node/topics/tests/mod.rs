@@ -5,8 +5,7 @@ mod set;
 mod store;
 
 use super::{Carrier, Dot, Rules, Shares, Value};
-use crate::base::id::Space;
-use crate::base::time::Time;
+use crate::base::{Space, Time};
 use crate::protocol::Address;
 
 const LIFETIME: Time = Time::from_secs(600);

@@ -1,7 +1,7 @@
 //! The source's sentences about one topic, one by one.
 
 use super::*;
-use crate::base::id::{PlainId, Wide};
+use crate::base::{PlainId, Wide};
 use crate::layers::rings_network::Key;
 
 const INSTANT: Time = Time::from_micros(1);

@@ -1,7 +1,7 @@
 //! For a wrapper whose transport has to connect first: going on with a query that had to wait.
 
 use super::{Maintainer, Query, QueryKind, Zave2017};
-use crate::base::id::Id;
+use crate::base::Id;
 use crate::overlays::chord::node::Chord;
 use crate::protocol::{Context, Peer};
 

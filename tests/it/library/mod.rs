@@ -1,4 +1,6 @@
-//! A program written against the first release's library. It must go on compiling as it is.
+//! The library, as the docs show it.
+
+mod protocols;
 
 use std::error::Error as StdError;
 
@@ -81,5 +83,14 @@ const _: () = {
             + 'static,
     >() {
     }
-    can_be_shared::<(Scenario, Results, Point, Histogram, Trace, Outcome, Error)>();
+    can_be_shared::<(
+        Scenario,
+        Results,
+        Point,
+        Histogram,
+        Trace,
+        Outcome,
+        Error,
+        chordsim::overlay::Protocols,
+    )>();
 };
