@@ -8,6 +8,11 @@ const SOURCES: [&str; 3] = ["src", "Cargo.toml", "Cargo.lock"];
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=scenarios");
+    // The tests' long sweeps.
+    println!("cargo::rerun-if-env-changed=CHORDSIM_THOROUGH\ncargo::rustc-check-cfg=cfg(thorough)");
+    if std::env::var_os("CHORDSIM_THOROUGH").is_some() {
+        println!("cargo::rustc-cfg=thorough");
+    }
     let mut sum = 0u32;
     // Inside another workspace, the crate may have no lock file of its own.
     for source in SOURCES.map(Path::new).into_iter().filter(|source| source.exists()) {

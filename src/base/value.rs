@@ -1,11 +1,11 @@
 //! The small types that settings are made of. Each checks itself as it is read, so that an error
 //! points at the value.
 
-use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 use std::marker::PhantomData;
 use std::ops::Deref;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::scalar::{Scalar, Visitor, read_as_scalar};
@@ -143,7 +143,7 @@ impl<K: Serialize, V: Serialize> Serialize for Entries<K, V> {
 
 impl<'de, K, V> Deserialize<'de> for Entries<K, V>
 where
-    K: Deserialize<'de> + Ord + Clone + Display,
+    K: Deserialize<'de> + Display,
     V: Deserialize<'de>,
 {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -155,7 +155,7 @@ pub(crate) struct EntriesVisitor<K, V>(pub PhantomData<(K, V)>);
 
 impl<'de, K, V> de::Visitor<'de> for EntriesVisitor<K, V>
 where
-    K: Deserialize<'de> + Ord + Clone + Display,
+    K: Deserialize<'de> + Display,
     V: Deserialize<'de>,
 {
     type Value = Entries<K, V>;
@@ -165,9 +165,9 @@ where
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let (mut entries, mut seen) = (Vec::new(), BTreeSet::new());
+        let (mut entries, mut seen) = (Vec::new(), FxHashSet::default());
         while let Some(key) = map.next_key::<K>()? {
-            if !seen.insert(key.clone()) {
+            if !seen.insert(key.to_string()) {
                 return Err(de::Error::custom(format!("the key `{key}` is repeated")));
             }
             entries.push((key, map.next_value()?));

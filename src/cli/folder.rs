@@ -3,11 +3,12 @@
 //! New files are written in full to a hidden folder inside it, and only then renamed into place.
 //! A list of checksums, in the form that `sha1sum` reads, records which files are ours.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
+use rustc_hash::FxHashSet;
 use sha1::{Digest, Sha1};
 
 use super::terminal;
@@ -46,7 +47,7 @@ impl Folder {
     pub fn tell_of_another_scenario(&self, plan: &Plan) {
         let Ok(Saved { scenario: old, .. }) = Saved::read(&self.0.join(RESULT)) else { return };
         let only_in = |one: &str, other: &str| {
-            let others = BTreeSet::from_iter(other.lines());
+            let others = FxHashSet::from_iter(other.lines());
             let line =
                 one.lines().find(|line| !line.starts_with("//") && !others.contains(line))?;
             Some(console::truncate_str(line.trim().trim_end_matches(','), 60, "…").into_owned())

@@ -8,6 +8,7 @@ use std::io::{self, BufRead, BufReader, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
+use rustc_hash::FxHashMap;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
@@ -60,7 +61,7 @@ pub(super) struct Contents {
     pub path: PathBuf,
     pub heading: Heading,
     /// Where each run's line starts.
-    offsets: BTreeMap<usize, u64>,
+    offsets: FxHashMap<usize, u64>,
     /// Where the last whole line ends. A run that was killed may leave part of another.
     length: u64,
 }
@@ -76,7 +77,7 @@ impl Contents {
         let Some((heading, mut length)) = next_line(&mut lines).map_err(unreadable)? else {
             return Err(Error::io("read", path, "it does not start as a file of runs does"));
         };
-        let mut offsets = BTreeMap::new();
+        let mut offsets = FxHashMap::default();
         while let Some(((run, IgnoredAny), size)) = next_line(&mut lines).map_err(unreadable)? {
             offsets.insert(run, length);
             length += size;
@@ -150,7 +151,12 @@ impl Journal {
                         path.display()
                     ));
                 }
-                Contents { path: path.to_owned(), heading, offsets: BTreeMap::new(), length: 0 }
+                Contents {
+                    path: path.to_owned(),
+                    heading,
+                    offsets: FxHashMap::default(),
+                    length: 0,
+                }
             }
         };
         file.set_len(earlier.length).map_err(unwritable)?;

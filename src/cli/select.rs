@@ -1,10 +1,10 @@
 //! From the words on a command line to scenarios.
 
-use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use rustc_hash::FxHashSet;
 
 use super::terminal;
 use crate::base::{Error, PlainId, Result, Time};
@@ -31,7 +31,7 @@ impl Scenarios {
 
     /// The same, once `prepare` has had each.
     pub fn plans_after(&self, prepare: impl Fn(&mut Scenario) -> Result<()>) -> Result<Vec<Plan>> {
-        let (mut plans, mut names) = (Vec::new(), BTreeSet::new());
+        let (mut plans, mut names) = (Vec::new(), FxHashSet::default());
         for word in &self.words {
             for mut scenario in scenarios(word)? {
                 // Some file systems take no notice of case.

@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
 use serde_json::{Map, Value};
 
 use super::estimate::Noise;
@@ -80,7 +81,7 @@ impl<'a> Comparison<'a> {
         let changes = results.iter_mut().flat_map(|result| &mut result.changes);
         let judged: Vec<_> = changes.filter_map(|change| Some((change.noise?, change))).collect();
         let coverage = 1.0 - FALSE_ALARMS / judged.len() as f64;
-        let mut quantiles = BTreeMap::new();
+        let mut quantiles = FxHashMap::default();
         for (Noise { centre, standard_error, freedom }, change) in judged {
             let [margin, with_enough] =
                 [freedom, freedom.max((ENOUGH_REPEATS - 1).into())].map(|freedom| {
@@ -155,21 +156,20 @@ fn key(point: &SavedPoint) -> BTreeMap<&String, String> {
 type Pairing<T> = (Vec<(T, T)>, Vec<(Side, T)>);
 
 /// The items whose keys are on both sides, and then the rest.
-fn pair<K: Ord, T: Copy>(
+fn pair<K: std::hash::Hash + Eq, T: Copy>(
     old: impl Iterator<Item = (K, T)>,
     new: impl Iterator<Item = (K, T)>,
 ) -> Pairing<T> {
-    let mut waiting: BTreeMap<_, _> =
-        new.enumerate().map(|(position, (key, item))| (key, (position, item))).collect();
+    let new = Vec::from_iter(new);
+    let mut waiting = FxHashMap::from_iter(new.iter().map(|(key, item)| (key, *item)));
     let (mut pairs, mut unpaired) = (Vec::new(), Vec::new());
     for (key, item) in old {
         match waiting.remove(&key) {
-            Some((_, partner)) => pairs.push((item, partner)),
+            Some(partner) => pairs.push((item, partner)),
             None => unpaired.push((Side::Old, item)),
         }
     }
-    let in_order: BTreeMap<_, _> = waiting.into_values().collect();
-    unpaired.extend(in_order.into_values().map(|item| (Side::New, item)));
+    unpaired.extend(new.iter().filter_map(|(key, _)| Some((Side::New, waiting.remove(key)?))));
     (pairs, unpaired)
 }
 

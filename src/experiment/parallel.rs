@@ -1,9 +1,10 @@
 //! Spreads independent jobs over threads, and takes their results in order.
 
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
+
+use rustc_hash::FxHashMap;
 
 use crate::base::Result;
 
@@ -34,7 +35,7 @@ pub(super) fn in_order<T: Send>(
         }
         drop(sender);
 
-        let (mut early, mut next_to_take) = (BTreeMap::new(), 0);
+        let (mut early, mut next_to_take) = (FxHashMap::default(), 0);
         for (index, result) in finished {
             early.insert(index, result);
             while let Some(result) = early.remove(&next_to_take) {

@@ -1,8 +1,8 @@
 //! What `run`, `search` and `tune` wrote, read back.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -43,10 +43,10 @@ pub(crate) struct SavedOutcome {
 pub(crate) struct SavedPoint {
     pub params: Map<String, Value>,
     pub repeats: u32,
-    pub metrics: BTreeMap<String, f64>,
-    pub ci95: BTreeMap<String, [f64; 2]>,
+    pub metrics: FxHashMap<String, f64>,
+    pub ci95: FxHashMap<String, [f64; 2]>,
     /// The first release did not store it.
-    pub noise: Option<BTreeMap<String, Noise>>,
+    pub noise: Option<FxHashMap<String, Noise>>,
     #[serde(default)]
     pub findings: Vec<SavedFinding>,
 }

@@ -1,12 +1,12 @@
 //! A stored result, made whole again from its files, so that it can be drawn without a run.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hdrhistogram::serialization::Deserializer;
 use hdrhistogram::serialization::interval_log::{IntervalLogIterator, LogEntry};
+use rustc_hash::FxHashMap;
 
 use super::estimate::Estimate;
 use super::point::Values;
@@ -53,15 +53,16 @@ impl Results {
 }
 
 fn point(saved: SavedPoint, params: Vec<Param>, catalog: &Arc<Catalog>) -> Point {
-    fn by_column<T, U>(
+    fn by_column<T: Copy, U>(
         catalog: &Catalog,
-        named: BTreeMap<String, T>,
+        named: FxHashMap<String, T>,
         convert: impl Fn(T) -> U,
     ) -> Box<[(usize, U)]> {
-        let known = named
-            .into_iter()
-            .filter_map(|(name, it)| Some((catalog.column(&name)?.position, convert(it))));
-        BTreeMap::from_iter(known).into_iter().collect()
+        catalog
+            .columns
+            .iter()
+            .filter_map(|it| Some((it.position, convert(*named.get(&it.name)?))))
+            .collect()
     }
     Point {
         catalog: catalog.clone(),
@@ -91,7 +92,7 @@ fn add_histograms(log: &str, points: &mut [Point]) -> Option<()> {
         Some((name.to_owned(), by.parse().ok().filter(|&by: &u32| by > 0)?))
     };
     let (divisors, log) =
-        (BTreeMap::from_iter(log.lines().filter_map(divisor)), log.replace("\r\n", "\n"));
+        (FxHashMap::from_iter(log.lines().filter_map(divisor)), log.replace("\r\n", "\n"));
     for entry in IntervalLogIterator::new(log.as_bytes()) {
         let LogEntry::Interval(entry) = entry.ok()? else { continue };
         let (name, position) = entry.tag()?.as_str().split_once('@')?;

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashSet;
+
 use super::{Point, Results};
 use crate::scenario::{Expectation, Figure, Param, Picked, Plan, Trend};
 
@@ -114,8 +116,8 @@ impl Results {
         let skipped = self.verdicts.iter().filter(|it| it.point.is_none());
         let skipped = skipped.map(|it| format!("an expectation on `{}` was skipped", it.metric));
         let judged = self.verdicts.iter().filter(|it| it.held.is_some());
-        let named = BTreeSet::from_iter(judged.map(|it| (it.point, it.metric.clone())));
-        let failed = BTreeSet::from_iter(
+        let named = FxHashSet::from_iter(judged.map(|it| (it.point, it.metric.clone())));
+        let failed = FxHashSet::from_iter(
             self.verdicts.iter().filter(|it| it.is_unforeseen()).map(|it| it.point),
         );
         let broken = self.points.iter().enumerate().flat_map(|(position, point)| {

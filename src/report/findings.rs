@@ -1,7 +1,6 @@
 //! What the monitors found, for a terminal and for a page.
 
-use std::collections::BTreeSet;
-
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
 use super::page::Page;
@@ -65,7 +64,7 @@ fn entries(results: &Results, most: usize) -> Vec<Entry> {
         it.metric.starts_with("violations.") && it.value > Some(0.0) && it.held == Some(true)
     };
     let expected =
-        BTreeSet::from_iter(results.verdicts.iter().filter(allows).filter_map(|it| it.point));
+        FxHashSet::from_iter(results.verdicts.iter().filter(allows).filter_map(|it| it.point));
     for (position, (point, variant)) in results.points.iter().zip(&results.plan.points).enumerate()
     {
         for (repeat, finding) in &point.findings {

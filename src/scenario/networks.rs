@@ -1,13 +1,13 @@
 //! The round trips of each latency model of a scenario, sampled once however many points have it.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::{Document, syntax};
 use crate::sim::RoundTrips;
 
 /// By how the model is written.
 #[derive(Default)]
-pub(super) struct Networks(BTreeMap<String, RoundTrips>);
+pub(super) struct Networks(FxHashMap<String, RoundTrips>);
 
 impl Networks {
     /// The network of these `settings` is valid, and its file has been read.

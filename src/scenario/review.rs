@@ -1,6 +1,6 @@
 //! Checking every point before any runs, and what a user should know of them.
 
-use std::collections::BTreeSet;
+use rustc_hash::FxHashSet;
 
 use super::grid::Grid;
 use super::inputs::Inputs;
@@ -28,7 +28,7 @@ impl Review {
         networks: &mut Networks,
         source: &Source,
     ) -> Result<Self> {
-        let (mut review, mut said) = (Self::default(), BTreeSet::new());
+        let (mut review, mut said) = (Self::default(), FxHashSet::default());
         for (position, point) in grid.points.iter().enumerate() {
             let explain = |invalid| match grid.placed.get(position) {
                 Some(placed) => placed.explain(invalid),
@@ -64,10 +64,10 @@ impl Review {
             it.item.metric == "failure_rate"
                 && (min > Some(0.0) || within.is_some() && near > within)
         };
-        let on_purpose = BTreeSet::from_iter(
+        let on_purpose = FxHashSet::from_iter(
             expectations.iter().filter(expects_failures).flat_map(|it| &it.points),
         );
-        let (mut warnings, mut said) = (self.doubts.clone(), BTreeSet::new());
+        let (mut warnings, mut said) = (self.doubts.clone(), FxHashSet::default());
         for (position, misleading) in self.misleading.iter().enumerate() {
             let label = Some(points[position].label()).filter(|label| !label.is_empty());
             let place = label.map(|label| format!(" (first where {label})")).unwrap_or_default();

@@ -1,8 +1,8 @@
 //! Turns a sweep into its grid of points, and finds the points that an `at` picks.
 
-use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::assign::{Refusal, assigned};
@@ -133,7 +133,7 @@ pub(super) fn along(
     values: &[Raw],
     source: &Source,
 ) -> Result<Vec<PlannedPoint>> {
-    let mut seen = BTreeMap::new();
+    let mut seen = FxHashMap::default();
     let point = |(position, value): (usize, &Raw)| {
         let settings = assigned(&start.settings, path, value).map_err(|refusal| match refusal {
             Refusal::Path(error) => source.at_key(error, "sweep", path),
@@ -176,12 +176,12 @@ pub(super) struct Picker<'a> {
     grid: &'a [PlannedPoint],
     source: &'a Source,
     /// For each path asked about, its spelling at every point.
-    spellings: BTreeMap<String, Vec<Option<String>>>,
+    spellings: FxHashMap<String, Vec<Option<String>>>,
 }
 
 impl<'a> Picker<'a> {
     pub fn new(grid: &'a [PlannedPoint], source: &'a Source) -> Self {
-        Self { grid, source, spellings: BTreeMap::new() }
+        Self { grid, source, spellings: FxHashMap::default() }
     }
 
     /// The positions of the points that `at` picks. `place` is the path of `at` itself.

@@ -1,6 +1,6 @@
 //! Points of a sweep that differ only in what their runs ignore, and so would show the same numbers.
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::usage::usage;
 use super::{Document, Plan, PlannedPoint, syntax};
@@ -33,7 +33,7 @@ fn is_under_test(point: &PlannedPoint) -> bool {
 }
 
 fn first_twins<'a>(mut points: impl Iterator<Item = &'a PlannedPoint>) -> Option<String> {
-    let mut seen = BTreeMap::new();
+    let mut seen = FxHashMap::default();
     points.find_map(|point| {
         let twin = seen.insert(in_force(&point.settings), point)?;
         Some(format!("`{}` and `{}`", twin.label(), point.label()))

@@ -19,6 +19,7 @@ fn a_file_wins_over_a_bundled_name() {
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn every_bundled_scenario_asks_a_question_and_expects_an_answer() {
     let groups = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenarios")).unwrap();
     let files = groups.flat_map(|group| fs::read_dir(group.unwrap().path())).flatten();

@@ -14,6 +14,7 @@ fn on_the_ring(command: &str) -> Finished {
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn every_listed_scenario_can_be_shown_and_checked_as_a_file() {
     let sandbox = Sandbox::new();
     let list = sandbox.run("list").exits(0).prints("paper/mass-failure Do lookups survive");

@@ -42,6 +42,7 @@ fn picked<'a>(pool: &'a Value, position: &Value) -> &'a Value {
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn an_arc_stands_for_every_key_in_it() {
     let ring = "ring: (bits: 6, nodes: 12, successors: 3)";
     let mut outcomes = Vec::new();

@@ -327,6 +327,7 @@ fn the_inbox_adds_nothing_to_the_rings_own_stabilization() {
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn a_search_finds_what_each_rule_prevents_and_nothing_with_them_all() {
     let search = |replicas: u32, without: &str| {
         let replicas = format!("rings.inbox.replicas={replicas}");

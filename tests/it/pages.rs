@@ -117,6 +117,7 @@ fn a_note_stands_beside_its_verdict_and_failures_come_first() {
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn the_index_counts_only_the_experiments_that_were_reproduced_as_written() {
     let sandbox = Sandbox::new();
     sandbox.run("run paper/wide-area-latency examples/four-bit-ring").exits(0);

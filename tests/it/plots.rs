@@ -41,6 +41,7 @@ fn a_constant_is_a_flat_line_and_no_default_plot() {
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn against_a_metric_only_a_number_strings_points_together() {
     let sandbox = ran(
         r#"(ring: (nodes: 20), maintenance: (), lookups: (count: 99), faults: (missing_fingers: 1), warmup: "1h",

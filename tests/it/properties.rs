@@ -100,7 +100,8 @@ proptest! {
     })]
 
     #[test]
-    fn both_styles_take_the_models_path_to_the_owner(model in models()) {
+    #[cfg_attr(not(thorough), ignore = "a long sweep")]
+fn both_styles_take_the_models_path_to_the_owner(model in models()) {
         for style in ["Iterative", "Recursive"] {
             for on_timeout in ["GiveUp", "Reroute"] {
                 let trace =

@@ -26,6 +26,7 @@ fn scripted(protocol: &str, members: &str, actions: &[&str]) -> String {
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn the_original_breaks_four_ways_and_no_step_of_a_counterexample_can_go() {
     let sandbox = Sandbox::new();
     let found = sandbox.run("search zave/search-original --schedules 15000 --json").exits(1).json();
@@ -60,6 +61,7 @@ fn the_corrected_protocol_survives_every_hard_case() {
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn each_safeguard_is_missed() {
     let sandbox = Sandbox::new();
     for (name, invariant) in [
@@ -74,6 +76,7 @@ fn each_safeguard_is_missed() {
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn the_journal_protocol_breaks_only_in_a_race() {
     let search = |grain, schedules| {
         let faults = "search.faults=[Crash,Leave,Rejoin]";

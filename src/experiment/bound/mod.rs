@@ -79,7 +79,7 @@ impl Bound {
         for (from, key) in lookups {
             let trace = ring.lookup(from, key)?;
             findings.count_hops(trace.hops(), 1);
-            if let Some(breach) = Breach::find(&ring, &trace) {
+            if let Some(breach) = Breach::find(&trace, ring.predecessor(key)) {
                 findings.breaches += 1;
                 findings.wrong += u64::from(matches!(breach, Breach::Answer { .. }));
                 findings.smallest.get_or_insert_with(|| Counterexample {

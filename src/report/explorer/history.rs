@@ -1,7 +1,6 @@
 //! Puts the frames of a living ring into words.
 
-use std::collections::BTreeMap;
-
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::base::{Space, Time};
@@ -32,7 +31,7 @@ pub(super) struct FrameText<'a> {
 }
 
 pub(super) fn frames_in_words(recording: &Recording, space: Space) -> Vec<FrameText<'_>> {
-    let mut ring = BTreeMap::new();
+    let mut ring = FxHashMap::default();
     recording.frames.iter().map(|frame| frame_in_words(frame, space, &mut ring)).collect()
 }
 
@@ -57,7 +56,7 @@ pub(crate) fn early_end(recording: &Recording) -> Option<String> {
 fn frame_in_words<'a>(
     frame: &'a Frame,
     space: Space,
-    ring: &mut BTreeMap<&'a str, &'a Snapshot>,
+    ring: &mut FxHashMap<&'a str, &'a Snapshot>,
 ) -> FrameText<'a> {
     let (mut changes, mut headline) = (Vec::new(), None);
     for node in &frame.nodes {

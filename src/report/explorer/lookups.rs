@@ -3,9 +3,9 @@
 //! A node only ever compares a key with ids, so all the keys from just after one id up to the next
 //! go the same way. One lookup stands for each such arc, and one more for the origin's own id.
 
-use std::collections::BTreeMap;
 use std::iter;
 
+use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 
 use crate::base::{Id, PlainId, Result, Wide};
@@ -38,7 +38,7 @@ pub(super) struct Lookups {
 #[derive(Serialize)]
 struct Route(Vec<usize>, Vec<usize>, usize);
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(PartialEq, Eq, Hash, Serialize)]
 struct Step {
     node: usize,
     /// The next hop, if it chose one, and what came of that.
@@ -48,7 +48,7 @@ struct Step {
     examined: Vec<(usize, String, &'static str)>,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum Passage {
     Taken,
@@ -57,7 +57,7 @@ enum Passage {
     Untaken,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Ending {
     outcome: &'static str,
@@ -124,7 +124,7 @@ impl Lookups {
 /// Finds a node's position from its id, or from the spelling of that.
 struct Catalog<'a> {
     ids: &'a [PlainId],
-    spelt: BTreeMap<String, usize>,
+    spelt: FxHashMap<String, usize>,
 }
 
 impl<'a> Catalog<'a> {
@@ -164,9 +164,9 @@ impl<'a> Catalog<'a> {
 }
 
 /// Distinct values, numbered in the order in which they came.
-struct Pool<T>(BTreeMap<T, usize>);
+struct Pool<T>(FxHashMap<T, usize>);
 
-impl<T: Ord> Pool<T> {
+impl<T: std::hash::Hash + Eq> Pool<T> {
     fn add(&mut self, value: T) -> usize {
         let next = self.0.len();
         *self.0.entry(value).or_insert(next)
@@ -175,7 +175,7 @@ impl<T: Ord> Pool<T> {
 
 impl<T> Default for Pool<T> {
     fn default() -> Self {
-        Self(BTreeMap::new())
+        Self(FxHashMap::default())
     }
 }
 

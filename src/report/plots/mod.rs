@@ -9,7 +9,7 @@ mod timeline;
 mod usual;
 pub(super) mod words;
 
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 use super::chart::{Axis, Chart, Mark, Medium, Panel, Scale, Series, Style};
 use super::number::counted;
@@ -57,7 +57,7 @@ pub(crate) fn figures(results: &Results) -> (Vec<Figure>, Vec<String>) {
 
 /// Each plot that may be drawn, with the stem of its files.
 pub(super) fn planned(plan: &Plan) -> Vec<(String, Picked<Plot>)> {
-    let mut uses = BTreeMap::new();
+    let mut uses = FxHashMap::default();
     let named = |plot: Picked<Plot>| {
         let stem = match &plot.item.histogram {
             Some(name) => format!("{name}.histogram"),

@@ -1,6 +1,8 @@
 //! Deals the lines of a plot into panels, so that each can be told from the rest.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
 
 use super::words;
 use crate::experiment::Point;
@@ -41,7 +43,7 @@ pub(super) fn deal(mut lines: Vec<Line<'_>>, share_an_axis: bool) -> (Vec<Panel>
     };
     // As few of the first fields as will do make the panels, and at least one is left for the legend.
     let fits = |&split: &usize| {
-        let mut sizes = BTreeMap::new();
+        let mut sizes = FxHashMap::default();
         lines.iter().for_each(|line| *sizes.entry(panel_of(line, split)).or_insert(0) += 1);
         sizes.into_values().all(|size: usize| size <= MOST_SERIES)
     };
@@ -103,10 +105,9 @@ impl Line<'_> {
     }
 
     fn settings(&self, axes: &[usize]) -> String {
-        let own = BTreeSet::from_iter(&self.axes);
         words::settings(
             self.point,
-            &Vec::from_iter(axes.iter().copied().filter(|it| own.contains(it))),
+            &Vec::from_iter(axes.iter().copied().filter(|it| self.axes.contains(it))),
         )
     }
 }

@@ -41,6 +41,7 @@ fn a_protocol_that_never_answers_meets_the_deadline() {
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn a_protocol_that_never_rests_is_stopped() {
     for (habit, why) in [("RearmAtOnce", "set again at once"), ("DoubleMessages", "under way")] {
         let sandbox = awkward(&format!("overlay: Awkward(does: {habit}), lookups: (count: 1)"));

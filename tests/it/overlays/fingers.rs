@@ -13,6 +13,7 @@ fn fingers_start_at_multiples_of_the_bases_powers() {
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn maintenance_reaches_the_fingers_of_a_frozen_ring() {
     for ring in ["base: 4", "nearest_among: 4", "base: 16, nearest_among: 3"] {
         // `CheckAll` keeps a finger that lives, although a nearer one is to be had.

@@ -44,6 +44,7 @@ fn a_finger_taken_for_the_owner() {
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn fingers_never_used() {
     let clue = "that is right, but took 63 hops";
     assert_caught("hops", "{*self.fingers, *self.successors}", "self.successors", clue);
@@ -58,30 +59,35 @@ fn forwarding_to_oneself() {
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn fingers_off_by_one_slot() {
     let new = "self.fingers[slot - 1] = yield";
     assert_caught("return", "self.fingers[slot] = yield", new, ", finger ");
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn fingers_that_do_not_wrap_across_zero() {
     let old = "(self.me + 2**slot) % 2**self.bits";
     assert_caught("crashes", old, "min(self.me + 2**slot, 2**self.bits - 1)", ", finger 15 is ");
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn a_list_that_loses_its_last_entry() {
     let clue = "entry 3 of the successor list is missing";
     assert_caught("crashes", "candidates[: self.r]", "candidates[: self.r - 1]", clue);
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn a_dead_predecessor_never_cleared() {
     let old = "            self.predecessor = None\n";
     assert_caught("crashes", old, "            pass\n", "the predecessor is 977 (dead)");
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn a_dead_successor_never_dropped() {
     let old = "[n for n in self.successors if n != successor] or [self.me]";
     assert_caught(
@@ -93,6 +99,7 @@ fn a_dead_successor_never_dropped() {
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn notify_believed_without_a_check() {
     let old = "if self.predecessor is None or between(other, self.predecessor, self.me):";
     assert_caught("rush", old, "if self.predecessor is None:", "and should be");

@@ -26,6 +26,7 @@ for line in sys.stdin:
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn each_fault_is_named_with_its_node_time_input_and_log() {
     for (deed, what) in [
         ("child.kill(); sys.exit(3)", "it exited"),

@@ -10,6 +10,7 @@ fn with_every_rule_kept_nothing_breaks() {
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn each_property_is_broken_once_its_rule_is_gone() {
     for (setting, properties) in [
         ("links.without=[OneHandoff]", &["DistanceFalls", "OneCrossing", "BoundedRoute"][..]),

@@ -10,6 +10,7 @@ fn with_every_rule_kept_nothing_breaks() {
 }
 
 #[test]
+#[cfg_attr(not(thorough), ignore = "a long sweep")]
 fn each_invariant_is_broken_once_its_rule_is_gone() {
     // Each has the schedules for about a dozen hits, so that no seed is special.
     for (settings, schedules, invariant) in [

@@ -12,10 +12,12 @@ use serde_json::Value;
 use crate::support::{Finished, Sandbox};
 use draw::Draw;
 
-/// Tries `holds` on a `share` of the cases. It returns false for a scenario that is refused.
+/// Tries `holds` on a `share` of the cases, and on at least 15. It returns false for a scenario that is refused.
 fn for_each_case(share: f64, holds: fn(u64) -> bool) {
-    let all = env::var("CHORDSIM_SCENARIOS").map_or(150.0, |count| count.parse().unwrap());
-    let (cases, next, accepted) = ((all * share) as u64, AtomicU64::new(0), AtomicU64::new(0));
+    let usual = if cfg!(thorough) { 150.0 } else { 0.0 };
+    let all = env::var("CHORDSIM_SCENARIOS").map_or(usual, |count| count.parse().unwrap());
+    let (cases, next, accepted) =
+        (15.max((all * share) as u64), AtomicU64::new(0), AtomicU64::new(0));
     let work = || {
         let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&case| case < cases);
         let count = std::iter::from_fn(take).filter(|&case| holds(case)).count();

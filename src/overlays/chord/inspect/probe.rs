@@ -1,7 +1,8 @@
 //! A ring, held still so that its tables can be read and single lookups traced.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::{ChordWorld, Dump, Snapshot};
 use crate::base::{Id, PlainId, Result, Space};
@@ -57,7 +58,7 @@ impl Probe {
         Some(self.restated(id, self.world.snapshot(id)?))
     }
 
-    pub fn snapshots(&self) -> BTreeMap<PlainId, Snapshot> {
+    pub fn snapshots(&self) -> FxHashMap<PlainId, Snapshot> {
         self.world.snapshots().into_iter().map(|(id, it)| (id, self.restated(id, it))).collect()
     }
 

@@ -8,8 +8,9 @@ mod columns;
 mod header;
 mod states;
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::{fmt, mem};
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::delimited::{ColumnName, Sheet};
 use crate::base::{Error, PlainId, Result, Time};
@@ -64,7 +65,7 @@ impl Event {
 impl ChurnTrace {
     pub fn read(sheet: &Sheet, names: &[ColumnName], unit: Option<&TimeUnit>) -> Result<Self> {
         let columns = Columns::find(sheet, names, unit)?;
-        let (mut entries, mut ids, mut nodes) = (Vec::new(), Vec::new(), BTreeMap::new());
+        let (mut entries, mut ids, mut nodes) = (Vec::new(), Vec::new(), FxHashMap::default());
         for (position, row) in columns.rows(sheet) {
             let (at, name, event) = columns.read(&row)?;
             let id = name.parse::<PlainId>().ok();
@@ -107,11 +108,11 @@ impl ChurnTrace {
         others_join: bool,
     ) -> Result<()> {
         let refusal = |entry: &Entry, what: &str| entry.refusal(sheet, self.node_column, what);
-        let members = ids.members.map(BTreeSet::from_iter);
+        let members = ids.members.map(FxHashSet::from_iter);
         let is_member = |id: &Option<PlainId>| {
             members.as_ref().zip(id.as_ref()).is_some_and(|(members, id)| members.contains(id))
         };
-        let crashed = BTreeSet::from_iter(failures.crashed_ids);
+        let crashed = FxHashSet::from_iter(failures.crashed_ids);
         let is_up =
             |id: &Option<PlainId>| is_member(id) && !id.iter().any(|id| crashed.contains(id));
         let mut is_present: Vec<_> = self.ids.iter().map(is_up).collect();
@@ -194,7 +195,7 @@ impl ChurnTrace {
 
     /// The nodes whose first event is a join at time zero.
     pub fn starting_nodes(&self) -> impl Iterator<Item = usize> {
-        let mut seen = BTreeSet::new();
+        let mut seen = FxHashSet::default();
         let at_zero = self.entries.iter().take_while(|entry| entry.at == Time::ZERO);
         let starts = move |entry: &&Entry| seen.insert(entry.node) && entry.event.is_join();
         at_zero.filter(starts).map(|entry| entry.node)

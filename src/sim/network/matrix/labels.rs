@@ -1,6 +1,8 @@
 //! A grid whose rows and columns are not the same hosts in the same order. Its cells go by label.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
 
 use super::{Cells, MISSING, check_hosts, delay_in};
 use crate::base::Result;
@@ -12,7 +14,7 @@ pub(super) fn are_alike(rows: &[String], columns: &[String]) -> bool {
 
 /// With no label in common, the columns are taken to spell the rows' hosts in another way.
 pub(super) fn differ_in_part(rows: &[String], columns: &[String]) -> bool {
-    let in_rows: BTreeSet<_> = rows.iter().map(|it| it.to_lowercase()).collect();
+    let in_rows: FxHashSet<_> = rows.iter().map(|it| it.to_lowercase()).collect();
     !are_alike(rows, columns) && columns.iter().any(|it| in_rows.contains(&it.to_lowercase()))
 }
 
@@ -40,7 +42,7 @@ pub(super) fn read(sheet: &Sheet, top: usize, columns: &[String]) -> Result<Cell
             delays[rows[nth] * hosts.len() + to] = delay_in(&row, column)?;
         }
     }
-    if BTreeSet::from_iter(&columns).len() < columns.len() {
+    if FxHashSet::from_iter(&columns).len() < columns.len() {
         let header = sheet.rows().nth(top - 1).expect("the labels came from it");
         return Err(header.error("a column's label is repeated"));
     }

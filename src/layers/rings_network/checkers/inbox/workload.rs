@@ -1,7 +1,8 @@
 //! Random mail, for peers that are offline.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
+
+use rustc_hash::FxHashSet;
 
 use super::settings::Mail;
 use crate::base::Time;
@@ -17,7 +18,7 @@ pub(super) struct Workload {
     unknown_peers: u64,
     /// Peers that have been offline. Those that are back are struck off when they are next drawn.
     offline: Vec<Key>,
-    listed: BTreeSet<Key>,
+    listed: FxHashSet<Key>,
     rng: Generator,
 }
 
@@ -28,7 +29,7 @@ impl Workload {
             span,
             unknown_peers: mail.recipients.0,
             offline: Vec::new(),
-            listed: BTreeSet::new(),
+            listed: FxHashSet::default(),
             rng: seed.generator(stream::MAIL),
         }
     }
