@@ -31,56 +31,56 @@ pub(crate) struct Defaults {
     pub via_successors: Option<bool>,
 }
 
-/// Which of them a point's overlay has a use for. Every overlay has nodes and a deadline.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Takes {
-    pub successors: bool,
-    pub timeout: bool,
-    pub retries: bool,
-    /// `on_timeout` and `via_successors`.
-    pub chords_routing: bool,
-}
-
-impl Takes {
-    pub const ALL: Self =
-        Self { successors: true, timeout: true, retries: true, chords_routing: true };
-}
-
 impl Document {
-    pub(super) fn takes(&self) -> Takes {
-        let overlay = self.build_overlay();
-        let [successors, timeout, retries, chords_routing] =
-            ["ring.successors", "routing.timeout", "routing.retries", "routing.on_timeout"]
-                .map(|path| usage(&*overlay, path) == Usage::Taken);
-        Takes { successors, timeout, retries, chords_routing }
+    /// Whether its overlay has a use for the field at `path`.
+    pub(super) fn takes(&self, path: &str) -> bool {
+        usage(&*self.build_overlay(), path) == Usage::Taken
     }
 
     /// Keeps the `defaults` of its `points`: each in its own section, if that reaches them all.
     pub(super) fn write_in(&mut self, defaults: Defaults, points: &[PlannedPoint]) {
-        let takes = points[0].settings.takes();
+        let usual_of = |it: &PlannedPoint| Defaults::usual().taken_by(&it.settings);
         let undoes = |path: &str| ["ring", "ring.members", "routing"].contains(&path);
         self.defaults = defaults;
-        if points.iter().all(|it| it.settings.takes() == takes) && !self.varied_paths().any(undoes)
+        if points.iter().all(|it| usual_of(it) == usual_of(&points[0]))
+            && !self.varied_paths().any(undoes)
         {
-            self.fill(defaults, takes);
+            self.fill_with(defaults.taken_by(&points[0].settings));
             self.defaults = Defaults::default();
         }
     }
 
-    /// Gives each setting that is left out its default, if the overlay `takes` it.
-    pub(super) fn fill(&mut self, defaults: Defaults, takes: Takes) {
+    /// Gives each setting that is left out its default, if the overlay takes it.
+    pub(super) fn fill(&mut self, defaults: Defaults) {
+        self.fill_with(defaults.taken_by(self));
+    }
+
+    fn fill_with(&mut self, defaults: Defaults) {
         let Self { ring, routing, .. } = self;
         ring.nodes = ring.nodes.or(defaults.nodes.filter(|_| ring.members.is_none()));
-        ring.successors.fill(defaults.successors.filter(|_| takes.successors));
-        routing.timeout.fill(defaults.timeout.filter(|_| takes.timeout));
-        routing.retries.fill(defaults.retries.filter(|_| takes.retries));
-        routing.on_timeout.fill(defaults.on_timeout.filter(|_| takes.chords_routing));
+        ring.successors.fill(defaults.successors);
+        routing.timeout.fill(defaults.timeout);
+        routing.retries.fill(defaults.retries);
+        routing.on_timeout.fill(defaults.on_timeout);
         routing.deadline.fill(defaults.deadline);
-        routing.via_successors.fill(defaults.via_successors.filter(|_| takes.chords_routing));
+        routing.via_successors.fill(defaults.via_successors);
     }
 }
 
 impl Defaults {
+    fn taken_by(self, settings: &Document) -> Self {
+        Self {
+            successors: self.successors.filter(|_| settings.takes("ring.successors")),
+            timeout: self.timeout.filter(|_| settings.takes("routing.timeout")),
+            retries: self.retries.filter(|_| settings.takes("routing.retries")),
+            on_timeout: self.on_timeout.filter(|_| settings.takes("routing.on_timeout")),
+            via_successors: self
+                .via_successors
+                .filter(|_| settings.takes("routing.via_successors")),
+            ..self
+        }
+    }
+
     /// What each setting is where nothing calls for more.
     pub(super) fn usual() -> Self {
         let Document { ring, routing, .. } = Document::default();

@@ -37,7 +37,7 @@ impl Grid {
                 );
             }
 
-            point.settings.fill(document.defaults, point.settings.takes());
+            point.settings.fill(document.defaults);
             if let Some(inputs) = &mut inputs {
                 inputs.load(point, source)?;
             }

@@ -166,8 +166,8 @@ fn spelling(settings: &Document, path: &str) -> Option<String> {
 /// The same, where a setting that is left out has its default.
 fn spelling_in_force(settings: &Document, path: &str) -> Option<String> {
     let mut filled = settings.clone();
-    filled.fill(settings.defaults, settings.takes());
-    filled.fill(Defaults::usual(), settings.takes());
+    filled.fill(settings.defaults);
+    filled.fill(Defaults::usual());
     spelling(&filled, path)
 }
 

@@ -1,6 +1,6 @@
 //! What a point's overlay makes of the fields that are written. One rule refuses all that it cannot take.
 
-use super::defaults::{Defaults, Takes};
+use super::defaults::Defaults;
 use super::{Document, syntax};
 use crate::base::{Invalid, is_default};
 use crate::overlays::{Overlay, Usage};
@@ -57,7 +57,7 @@ impl Document {
             ]
         };
         let mut usual = Self::default();
-        usual.fill(Defaults::usual(), Takes::ALL);
+        usual.fill(Defaults::usual());
         let both = sections(self).into_iter().zip(sections(&usual));
         ["ring", "routing", "faults", "maintenance"].into_iter().zip(both).flat_map(
             |(section, (own, usual))| {

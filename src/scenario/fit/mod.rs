@@ -83,7 +83,8 @@ impl Fit<'_> {
         let is_left_out = |it: &Document| it.maintenance.is_none() && it.churn_process().is_some();
         self.leaving_out(is_left_out).next()?;
         let is_too_small = |it: &Hazards<'_>| {
-            let is_plain = it.settings.takes().chords_routing && is_default(&it.settings.rings);
+            let is_plain =
+                it.settings.takes("routing.on_timeout") && is_default(&it.settings.rings);
             is_plain && it.half_the_ring() < it.largest_ring().ilog2().max(2).into()
         };
         let mut maintenance = Maintenance::default();
@@ -103,7 +104,8 @@ impl Fit<'_> {
     /// Long enough for the network's round trips.
     fn timeout(&mut self) {
         let usual = *Routing::default().timeout;
-        let points = self.leaving_out(|it| it.routing.timeout.is_left_out() && it.takes().timeout);
+        let points =
+            self.leaving_out(|it| it.routing.timeout.is_left_out() && it.takes("routing.timeout"));
         let Some(timeout) = points.map(|it| it.round_trips.timeout(usual)).max() else { return };
         self.defaults.timeout = Some(timeout);
         if timeout > usual {
@@ -115,7 +117,7 @@ impl Fit<'_> {
     /// A lookup goes round a silent node, if there can be one.
     fn on_timeout(&mut self, silence: Option<&str>) {
         let is_left_out =
-            |it: &Document| it.routing.on_timeout.is_left_out() && it.takes().chords_routing;
+            |it: &Document| it.routing.on_timeout.is_left_out() && it.takes("routing.on_timeout");
         let silence =
             silence.filter(|_| !self.leaving_out(is_left_out).any(Hazards::would_multiply_lookups));
         if self.leaving_out(is_left_out).next().is_some() {
@@ -129,8 +131,9 @@ impl Fit<'_> {
     /// Stoica et al. 2003, Section IV-E.3: a list of 2 log2 N outlives the failure of half the nodes.
     /// A list that the user did not ask for offers no next hops, or a fault would shorten the paths.
     fn successors(&mut self, silence: Option<&str>) {
-        let points =
-            || self.leaving_out(|it| it.ring.successors.is_left_out() && it.takes().successors);
+        let points = || {
+            self.leaving_out(|it| it.ring.successors.is_left_out() && it.takes("ring.successors"))
+        };
         let largest = points().map(Hazards::largest_ring).max().unwrap_or(0);
         let wanted = silence.map(|cause| {
             let safe = 2 * u64::from(log2_ceil(largest));
@@ -153,8 +156,9 @@ impl Fit<'_> {
             .inspect(|(r, why)| self.note("ring.successors", r, why))
             .is_some();
 
-        let is_left_out =
-            |it: &Document| it.routing.via_successors.is_left_out() && it.takes().chords_routing;
+        let is_left_out = |it: &Document| {
+            it.routing.via_successors.is_left_out() && it.takes("routing.via_successors")
+        };
         if self.leaving_out(is_left_out).next().is_some() {
             self.defaults.via_successors = Some(!is_fitted);
             if is_fitted {
@@ -170,7 +174,8 @@ impl Fit<'_> {
 
     /// Enough that loss and lateness fail one exchange in a million.
     fn retries(&mut self) {
-        let points = self.leaving_out(|it| it.routing.retries.is_left_out() && it.takes().retries);
+        let points =
+            self.leaving_out(|it| it.routing.retries.is_left_out() && it.takes("routing.retries"));
         let Some(worst) = points.max_by(|a, b| a.unanswered().total_cmp(&b.unanswered())) else {
             return;
         };
@@ -224,7 +229,7 @@ impl Fit<'_> {
 
     fn fill(&mut self) {
         for Hazards { settings, .. } in &mut self.points {
-            settings.fill(self.defaults, settings.takes());
+            settings.fill(self.defaults);
         }
     }
 

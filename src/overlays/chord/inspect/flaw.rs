@@ -4,8 +4,10 @@ use std::fmt::{self, Display};
 
 use serde::Serialize;
 
-use super::ChordWorld;
-use crate::base::{PlainId, Wide};
+use super::dump::Pointers;
+use super::{ChordWorld, TableView};
+use crate::base::{PlainId, Space, Wide};
+use crate::overlays::chord::node::Slots;
 
 /// Ids are spelt as in results.
 #[derive(Serialize)]
@@ -30,40 +32,56 @@ pub(crate) enum Kind {
     Fingers,
 }
 
+/// The members of a ring, which say what each pointer should be.
+pub(super) struct Truth<'a> {
+    pub space: Space,
+    pub ids: Vec<PlainId>,
+    pub slots: Slots,
+    /// Why an id is no member's.
+    pub absence: &'a dyn Fn(PlainId) -> &'static str,
+}
+
+impl Truth<'_> {
+    /// Those among the `given` pointers of the member at `place`.
+    pub fn flaws(&self, place: usize, given: &Pointers) -> Vec<Flaw> {
+        let Self { space, ref ids, ref slots, absence } = *self;
+        let (id, onward) = (ids[place], |steps: usize| ids[(place + steps) % ids.len()]);
+        let owner = |slot: usize| {
+            let start = space.add(id, space.plain(slots.start::<Wide>(slot as u32)).0);
+            ids[ids.partition_point(|&id| id < start) % ids.len()]
+        };
+        let list = (0..)
+            .zip(&given.successors)
+            .map(|(at, &is)| (Kind::Successors, Some(at), is, onward(1 + at)));
+        let before =
+            given.predecessor.map(|is| (Kind::Predecessor, None, is, onward(ids.len() - 1)));
+        let fingers =
+            (0..).zip(&given.fingers).map(|(at, &is)| (Kind::Fingers, Some(at), is, owner(at)));
+        let wrong = list.chain(before).chain(fingers).filter(|&(.., is, truth)| is != Some(truth));
+        let flaw = |(kind, index, is, truth): (_, _, Option<PlainId>, _)| {
+            let (node, should_be) = (space.format_id(id), space.format_id(truth));
+            let absence = is.filter(|id| ids.binary_search(id).is_err()).map(absence);
+            Flaw { node, kind, index, is: is.map(|id| space.format_id(id)), should_be, absence }
+        };
+        wrong.map(flaw).collect()
+    }
+}
+
 /// Those of the running members of a `world` of base 2, whose full lists have `r` entries. They come in
 /// the order in which each kind depends on the one before: successors, predecessors, lists and fingers.
 pub(crate) fn flaws_of(world: &dyn ChordWorld, r: usize) -> Vec<Flaw> {
     let (space, ids) = (world.space(), Vec::from_iter(world.member_ids()));
     let (r, mut flaws) = (r.min(ids.len() - 1).max(1), Vec::new());
-    for (place, &id) in ids.iter().enumerate() {
-        let Some(table) = world.table(id) else { continue };
-        let mut judge = |kind, index, is: Option<PlainId>, truth| {
-            let absent = is.filter(|&id| world.member(id).is_none());
-            let absence = absent.map(|id| world.running(id).map_or("dead", |_| "still joining"));
-            let (node, should_be) = (space.format_id(id), space.format_id(truth));
-            let spelt = is.map(|id| space.format_id(id));
-            flaws.extend((is != Some(truth)).then_some(Flaw {
-                node,
-                kind,
-                index,
-                is: spelt,
-                should_be,
-                absence,
-            }));
+    let absence = &|id| world.running(id).map_or("dead", |_| "still joining");
+    let truth = Truth { space, ids, slots: Slots::new(space, 2, 1), absence };
+    for (place, &id) in truth.ids.iter().enumerate() {
+        let Some(TableView { successors: list, predecessor, fingers, .. }) = world.table(id) else {
+            continue;
         };
-        for index in 0..r.max(table.successors.len()) {
-            let truth = ids[(place + 1 + index) % ids.len()];
-            judge(Kind::Successors, Some(index), table.successors.get(index).copied(), truth);
-        }
-        judge(Kind::Predecessor, None, table.predecessor, world.predecessor_of(id));
-        for (slot, &finger) in table.fingers.iter().enumerate() {
-            judge(
-                Kind::Fingers,
-                Some(slot),
-                finger,
-                world.owner_of(space.add(id, Wide::ONE << slot)),
-            );
-        }
+        let successors = (0..r.max(list.len())).map(|at| list.get(at).copied()).collect();
+        let given =
+            Pointers { successors, predecessor: Some(predecessor), fingers, ..Default::default() };
+        flaws.extend(truth.flaws(place, &given));
     }
     flaws.sort_by_key(|flaw| match flaw.kind {
         Kind::Fingers => usize::MAX,

@@ -9,7 +9,7 @@ mod snapshot;
 mod story;
 
 pub(crate) use dump::Dump;
-pub(crate) use flaw::{Flaw, Kind, flaws_of};
+pub(crate) use flaw::{Flaw, flaws_of};
 pub(crate) use probe::{Probe, TableView};
 pub(crate) use shown_node::ShownNode;
 pub(crate) use snapshot::{Fault, Pointer, Snapshot, Standing};

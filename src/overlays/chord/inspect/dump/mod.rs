@@ -5,9 +5,9 @@ mod shown;
 
 use std::collections::BTreeMap;
 
-use super::{Flaw, Kind};
+use super::flaw::{Flaw, Truth};
 use crate::base::names::Names;
-use crate::base::{Id, PlainId, Space, Wide};
+use crate::base::{PlainId, Space, Wide};
 use crate::overlays::chord::checker::ring_breaches;
 use crate::overlays::chord::node::Slots;
 use crate::protocol::{Address, Peer};
@@ -51,40 +51,13 @@ impl Pointers {
 impl Dump {
     /// Every pointer that is not the true one, among the nodes that are listed.
     pub fn flaws(&self) -> Vec<Flaw> {
-        let (ids, slots, space) =
-            (Vec::from_iter(self.nodes.keys().copied()), self.slots(), self.space);
-        let owner = |key: PlainId| ids[ids.partition_point(|&id| id < key) % ids.len()];
-        let mut flaws = Vec::new();
-        for (place, (&id, Pointers { successors, predecessor, fingers, .. })) in
-            self.nodes.iter().enumerate()
-        {
-            let mut judge = |kind, index, is: Option<PlainId>, truth| {
-                flaws.extend((is != Some(truth)).then(|| Flaw {
-                    node: space.format_id(id),
-                    kind,
-                    index,
-                    is: is.map(|id| space.format_id(id)),
-                    should_be: space.format_id(truth),
-                    absence: is.filter(|id| !self.nodes.contains_key(id)).map(|_| "dead"),
-                }));
-            };
-            for (index, &entry) in successors.iter().enumerate() {
-                judge(Kind::Successors, Some(index), entry, ids[(place + 1 + index) % ids.len()]);
-            }
-            if let Some(predecessor) = *predecessor {
-                judge(
-                    Kind::Predecessor,
-                    None,
-                    predecessor,
-                    ids[(place + ids.len() - 1) % ids.len()],
-                );
-            }
-            for (slot, &finger) in fingers.iter().enumerate() {
-                let start = space.plain(space.place::<Wide>(id).plus(slots.start(slot as u32)));
-                judge(Kind::Fingers, Some(slot), finger, owner(start));
-            }
-        }
-        flaws
+        let ids = self.nodes.keys().copied().collect();
+        let truth = Truth { space: self.space, ids, slots: self.slots(), absence: &|_| "dead" };
+        self.nodes
+            .values()
+            .enumerate()
+            .flat_map(|(place, given)| truth.flaws(place, given))
+            .collect()
     }
 
     /// How many successors, predecessors and fingers of reachable nodes it gives, and leaves out.
