@@ -348,6 +348,17 @@ impl Space {
         distance.top_bit() - self.padding::<I>()
     }
 
+    /// The level of a pointer or a hop that spans `distance`: 0 reaches into the far half of the ring,
+    /// 1 into the quarter before it, and so on. A distance of zero is all the way round.
+    pub fn level<I: Id>(self, distance: I) -> u32 {
+        if distance == I::ZERO { 0 } else { self.bits() - 1 - self.log2(distance) }
+    }
+
+    /// The level of a pointer or a hop between two ids.
+    pub fn level_between(self, from: PlainId, to: PlainId) -> u32 {
+        self.level(self.place::<Wide>(from).distance_to(self.place(to)))
+    }
+
     /// Whether a `u64` can hold its ids.
     #[inline]
     pub fn is_narrow(self) -> bool {

@@ -1,9 +1,11 @@
 //! `chordsim lookup`.
 
+use std::path::Path;
+
 use clap::Args;
 
 use super::select::{Moment, Ring, require_chord};
-use super::{Status, terminal};
+use super::{Status, program, terminal};
 use crate::base::{PlainId, Result};
 use crate::experiment::{self, probe};
 use crate::report::explain::Explanation;
@@ -28,11 +30,13 @@ pub(super) struct Lookup {
     /// Print JSON in place of text
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    program: program::Choice,
 }
 
 impl Lookup {
     pub fn execute(self) -> Result<Status> {
-        let plan = self.ring.plan()?;
+        let plan = self.ring.plan_after(|scenario| self.program.apply(scenario))?;
         let at = self.moment.of(&plan);
         let (trace, explanation) = if self.explain {
             require_chord(&plan, "--explain", |it| it.abilities().explains_hops)?;
@@ -42,7 +46,8 @@ impl Lookup {
                 Explanation::of(&trace, &probe, &plan.points[0].settings.chord_in_force().routing);
             (trace, Some(explanation))
         } else {
-            (experiment::trace(&plan, at, self.from, self.key)?, None)
+            let watched = self.program.watch(&plan, Path::new("results/lookup"));
+            (watched(experiment::trace(&plan, at, self.from, self.key))?, None)
         };
         terminal::warn_about(&plan);
         terminal::print(match self.json {

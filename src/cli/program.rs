@@ -32,6 +32,12 @@ impl Choice {
         !self.program.is_empty()
     }
 
+    /// The program and its arguments, quoted for a shell.
+    pub fn as_typed(&self) -> String {
+        let words = Vec::from_iter(self.program.iter().map(|word| word.to_string_lossy()));
+        shlex::try_join(words.iter().map(|word| &**word)).expect("an argument holds no NUL")
+    }
+
     /// Hands `scenario` to the program, if there is one.
     pub fn apply(&self, scenario: &mut Scenario) -> Result<()> {
         self.program().map_or(Ok(()), |_| scenario.hand_to_program())
@@ -44,8 +50,17 @@ impl Choice {
         plan: &Plan,
         folder: &Path,
     ) -> impl FnOnce(Result<T>) -> Result<T> + use<T> {
+        self.watch_runs(plan.points[0].settings.search.is_some(), folder)
+    }
+
+    /// The same without a plan. Runs that `are_short` share processes.
+    pub fn watch_runs<T>(
+        &self,
+        are_short: bool,
+        folder: &Path,
+    ) -> impl FnOnce(Result<T>) -> Result<T> + use<T> {
         let (program, folder) = (self.program(), folder.to_owned());
-        program.inspect(|it| it.start_scenario(plan.points[0].settings.search.is_some()));
+        program.inspect(|it| it.start_scenario(are_short));
         move |work: Result<T>| {
             let Some(program) = program else { return work };
             Program::stop_sharing();
@@ -82,6 +97,7 @@ fn save_inputs(inputs: Option<File>, folder: &Path) -> Result<Option<String>> {
     if path.exists() && !is_ours(&path) {
         return Err(Error::io("replace", &path, "chordsim did not write it"));
     }
+    fs::create_dir_all(folder).map_err(|cause| Error::io("make", folder, cause))?;
     folder::replace_file(&path, inputs)?;
     Ok(Some(format!("to repeat that run under a debugger: PROGRAM < {}", path.display())))
 }

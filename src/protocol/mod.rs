@@ -151,6 +151,12 @@ pub(crate) trait Context<P: Vocabulary> {
     /// is worked out when it is read, so that no table has to store it, and says nothing of liveness.
     fn round_trip(&self, peer: Address) -> Option<Time>;
 
+    /// Who has sent a message, as its header says, if that was a member. Headers are read only where the
+    /// maintenance asks for them.
+    fn sender(&self, _from: Address) -> Option<Peer<P::Id>> {
+        None
+    }
+
     /// Whether `peer` can be sent to at once. Only a wrapper with a transport of its own says no.
     fn is_connected(&self, _peer: Address) -> bool {
         true

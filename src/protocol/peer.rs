@@ -27,6 +27,11 @@ impl Address {
         Some(Self(self.0 + 1)).filter(|next| next.slot() == self.slot())
     }
 
+    /// One of the slot's addresses besides the first. They repeat once `nth` has gone through them all.
+    pub fn later_occupant(self, nth: u32) -> Self {
+        Self(Self::first(self.slot()).0 + 1 + nth % ((1 << INCARNATION_BITS) - 1))
+    }
+
     pub fn slot(self) -> usize {
         (self.0 >> INCARNATION_BITS) as usize
     }

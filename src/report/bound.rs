@@ -38,7 +38,8 @@ pub(crate) fn json(bound: &Bound, findings: &Findings) -> Value {
     fields
 }
 
-pub(crate) fn text(bound: &Bound, findings: &Findings) -> String {
+/// `program` is as a shell takes it.
+pub(crate) fn text(bound: &Bound, findings: &Findings, program: &str) -> String {
     let (bits, rings, lookups) = (bound.space.bits(), findings.rings, findings.lookups());
     let scope = if bound.is_exhaustive() {
         "every ring, origin and key".to_owned()
@@ -48,14 +49,19 @@ pub(crate) fn text(bound: &Bound, findings: &Findings) -> String {
     let verdict = match &findings.smallest {
         None => format!(
             "The bound holds. Every answer was right, and every hop more than halved the distance \
-             to the key's\npredecessor. The longest lookup took {} hops; the limit is m - 1 = {}.",
+             to the key's\npredecessor. The longest lookup took {} hops; the limit is m - 1 = {}{}.",
             findings.hops.len() - 1,
-            bits - 1
+            bits - 1,
+            if findings.hops.len() > bits as usize {
+                ",\nand one more for a node's own id"
+            } else {
+                ""
+            }
         ),
         Some(example) => format!(
-            "The bound is broken by {} lookups. On the smallest such ring:\n{}",
+            "The bound is broken by {} lookups. On a ring shrunk from one of theirs,\n{}",
             findings.breaches,
-            counterexample(bound, example)
+            counterexample(bound, example, program)
         ),
     };
     let distribution = distribution(&findings.hops);
@@ -75,7 +81,7 @@ fn distribution(hops: &[u64]) -> String {
     format!("   hops   lookups\n{}", bands.iter().enumerate().map(row).collect::<String>())
 }
 
-fn counterexample(bound: &Bound, example: &Counterexample) -> String {
+fn counterexample(bound: &Bound, example: &Counterexample, program: &str) -> String {
     let space = bound.space;
     let (key, path) = (space.format_id(example.key), spell_all(space, &example.path));
     let fault = match example.breach {
@@ -93,9 +99,11 @@ fn counterexample(bound: &Bound, example: &Counterexample) -> String {
         0.0 => String::new(),
         share => format!(" --seed {} --set faults.missing_fingers={share}", bound.seed),
     };
+    let ending =
+        if bound.is_of_a_program { format!("-- {program}") } else { "--explain".to_owned() };
     format!(
         "the lookup of {key} goes by {}, and {fault}.\n\n    \
-         chordsim lookup --bits {} --members {} --from {} --key {key}{damage} --explain",
+         chordsim lookup --bits {} --members {} --from {} --key {key}{damage} {ending}",
         path.join(", "),
         space.bits(),
         spell_all(space, &example.members).join(","),

@@ -40,6 +40,7 @@ pub(crate) struct Entry {
     pub node: String,
     /// Such as `successor, fingers 0-2`.
     pub known_as: String,
+    pub level: u32,
     /// What became of it, if it was examined.
     pub finding: Option<&'static str>,
 }
@@ -81,6 +82,7 @@ impl Choosing<'_> {
         let entry = |&id: &PlainId| Entry {
             node: self.space.format_id(id),
             known_as: self.known_as(id),
+            level: self.space.level_between(node, id),
             finding: self.finding(id),
         };
         let table: Vec<_> = known.iter().map(entry).collect();

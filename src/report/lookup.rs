@@ -65,9 +65,14 @@ fn step(step: &Reasoning, all: &Explanation, names: &Names) -> String {
         format!(": distance {distance} to the key's predecessor, {}", all.predecessor)
     });
     let mut table = Table::default();
-    table.number_column("entry").text_column("known as").text_column("examined");
+    table
+        .number_column("entry")
+        .number_column("level")
+        .text_column("known as")
+        .text_column("examined");
     for entry in &step.table {
-        table.row([&*names.label(&entry.node), &entry.known_as, entry.finding.unwrap_or_default()]);
+        let (node, level) = (names.label(&entry.node), entry.level.to_string());
+        table.row([&*node, &level, &entry.known_as, entry.finding.unwrap_or_default()]);
     }
     let Reasoning { test, reason, entries_examined, .. } = step;
     format!(

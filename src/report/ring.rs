@@ -73,12 +73,14 @@ fn node(probe: &Probe, names: &Names, id: PlainId) -> String {
     let successors: Vec<_> = node.successors.iter().map(successor).collect();
 
     let mut table = Table::default();
-    table.number_column("finger").number_column("start").number_column("node").text_column("");
+    table.number_column("finger").number_column("start").number_column("node");
+    table.number_column("level").text_column("");
     for row in node.fingers {
         table.row([
             Cell::from(span(row.slots[0]..=row.slots[1])),
             row.start.into(),
             target(&row.pointer).into(),
+            row.level.map(|it| it.to_string()).unwrap_or_default().into(),
             Tone::Bad.cell(fault(&row.pointer, "stale").unwrap_or_default()),
         ]);
     }

@@ -9,6 +9,8 @@ use crate::scenario::{Fitted, Param, Plan};
 use crate::sim::measure::Statistic;
 
 /// More would not fit a terminal. `points.csv` has them all.
+const HEALING: [&str; 3] =
+    ["health.successors_heal_s.mean", "health.lists_heal_s.mean", "health.fingers_heal_s.mean"];
 const MOST_METRICS: usize = 6;
 /// Where the first is above zero, the usual metrics would mislead without the second: latency
 /// leaves out lookups that got no answer, and monitoring stops at a broken assumption.
@@ -69,6 +71,8 @@ fn headline_metrics(results: &Results) -> Vec<String> {
     let living = LIVING_HEADLINES.into_iter().filter(|_| results.plan.is_living());
     let named = plotted.chain(expected).map(String::as_str);
     let wanted = distinct(named.chain(living).chain(HEADLINES));
+    let judges_fingers =
+        results.plan.expectations.iter().any(|it| it.item.metric == "health.stale_fingers");
     let is_present = |name| results.points.iter().any(|point| point.metric(name).is_some());
     let present =
         wanted.into_iter().filter(|name| !is_share(&results.plan, name) && is_present(name));
@@ -77,6 +81,9 @@ fn headline_metrics(results: &Results) -> Vec<String> {
     shown.extend(CAVEATS.into_iter().filter(|it| occurs(it.0)).map(|it| it.1));
     let has_a_script = results.plan.points.iter().any(|point| !point.settings.script.is_empty());
     shown.extend(Some("health.heal_s.mean").filter(|name| has_a_script && occurs(name)));
+    if has_a_script && judges_fingers {
+        shown.extend(HEALING.into_iter().filter(|name| is_present(name)));
+    }
     shown.extend(COSTS.into_iter().find(|name| occurs(name)));
     if shown.is_empty() {
         return vec!["table_entries.mean".to_owned()];

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::base::{Error, Invalid, Result, suggest};
 use crate::layers::{rings_network, store};
 use crate::overlays::{chord, custom};
-use crate::sim::measure::{Metric, Statistic, catalog as engine};
+use crate::sim::measure::{Metric, Statistic, catalog as engine, levels};
 
 /// The metrics that a timeline follows, in the order of its columns.
 pub(crate) const TIMELINE_METRICS: [&str; 14] = [
@@ -46,9 +46,12 @@ pub(crate) struct Column {
 impl Catalog {
     pub(super) fn built_in() -> Self {
         let own = [engine::METRICS, chord::METRICS, custom::METRICS, store::METRICS];
+        let by_level =
+            [&levels::HOPS[..], &levels::TIMEOUTS, &chord::STALE_FINGERS, &chord::DEAD_FINGERS];
         let mut catalog = Self::default();
         own.iter()
             .chain(rings_network::METRICS)
+            .chain(&by_level)
             .copied()
             .flatten()
             .for_each(|&it| catalog.push(it));

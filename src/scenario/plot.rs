@@ -14,7 +14,7 @@ use crate::sim::measure::Kind;
 pub(crate) struct Plot {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub metrics: Vec<String>,
-    /// The swept field along the x axis, or `time`, or a metric. Each value of the other swept
+    /// The swept field along the x axis, or `time`, `level` or a metric. Each value of the other swept
     /// fields gets a line.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub against: Option<String>,
@@ -80,6 +80,7 @@ impl AxisChoice {
 
 impl Plot {
     const TIME: &str = "time";
+    const LEVEL: &str = "level";
 
     pub fn over_time(metric: &str) -> Self {
         Self { metrics: vec![metric.into()], against: Some(Self::TIME.into()), ..Self::default() }
@@ -92,6 +93,10 @@ impl Plot {
 
     pub fn is_over_time(&self) -> bool {
         self.against.as_deref() == Some(Self::TIME)
+    }
+
+    pub fn is_by_level(&self) -> bool {
+        self.against.as_deref() == Some(Self::LEVEL)
     }
 
     pub(super) fn validate(
@@ -107,6 +112,19 @@ impl Plot {
         );
         self.x.validate(&format!("{place}.x"))?;
         self.y.validate(&format!("{place}.y"))?;
+        if self.is_by_level() {
+            let has_levels = |name| catalog.metric(&format!("{name}.level.0")).is_some();
+            require!(
+                self.histogram.is_none()
+                    && self.bars.is_none()
+                    && !self.frontier
+                    && self.metrics.iter().all(has_levels),
+                place,
+                "a plot against the level has no bars, and its metrics are among `hops`, `timeouts`, \
+                 `health.stale_fingers` and `health.dead_fingers`"
+            );
+            return Ok(());
+        }
         for (position, metric) in self.metrics.iter().enumerate() {
             catalog.require(metric, &format!("{place}.metrics.{position}"))?;
         }
@@ -148,7 +166,10 @@ impl Plot {
                 if self.against_metric(catalog).is_none() && !swept().any(|path| path == field) =>
             {
                 Err(Invalid::new(format!("{place}.against"), format!("`{field}` is not swept"))
-                    .help(suggest(field, swept().map(String::as_str).chain([Self::TIME]))))
+                    .help(suggest(
+                        field,
+                        swept().map(String::as_str).chain([Self::TIME, Self::LEVEL]),
+                    )))
             }
             _ => Ok(()),
         }

@@ -103,8 +103,14 @@ impl Scenario {
             let why = "a program stands in for Chord, and this scenario has another overlay";
             return Err(self.source.blame(Invalid::new("overlay", why)));
         }
-        self.document.overlay = Selection::named(PROGRAM);
+        self.document.hand_to_program();
         Ok(())
+    }
+}
+
+impl Document {
+    pub fn hand_to_program(&mut self) {
+        self.overlay = Selection::named(PROGRAM);
     }
 }
 

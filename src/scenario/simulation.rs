@@ -19,6 +19,7 @@ impl Document {
             keys: &self.keys,
             network: &self.network,
             lookups: &self.lookups,
+            by_level: self.lookups.by_level.unwrap_or(self.faults.levels.is_some()),
             timeouts: self.routing.timeouts(),
             maintenance: self
                 .maintenance

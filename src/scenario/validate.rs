@@ -2,7 +2,7 @@
 
 use super::Document;
 use super::simulation::Simulation;
-use crate::base::{Invalid, suggest};
+use crate::base::{Invalid, require, suggest};
 use crate::sim::Action;
 
 impl Document {
@@ -11,6 +11,12 @@ impl Document {
         let simulation = self.simulation();
         let Simulation { setup, overlay } = &simulation;
         self.refuse_unused(&**overlay)?;
+        require!(
+            !setup.by_level || overlay.ring().is_some(),
+            "lookups.by_level",
+            "levels are those of Chord's fingers, and {} has none",
+            overlay.mention()
+        );
         setup.ids.validate()?;
         self.routing.validate()?;
         setup.validate_sections()?;

@@ -15,6 +15,9 @@ pub(crate) struct Lookups {
     pub per_second: Positive,
     pub keys: KeyChoice,
     pub judge: Judge,
+    /// Whether to measure level by level. Left out, it is so if faults are confined to levels.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by_level: Option<bool>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub list: Vec<ExactLookup>,
 }
@@ -59,6 +62,7 @@ impl Default for Lookups {
             per_second: Positive(100.0),
             keys: KeyChoice::Uniform,
             judge: Judge::CurrentOwner,
+            by_level: None,
             list: Vec::new(),
         }
     }

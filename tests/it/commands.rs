@@ -42,17 +42,19 @@ fn ring_gives_every_slot_of_every_table() {
     let first = json!({"id": "1", "successors": ["4", "8"], "predecessor": "28", "fingers": ["4", "4", "8", "14", "21"]});
     assert_eq!(ring["nodes"][0], first);
     on_the_ring("ring")
-        .prints("node 28: successor 1 predecessor 21 finger start node 0 29 1 1 30 1 2 0 1 3 4 4");
+        .prints("node 28: successor 1 predecessor 21 finger start node level 0 29 1 2 1 30 1 2 2 0 1 2 3 4 4 1");
 }
 
 #[test]
 fn ring_marks_what_is_amiss() {
     let with = |set| on_the_ring(&format!("ring --set ring.successors=1 --set {set}")).exits(0);
-    with("faults.crashed_ids=[8]").prints("node 4: successor 8 (crashed)").prints("2 5 8 crashed");
-    with("faults.unreachable_ids=[8]").prints("node 8: unreachable").prints("2 5 8 unreachable");
+    with("faults.crashed_ids=[8]")
+        .prints("node 4: successor 8 (crashed)")
+        .prints("2 5 8 2 crashed");
+    with("faults.unreachable_ids=[8]").prints("node 8: unreachable").prints("2 5 8 2 unreachable");
     with("ring.overrides={28:(successor:4)}").prints("successor 4 (wrong: should be 1)");
     with("ring.overrides={1:(fingers:[14])}")
-        .prints("2 5 14 stale: should be 8 3 9 14 4 17 - missing");
+        .prints("2 5 14 1 stale: should be 8 3 9 14 1 4 17 - missing");
 }
 
 #[test]
@@ -79,9 +81,9 @@ fn an_explanation_gives_each_table_test_choice_and_distance() {
     on_the_ring("lookup --from 4 --key 31 --explain")
         .exits(0)
         .prints("hop 0, at node 4: distance 24 to the key's predecessor, 28")
-        .prints("21 finger 4 chosen 14 finger 3 8 successor, fingers 0-2 short of the key")
+        .prints("21 0 finger 4 chosen 14 1 finger 3 8 2 successor, fingers 0-2 short of the key")
         .prints("31 is not in (4, 8], so it chooses 21, the farthest node that it knows in (4, 31)")
-        .prints("8 finger 4 not before the key 1 finger 3 not before the key 28 successor")
+        .prints("8 0 finger 4 not before the key 1 1 finger 3 not before the key 28 2 successor")
         .prints("31 is in (28, 1], so it answers with its successor, 1")
         .prints("examined 6 table entries");
 }

@@ -133,8 +133,10 @@ fn what_a_dump_gives_is_judged_and_shown_and_the_rest_is_not_given() {
 
     sandbox.write("d.json", dump.replace("[1, 1, 1, 6]", "[1, 6, 1, 6]"));
     sandbox.run("verify d.json").exits(1).prints("node 12, finger 1 is 6 and should be 1");
-    let shown = sandbox.run("ring d.json").exits(0).prints("1 14 6 stale: should be 1");
-    shown.prints("node 6: successor not given predecessor not given").prints("1 3 6 2 5 not given");
+    let shown = sandbox.run("ring d.json").exits(0).prints("1 14 6 0 stale: should be 1");
+    shown
+        .prints("node 6: successor not given predecessor not given")
+        .prints("1 3 6 1 2 5 not given");
     sandbox.write("again.json", sandbox.run("ring d.json --json").stdout);
     let [first, again] = ["d", "again"].map(|it| sandbox.run(&format!("verify {it}.json")).stdout);
     assert_eq!(first, again);

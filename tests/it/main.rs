@@ -11,6 +11,7 @@ mod explorer;
 mod gates;
 mod inbox;
 mod input;
+mod levels;
 mod library;
 mod living;
 mod networks;

@@ -8,7 +8,7 @@ use crate::sim::{Outcome, Trace};
 pub(crate) enum Breach {
     /// The answer, if there was one, is not the owner.
     Answer { owner: PlainId },
-    /// There were m hops or more.
+    /// There were m hops or more. A lookup of the origin's own id may go right round, in m.
     Length,
     /// The hop from `node` took the distance to the key's predecessor only this far down.
     Halving { node: PlainId, before: PlainId, after: PlainId },
@@ -21,7 +21,7 @@ impl Breach {
         if trace.outcome != Outcome::Correct {
             return Some(Self::Answer { owner: trace.owner });
         }
-        if trace.hops() >= space.bits() as usize {
+        if trace.hops() >= space.bits() as usize + usize::from(trace.key == trace.path[0]) {
             return Some(Self::Length);
         }
         let left = |node| PlainId(space.distance(node, predecessor));

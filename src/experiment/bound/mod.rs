@@ -3,6 +3,7 @@
 
 mod breach;
 mod cases;
+mod shrink;
 
 pub(crate) use breach::Breach;
 
@@ -14,12 +15,17 @@ use cases::Case;
 
 /// One more bit would make 2^32 rings.
 const MOST_BITS_TO_EXHAUST: u32 = 4;
+/// A program is a thousand times slower than the built-in node.
+const MOST_BITS_TO_EXHAUST_A_PROGRAM: u32 = 3;
 
 pub(crate) struct Bound {
     pub space: Space,
     pub seed: u64,
-    /// How many rings to try where there are too many to try all.
+    /// Where there are too many rings to try all: how many to try, and after how many lookups to stop.
     pub samples: usize,
+    pub most_lookups: Option<usize>,
+    /// Whether a user's program is judged, in place of the built-in node.
+    pub is_of_a_program: bool,
     /// Damage, which the bound does not survive.
     pub missing_fingers: Fraction,
 }
@@ -32,7 +38,7 @@ pub(crate) struct Findings {
     pub hops: Vec<u64>,
     /// How many lookups broke a check.
     pub breaches: u64,
-    /// The first breach on a ring of the fewest members.
+    /// A breach, on a ring from which no member can be taken.
     pub smallest: Option<Counterexample>,
 }
 
@@ -45,11 +51,25 @@ pub(crate) struct Counterexample {
 
 impl Bound {
     pub fn is_exhaustive(&self) -> bool {
-        self.space.bits() <= MOST_BITS_TO_EXHAUST
+        self.space.bits()
+            <= if self.is_of_a_program {
+                MOST_BITS_TO_EXHAUST_A_PROGRAM
+            } else {
+                MOST_BITS_TO_EXHAUST
+            }
     }
 
     pub fn rings(&self) -> usize {
-        if self.is_exhaustive() { (1 << (1 << self.space.bits())) - 1 } else { self.samples }
+        if self.is_exhaustive() {
+            return (1 << (1 << self.space.bits())) - 1;
+        }
+        let Some(most) = self.most_lookups else { return self.samples };
+        let mut made = 0;
+        let is_last = |&number: &usize| {
+            made += Case::sampled(self.space, self.seed, number).lookups.len();
+            made >= most
+        };
+        (0..self.samples).find(is_last).map_or(self.samples, |last| last + 1)
     }
 
     /// The findings do not depend on `jobs`.
@@ -65,6 +85,7 @@ impl Bound {
             Ok(())
         };
         parallel::in_order(self.rings(), jobs, |number| self.test_ring(case(number)), take)?;
+        all.smallest = all.smallest.map(|found| self.shrunk(found)).transpose()?;
         Ok(all)
     }
 
@@ -73,11 +94,18 @@ impl Bound {
         settings.ring.bits = Count(self.space.bits().into());
         settings.ring.members = Some(members.clone());
         settings.faults.missing_fingers = self.missing_fingers;
+        if self.is_of_a_program {
+            settings.hand_to_program();
+        }
         let mut ring = runs::probe(&settings, None)?;
 
         let mut findings = Findings { rings: 1, ..Findings::default() };
         for (from, key) in lookups {
-            let trace = ring.lookup(from, key)?;
+            let mut trace = ring.lookup(from, key)?;
+            // A program may check with the owner, which the papers do not count as a hop.
+            if self.is_of_a_program && trace.hops() > 0 {
+                trace.path.pop_if(|last| *last == trace.owner);
+            }
             findings.count_hops(trace.hops(), 1);
             if let Some(breach) = Breach::find(&trace, ring.predecessor(key)) {
                 findings.breaches += 1;

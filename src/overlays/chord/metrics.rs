@@ -1,6 +1,7 @@
 //! What is measured of Chord alone.
 
 use crate::sim::measure::Kind::{Count, Histogram, Share};
+use crate::sim::measure::levels::{LEVELS, by_level};
 use crate::sim::measure::{Metric, Trials, metric};
 
 pub(crate) const METRICS: &[Metric] = &[
@@ -13,6 +14,9 @@ pub(crate) const METRICS: &[Metric] = &[
     metric("health.wrong_successors", Share(Trials::Members), "Wrong successors (fraction)"),
     metric("health.stale_fingers", Share(Trials::Members), "Stale fingers (fraction)"),
     metric("health.dead_fingers", Share(Trials::Members), "Dead fingers (fraction)"),
+    metric("health.successors_heal_s", Histogram, "Time for the successors to heal (s)"),
+    metric("health.lists_heal_s", Histogram, "Time for the successor lists to heal (s)"),
+    metric("health.fingers_heal_s", Histogram, "Time for the fingers to heal (s)"),
     metric("search.met.joins_into_one_gap", Count, "Schedules with joins into one gap"),
     metric("search.met.dead_head", Count, "Schedules with maintenance behind a dead successor"),
     metric("search.met.failure_mid_stabilization", Count, "Schedules with a failure in a round"),
@@ -25,3 +29,8 @@ pub(crate) const METRICS: &[Metric] = &[
     metric("violations.NoDuplicates", Count, "Runs that broke NoDuplicates"),
     metric("violations.OrderedSuccessorLists", Count, "Runs that broke OrderedSuccessorLists"),
 ];
+
+pub(crate) const STALE_FINGERS: [Metric; LEVELS] =
+    by_level!("health.stale_fingers", Share(Trials::Members), "Stale fingers (fraction)");
+pub(crate) const DEAD_FINGERS: [Metric; LEVELS] =
+    by_level!("health.dead_fingers", Share(Trials::Members), "Dead fingers (fraction)");

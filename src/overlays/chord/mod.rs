@@ -20,7 +20,7 @@ pub(crate) mod settings;
 mod start;
 
 pub(crate) use checker::RingChecker;
-pub(crate) use metrics::METRICS;
+pub(crate) use metrics::{DEAD_FINGERS, METRICS, STALE_FINGERS};
 pub(crate) use ring::{OnChord, fingers_of};
 pub(crate) use script::{Action, MESSAGE_NAMES};
 pub(crate) use settings::{Settings, Setup};

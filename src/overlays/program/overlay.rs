@@ -33,6 +33,8 @@ impl Overlay for ProgramRing {
 
     fn usage(&self, path: &str) -> Usage {
         match path.split_once('.') {
+            // A program knows a node by its id alone, so it can hold no wrong address.
+            Some(("faults", "dead_fingers")) => Usage::Refused,
             Some(
                 ("ring", "successors" | "start" | "overrides")
                 | ("faults", _)

@@ -75,8 +75,8 @@ impl Program {
         failures.drain(..).nth(position)
     }
 
-    pub fn start_scenario(&self, is_search: bool) {
-        self.shares_processes.store(is_search, Relaxed);
+    pub fn start_scenario(&self, are_runs_short: bool) {
+        self.shares_processes.store(are_runs_short, Relaxed);
         self.is_repeated.store(false, Relaxed);
     }
 

@@ -12,7 +12,7 @@
  * @property {boolean} isCutOff
  * @property {Pointer[]} successors
  * @property {Pointer | null} predecessor
- * @property {(Pointer & {slots: [number, number], start: string})[]} fingers
+ * @property {(Pointer & {slots: [number, number], start: string, level: number | null})[]} fingers
  *
  * @typedef {object} Step Here and in an ending, a number is a position in `lookups.nodes`.
  * @property {number} node

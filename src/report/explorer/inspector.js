@@ -97,12 +97,13 @@ function listed(pointers, describe) {
 
 /** @param {Snapshot} node */
 function fingerTable({ fingers }) {
-  const headings = ["finger", "start", "node"].map((heading) => html("th", {}, heading));
+  const headings = ["finger", "start", "node", "level"].map((heading) => html("th", {}, heading));
   const hasFaults = fingers.some((row) => row.fault);
   if (hasFaults) headings.push(html("th", { class: "text" }, "fault"));
   const rows = fingers.map((row) => {
     const target = row.to === null ? nothing(row) : brief(row.to);
-    const cells = [span(row.slots), brief(row.start), target].map((text) => html("td", {}, text));
+    const texts = [span(row.slots), brief(row.start), target, String(row.level ?? "")];
+    const cells = texts.map((text) => html("td", {}, text));
     if (hasFaults) cells.push(html("td", { class: "text bad" }, flaw(row, "stale")));
     return html("tr", {}, ...cells);
   });

@@ -146,7 +146,7 @@ impl<'a> Catalog<'a> {
             Choice::Forward(next) => Some((self.position(next), passage(next))),
             _ => None,
         };
-        let examined = |Entry { node, known_as, finding }| {
+        let examined = |Entry { node, known_as, finding, .. }| {
             finding.map(|finding| (self.spelt[&node], known_as, finding))
         };
         let node = self.position(step.node);

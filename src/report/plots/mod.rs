@@ -4,6 +4,7 @@ mod across;
 mod curves;
 mod distribution;
 mod frontier;
+mod levels;
 mod panels;
 mod timeline;
 mod usual;
@@ -62,6 +63,7 @@ pub(super) fn planned(plan: &Plan) -> Vec<(String, Picked<Plot>)> {
         let stem = match &plot.item.histogram {
             Some(name) => format!("{name}.histogram"),
             None if plot.item.is_over_time() => format!("{}.timeline", plot.item.metrics[0]),
+            None if plot.item.is_by_level() => format!("{}.levels", plot.item.metrics[0]),
             None => plot.item.metrics[0].clone(),
         };
         match *uses.entry(stem.clone()).and_modify(|uses| *uses += 1).or_insert(1) {
@@ -76,6 +78,7 @@ fn chart(results: &Results, Picked { item: plot, points }: &Picked<Plot>) -> Opt
     let mut chart = match &plot.histogram {
         Some(name) => distribution::chart(results, name, points)?,
         None if plot.is_over_time() => timeline::chart(results, plot, points)?,
+        None if plot.is_by_level() => levels::chart(results, plot, points)?,
         None if plot.frontier => frontier::chart(
             results,
             [plot.against_metric(results.plan.catalog())?, &plot.metrics[0]],
@@ -130,6 +133,7 @@ fn lack(
             history if item.is_over_time() => {
                 history.iter().any(|it| it.of_metric(name).next().is_some())
             }
+            _ if item.is_by_level() => levels::values(point, name).next().is_some(),
             _ => point.metric(name).is_some(),
         })
     };
@@ -143,6 +147,9 @@ fn lack(
             }
             Some(name) if item.is_over_time() => {
                 format!("has no timeline of `{name}`; a living ring's is in timeline.csv")
+            }
+            Some(name) if item.is_by_level() => {
+                format!("has no `{name}` by level, which takes `lookups.by_level: true`")
             }
             Some(name) => format!("has no `{name}`"),
             None => chart.is_none().then(|| "has too little to draw".to_owned())?,

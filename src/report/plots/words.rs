@@ -5,9 +5,11 @@ use crate::scenario::{Catalog, Param, VARIANT};
 use crate::sim::measure::Statistic;
 
 /// Any other field goes by the last words of its path.
-const FIELDS: [(&str, &str); 31] = [
+const FIELDS: [(&str, &str); 34] = [
     ("churn.per_second", "Joins, and departures, per second"),
     ("faults.crashed", "Crashed nodes (fraction)"),
+    ("faults.dead_fingers", "Dead fingers (fraction)"),
+    ("faults.levels", "Damaged levels"),
     ("faults.missing_fingers", "Missing fingers (fraction)"),
     ("faults.newcomers", "Newcomers (fraction)"),
     ("keys.count", "Keys"),
@@ -16,6 +18,7 @@ const FIELDS: [(&str, &str); 31] = [
     ("maintenance.fingers", "Fingers"),
     ("maintenance.fix_fingers", "Period of fixing fingers"),
     ("maintenance.fix_fingers.mean", "Mean period of fixing fingers"),
+    ("maintenance.learn", "Learning from traffic"),
     ("maintenance.protocol", "Protocol"),
     ("maintenance.stabilize", "Period of stabilization"),
     ("maintenance.stabilize.mean", "Mean period of stabilization"),

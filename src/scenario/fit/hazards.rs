@@ -26,6 +26,7 @@ impl Hazards<'_> {
         let causes = [
             (self.settings.churn_process().is_some(), "nodes come and go"),
             (faults.crashed.0 > 0.0 || !faults.crashed_ids.is_empty(), "nodes have crashed"),
+            (faults.dead_fingers.0 > 0.0, "fingers are dead"),
             (!faults.unreachable_ids.is_empty(), "nodes are unreachable"),
             (script.iter().any(|step| silences(&step.action)), "the script silences nodes"),
             (search.is_some(), "a search makes nodes fail"),

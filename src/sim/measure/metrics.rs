@@ -51,8 +51,9 @@ impl Metrics {
         }
     }
 
+    /// With its levels.
     pub fn remove(&mut self, name: &str) {
-        self.0.remove(name);
+        self.0.retain(|other, _| other.split(".level.").next() != Some(name));
     }
 
     pub fn get(&self, name: &str) -> Option<&Measurement> {

@@ -2,6 +2,7 @@
 
 pub(crate) mod catalog;
 mod histogram;
+pub(crate) mod levels;
 mod lookups;
 mod metrics;
 mod tally;

@@ -21,6 +21,8 @@ pub(crate) struct Setup<'a> {
     pub keys: &'a Keys,
     pub network: &'a Network,
     pub lookups: &'a Lookups,
+    /// Whether hops and timeouts are also counted level by level.
+    pub by_level: bool,
     pub timeouts: Timeouts,
     /// `None` leaves the nodes' tables frozen, and lets nobody join.
     pub maintenance: Option<Maintenance>,
@@ -46,6 +48,8 @@ pub(crate) struct Maintenance {
     pub timers: bool,
     /// How many of the starting nodes never depart.
     pub stable_base: usize,
+    /// Whether nodes read who has sent a message from its header.
+    pub reads_headers: bool,
 }
 
 impl Setup<'_> {

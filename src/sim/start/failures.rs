@@ -10,6 +10,9 @@ pub(crate) struct Failures<'a> {
     pub crashed: Fraction,
     pub crashed_ids: &'a [PlainId],
     pub unreachable_ids: &'a [PlainId],
+    /// Whether tables hold addresses that nobody has. They are in the starting nodes' slots, which are
+    /// therefore given to no joiner.
+    pub has_dead_pointers: bool,
 }
 
 /// How one machine starts, and so all its ids.

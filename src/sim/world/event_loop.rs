@@ -150,6 +150,7 @@ impl<P: Hosted> Advance for World<P> {
             lookups.close(ticket, queue.now(), 0, Err(Cause::Deadline), None, oracle);
         }
         lookups.stats.add_to(metrics);
+        lookups.levels.iter().for_each(|levels| levels.add_to(metrics, self.space));
         metrics.count("messages.total", self.delivered.total());
         self.take_census(metrics);
         P::ABSENT_METRICS.iter().for_each(|name| metrics.remove(name));

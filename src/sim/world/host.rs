@@ -1,6 +1,7 @@
 //! Carries out what a node asks for in a step.
 
 use super::Hosted;
+use super::headers::Headers;
 use super::lives::Lives;
 use super::routing_load::RoutingLoad;
 use super::tracker::LookupTracker;
@@ -61,6 +62,8 @@ pub(super) struct Host<P: Hosted> {
     pub warmup: Time,
     /// The machine that runs the node in each slot.
     pub machines: Vec<u32>,
+    /// `None` unless nodes read them.
+    pub headers: Option<Headers<P::Id>>,
     pub oracle: Oracle<P::Id>,
     pub lookups: LookupTracker<P>,
     pub routing_load: RoutingLoad,
@@ -156,6 +159,10 @@ impl<P: Hosted> Context<P> for NodeContext<'_, P> {
     #[inline]
     fn round_trip(&self, peer: Address) -> Option<Time> {
         self.host.links.round_trip(|| (self.machine_of(self.address), self.machine_of(peer)))
+    }
+
+    fn sender(&self, from: Address) -> Option<Peer<P::Id>> {
+        self.host.headers.as_ref()?.of(from)
     }
 
     fn pending_per_node(&self) -> usize {

@@ -67,6 +67,7 @@ impl<P: Hosted> ChangeMembership for World<P> {
         self.nodes.insert(self.protocol.joiner(Peer::new(id, address), known));
         self.host.machines.resize(self.slots().max(address.slot() + 1), 0);
         self.host.machines[address.slot()] = machine;
+        self.set_header(Peer::new(id, address), false);
         self.membership.joiners.insert(id, Joiner { address, since: now, is_idle: true });
         self.observer.last_fault = Some(now);
         self.announce(Happening::Started(Peer::new(id, address)));
@@ -174,6 +175,7 @@ impl<P: Hosted> World<P> {
         }
         self.findings.watched = self.attendants.iter().flat_map(|it| it.invariants()).collect();
         let nodes: Vec<_> = self.nodes.iter().map(Node::peer).collect();
+        nodes.iter().for_each(|&node| self.set_header(node, true));
         nodes.iter().for_each(|&node| self.announce(Happening::Started(node)));
         nodes.iter().for_each(|&node| self.announce(Happening::Admitted(node)));
         self.announce(Happening::RunStarted);
@@ -224,11 +226,16 @@ impl<P: Hosted> World<P> {
         self.membership.places[joiner.address.slot()] = self.members.len() as u32;
         self.members.push(joiner.address);
         self.host.oracle.insert(node);
+        self.set_header(node, true);
         self.observer.set_members(now, self.host.oracle.members().len());
         if self.is_measuring() {
             self.observer.join_latency.record((now - joiner.since).micros());
         }
         Some(node)
+    }
+
+    fn set_header(&mut self, node: Peer<P::Id>, has_joined: bool) {
+        self.host.headers.iter_mut().for_each(|headers| headers.set(node, has_joined));
     }
 
     fn start_maintenance_of(&mut self, node: Address) {

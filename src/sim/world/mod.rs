@@ -4,6 +4,7 @@ mod arrivals;
 mod attendant;
 mod census;
 mod event_loop;
+mod headers;
 mod host;
 mod hosted;
 mod intercept;
@@ -35,6 +36,7 @@ use super::{Action, Control, Digest, Findings, Observe, Oracle, Setup};
 use crate::base::{PlainId, Space, Time};
 use crate::protocol::{Address, Node, Timeouts};
 use arrivals::Arrivals;
+use headers::Headers;
 use host::Host;
 use lives::Lives;
 use membership::Membership;
@@ -80,7 +82,8 @@ impl<P: Hosted> World<P> {
         let oracle = Oracle::new(start.members(), start.slots().len());
         let mut digest = Digest::default();
         start.members().for_each(|member| digest.add(space.fold(member.id())));
-        let nodes = nodes(&start);
+        let mut nodes = nodes(&start);
+        nodes.reserved = if setup.failures.has_dead_pointers { start.slots().len() } else { 0 };
         let original = (setup.lookups.judge == Judge::OriginalOwner)
             .then(|| start.slots().map(|slot| start.placement.peer(slot)).collect());
 
@@ -119,8 +122,13 @@ impl<P: Hosted> World<P> {
                 warmup: setup.warmup,
                 routing_load: RoutingLoad::new(),
                 machines: start.placement.machines,
+                headers: setup
+                    .maintenance
+                    .as_ref()
+                    .is_some_and(|it| it.reads_headers)
+                    .then(Headers::new),
                 oracle,
-                lookups: LookupTracker::new(space, is_tracing, original),
+                lookups: LookupTracker::new(space, is_tracing, setup.by_level, original),
                 digest,
                 reports: Vec::new(),
             },

@@ -7,6 +7,8 @@ pub(crate) struct NodeStore<N> {
     slots: Vec<Slot<N>>,
     /// An unused address for each slot that has been vacated.
     vacant: Vec<Address>,
+    /// So many of the first slots are never used again.
+    pub(super) reserved: usize,
 }
 
 /// All that a hop touches, in one run of cache lines.
@@ -22,6 +24,7 @@ impl<N: Node> NodeStore<N> {
         Self {
             slots: on_huge_pages(nodes.map(|node| Slot { routed: 0, node })),
             vacant: Vec::new(),
+            reserved: 0,
         }
     }
 
@@ -74,6 +77,6 @@ impl<N: Node> NodeStore<N> {
     }
 
     pub(super) fn reuse_slot_of(&mut self, address: Address) {
-        self.vacant.extend(address.next_occupant());
+        self.vacant.extend(address.next_occupant().filter(|it| it.slot() >= self.reserved));
     }
 }

@@ -118,6 +118,11 @@ impl<P: Hosted> World<P> {
         metrics.histogram("join.latency_ms", joins);
     }
 
+    /// When the ring was last disturbed, if it has maintenance by which to heal.
+    pub fn last_fault(&self) -> Option<Time> {
+        self.observer.last_fault.filter(|_| self.membership.maintenance.is_some())
+    }
+
     /// When the run ended, or else now.
     pub fn end_time(&self) -> Time {
         self.ended_at.unwrap_or(self.now())

@@ -2,8 +2,9 @@
 
 use super::Hosted;
 use crate::base::{Id, PlainId, Space, Time};
-use crate::protocol::{Cause, Decision, Peer, Token};
+use crate::protocol::{Address, Cause, Decision, Peer, Token};
 use crate::sim::Oracle;
+use crate::sim::measure::levels::LevelStats;
 use crate::sim::measure::{Judged, LookupStats, Timeline};
 use crate::sim::slab::Slab;
 use crate::sim::trace::{self, Choice, Outcome, Step, Trace};
@@ -15,6 +16,9 @@ pub(super) struct LookupTracker<P: Hosted> {
     pub opened: u64,
     pub stats: LookupStats,
     pub timeline: Option<Timeline>,
+    pub levels: Option<Box<LevelStats>>,
+    /// Whether traces or levels are wanted, both of which need each step.
+    is_tracing: bool,
     /// The starting ring, if answers are judged by that and not by the present one.
     original: Option<Vec<Peer<P::Id>>>,
     /// Lookups that have ended and are yet to be taken. `None` when nobody wants them.
@@ -37,11 +41,18 @@ struct Details {
     origin: Option<PlainId>,
     steps: Vec<Step>,
     silent_hops: Vec<PlainId>,
+    /// Theirs. One id may be silent at two.
+    silent_addresses: Vec<Address>,
     silent_owners: Vec<PlainId>,
 }
 
 impl<I: Id, P: Hosted<Id = I>> LookupTracker<P> {
-    pub fn new(space: Space, tracing: bool, original: Option<Vec<Peer<P::Id>>>) -> Self {
+    pub fn new(
+        space: Space,
+        tracing: bool,
+        by_level: bool,
+        original: Option<Vec<Peer<P::Id>>>,
+    ) -> Self {
         let (open, stats, traces) = (Slab::new(), LookupStats::new(), tracing.then(Vec::new));
         Self {
             space,
@@ -49,6 +60,8 @@ impl<I: Id, P: Hosted<Id = I>> LookupTracker<P> {
             opened: 0,
             stats,
             timeline: None,
+            levels: by_level.then(Box::default),
+            is_tracing: tracing || by_level,
             original,
             traces,
             traces_warmup: false,
@@ -57,7 +70,7 @@ impl<I: Id, P: Hosted<Id = I>> LookupTracker<P> {
 
     pub fn trace_all(&mut self) {
         self.traces.get_or_insert_default();
-        self.traces_warmup = true;
+        (self.is_tracing, self.traces_warmup) = (true, true);
     }
 
     pub fn open_count(&self) -> usize {
@@ -83,7 +96,7 @@ impl<I: Id, P: Hosted<Id = I>> LookupTracker<P> {
     }
 
     pub fn is_tracing(&self) -> bool {
-        self.traces.is_some()
+        self.is_tracing
     }
 
     #[cold]
@@ -128,10 +141,12 @@ impl<I: Id, P: Hosted<Id = I>> LookupTracker<P> {
 
     pub fn note_silent_hop(&mut self, ticket: Token, peer: Peer<I>) {
         let id = self.space.plain(peer.id());
-        if let Some(details) =
-            self.details(ticket).filter(|details| !details.silent_hops.contains(&id))
+        if let Some(details) = self
+            .details(ticket)
+            .filter(|details| !details.silent_addresses.contains(&peer.address()))
         {
             details.silent_hops.push(id);
+            details.silent_addresses.push(peer.address());
         }
     }
 
@@ -177,14 +192,12 @@ impl<I: Id, P: Hosted<Id = I>> LookupTracker<P> {
             }
         }
 
-        if let (Some(traces), Some(details)) = (&mut self.traces, details)
-            && details.origin.is_some()
-        {
+        if let Some(details) = details.filter(|details| details.origin.is_some()) {
             // An origin that heard nothing back does not know how far its lookup got.
             let is_lost = matches!(cause, Some(Cause::Deadline | Cause::OriginLeft));
             let mut path = trace::path_through(&details.steps, (!is_lost).then_some(hops));
             path.extend(details.origin.filter(|_| path.is_empty()));
-            traces.push(Trace {
+            let trace = Trace {
                 space: self.space,
                 key: self.space.plain(key),
                 started,
@@ -198,7 +211,13 @@ impl<I: Id, P: Hosted<Id = I>> LookupTracker<P> {
                     .space
                     .plain(original_owner.unwrap_or_else(|| P::owner(oracle, key).id())),
                 outcome,
-            });
+            };
+            if let Some(levels) = self.levels.as_mut().filter(|_| ordinal.is_some()) {
+                levels.record(&trace);
+            }
+            if let Some(traces) = &mut self.traces {
+                traces.push(trace);
+            }
         }
     }
 

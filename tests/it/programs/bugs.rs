@@ -111,3 +111,20 @@ fn the_last_survivor_left_with_no_successor() {
     let new = "if n != successor] or [successor]";
     assert_caught("last", old, new, "node 1000, the successor is 50000 (dead) and should be 1000");
 }
+
+#[test]
+fn a_joiner_that_takes_its_earlier_life_for_its_successor() {
+    let clue = "(still joining) and should be";
+    assert_caught("restart", " and successor != self.me", "", clue);
+}
+
+#[test]
+fn a_lookup_that_gives_up_at_a_silent_finger() {
+    assert_caught("detour", "silent.append(path.pop())", "return None", "and gave up (path ");
+}
+
+#[test]
+fn a_handler_for_leaving_that_had_never_run() {
+    let new = "case \"leave\":\n                self.hand_over()\n            case \"tick\":";
+    assert_caught("leave", r#"case "tick":"#, new, "no attribute 'hand_over'");
+}

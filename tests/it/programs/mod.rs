@@ -1,5 +1,6 @@
 //! A user's own Chord, as a program. These tests need Python, and are skipped without it outside CI.
 
+mod bound;
 mod bugs;
 mod exchange;
 mod misbehaviour;

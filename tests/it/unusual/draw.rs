@@ -182,6 +182,8 @@ impl Draw {
             ("crashed_ids", &[if shape.has_ids { "[51]" } else { "[]" }]),
             ("unreachable_ids", &[if shape.has_ids { "[63]" } else { "[]" }]),
             ("missing_fingers", &["0.5", "1"]),
+            ("dead_fingers", &["0.5", "1"]),
+            ("levels", &["[]", "[0, 2]"]),
             ("newcomers", &["0.5", "1"]),
             ("successors_repaired", &["true"]),
         ])
@@ -204,7 +206,11 @@ impl Draw {
             ("check_predecessor", PERIODS),
             ("strong_stabilize", PERIODS),
             ("sample", PERIODS),
-            ("fingers", &["RandomOne", "All", "CheckAll", "OnJoin", "Off", ranges, ranges]),
+            (
+                "fingers",
+                &["RandomOne", "All", "CheckAll", "OnFailure", "OnJoin", "Off", ranges, ranges],
+            ),
+            ("learn", &["true"]),
             ("evict", &["false"]),
             ("timers", &["false"]),
             ("stable_base", &["false", "false", "true"]),

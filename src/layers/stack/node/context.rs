@@ -95,7 +95,7 @@ impl<'a, P: Part> PartContext<'a, P> {
 
 /// The methods of [`Context`] that go straight to the world that `$world` and `$world_mut` give.
 macro_rules! pass_through {
-    ($this:ident, $world:expr, $world_mut:expr) => {
+    ($id:ty, $this:ident, $world:expr, $world_mut:expr) => {
         fn now(&$this) -> Time {
             $world.now()
         }
@@ -112,6 +112,10 @@ macro_rules! pass_through {
             $world.round_trip(peer)
         }
 
+        fn sender(&$this, from: Address) -> Option<Peer<$id>> {
+            $world.sender(from)
+        }
+
         fn traffic(&mut $this) -> &mut Traffic {
             $world_mut.traffic()
         }
@@ -123,7 +127,7 @@ macro_rules! pass_through {
 }
 
 impl<P: Part> Context<P> for PartContext<'_, P> {
-    pass_through!(self, self.0, self.0);
+    pass_through!(P::Id, self, self.0, self.0);
 
     fn send(&mut self, to: Address, message: P::Message) {
         self.0.send(to, P::message(message));
@@ -178,7 +182,7 @@ pub(crate) trait Interposer {
 }
 
 impl<T: Interposer> Context<Stack<T::Id>> for T {
-    pass_through!(self, self.world(), self.world_mut());
+    pass_through!(T::Id, self, self.world(), self.world_mut());
 
     fn send(&mut self, to: Address, message: Message<T::Id>) {
         self.on_send(to, message);

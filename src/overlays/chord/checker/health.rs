@@ -1,18 +1,14 @@
-//! How far the nodes' pointers are from the true ones.
+//! How far the nodes' lists and predecessors are from the true ones.
 //!
-//! Lists and predecessors are judged as they change, so their figures are exact. A join or a
+//! They are judged as they change, so their figures are exact. A join or a
 //! departure touches only the r nodes before it and the one after.
 
 use std::{iter, mem};
 
 use crate::base::{Id, Time};
-use crate::overlays::chord::node::Node;
+
 use crate::overlays::chord::ring::RingView;
 use crate::protocol::{Address, Peer};
-use crate::sim::random::{self, Generator};
-
-/// How many nodes have their fingers looked at in one sample.
-const SAMPLED_NODES: usize = 64;
 
 pub(super) struct Health {
     list_length: usize,
@@ -20,7 +16,10 @@ pub(super) struct Health {
     links: Vec<Link>,
     members: usize,
     wrong_successors: usize,
+    wrong_lists: usize,
     flawed: usize,
+    /// When a successor, and when any entry of a list, was last wrong.
+    last_wrong: [Time; 2],
     /// The share of members whose first successor is wrong, integrated over seconds.
     wrong_seconds: f64,
     integrated_until: Time,
@@ -32,6 +31,7 @@ struct Link {
     before: Address,
     after: Address,
     has_wrong_successor: bool,
+    has_wrong_list: bool,
     is_flawed: bool,
 }
 
@@ -40,6 +40,7 @@ const VACANT: Link = Link {
     before: Address::NOWHERE,
     after: Address::NOWHERE,
     has_wrong_successor: false,
+    has_wrong_list: false,
     is_flawed: false,
 };
 
@@ -51,6 +52,8 @@ impl Health {
             links: vec![VACANT; ring.slots],
             members: members.len(),
             wrong_successors: 0,
+            wrong_lists: 0,
+            last_wrong: [Time::ZERO; 2],
             flawed: 0,
             wrong_seconds: 0.0,
             integrated_until: Time::ZERO,
@@ -66,6 +69,15 @@ impl Health {
     /// Whether every member's list and predecessor are the true ones.
     pub fn is_flawless(&self) -> bool {
         self.flawed == 0
+    }
+
+    /// Since when every successor has been right, and since when every list.
+    pub fn right_since(&self) -> [Option<Time>; 2] {
+        let [successors, lists] = self.last_wrong;
+        [
+            (self.wrong_successors == 0).then_some(successors),
+            (self.wrong_lists == 0).then_some(lists),
+        ]
     }
 
     pub fn is_member(&self, node: Address) -> bool {
@@ -99,6 +111,7 @@ impl Health {
         self.advance(ring.now);
         let link = mem::replace(&mut self.links[node.slot()], VACANT);
         self.wrong_successors -= usize::from(link.has_wrong_successor);
+        self.wrong_lists -= usize::from(link.has_wrong_list);
         self.flawed -= usize::from(link.is_flawed);
         self.link(link.before, link.after);
         self.members -= 1;
@@ -113,6 +126,13 @@ impl Health {
     fn advance(&mut self, now: Time) {
         let seconds = (now - mem::replace(&mut self.integrated_until, now)).secs();
         self.wrong_seconds += self.wrong_successors as f64 / self.members as f64 * seconds;
+        for (wrong, last) in
+            iter::zip([self.wrong_successors, self.wrong_lists], &mut self.last_wrong)
+        {
+            if wrong > 0 {
+                *last = now;
+            }
+        }
     }
 
     fn judge_back_from<I: Id>(
@@ -137,48 +157,14 @@ impl Health {
         let full = self.list_length.min(self.members - 1);
         let predecessor = node.predecessor().map(Peer::address);
         let has_wrong_successor = right == 0;
-        let is_flawed = right < full.max(list.len()) || predecessor != Some(old.before);
+        let has_wrong_list = right < full.max(list.len());
+        let is_flawed = has_wrong_list || predecessor != Some(old.before);
 
         self.wrong_successors += usize::from(has_wrong_successor);
         self.wrong_successors -= usize::from(old.has_wrong_successor);
+        self.wrong_lists += usize::from(has_wrong_list);
+        self.wrong_lists -= usize::from(old.has_wrong_list);
         self.flawed = self.flawed + usize::from(is_flawed) - usize::from(old.is_flawed);
-        self.links[member.slot()] = Link { has_wrong_successor, is_flawed, ..old };
+        self.links[member.slot()] = Link { has_wrong_successor, has_wrong_list, is_flawed, ..old };
     }
-}
-
-/// Over some members: the share of their true distinct fingers that they lack, and the share of
-/// the fingers that they hold that are dead.
-pub(super) fn sample_fingers<I: Id>(ring: &RingView<'_, I>, rng: &mut Generator) -> (f64, f64) {
-    let members = &ring.members;
-    let sampled = (0..members.len().min(SAMPLED_NODES)).map(|nth| {
-        members[if members.len() > SAMPLED_NODES { random::index(rng, members.len()) } else { nth }]
-    });
-    let (mut wanted, mut lacking, mut held, mut dead) = (0, 0, 0, 0);
-    for node in sampled.filter_map(|address| ring.nodes.get(address)) {
-        let fingers = Vec::from_iter(node.table.fingers());
-        if let Some(stated) = ring.nodes.stated_fingers(node.peer().address()) {
-            let slots = (0..).map(|slot| ring.true_finger(node.peer(), slot));
-            let slots = Vec::from_iter(stated.iter().zip(slots));
-            for alike in slots.chunk_by(|one, next| one.1 == next.1) {
-                wanted += 1;
-                lacking += usize::from(alike.iter().any(|&(&held, truth)| held != Some(truth)));
-            }
-        } else {
-            for truth in true_fingers(ring, node) {
-                wanted += 1;
-                lacking += usize::from(!fingers.contains(&truth));
-            }
-        }
-        held += fingers.len();
-        dead += fingers.iter().filter(|held| !ring.is_running(held.address())).count();
-    }
-    (lacking as f64 / wanted.max(1) as f64, dead as f64 / held.max(1) as f64)
-}
-
-fn true_fingers<I: Id>(ring: &RingView<'_, I>, node: &Node<I>) -> impl Iterator<Item = Peer<I>> {
-    let (me, slots) = (node.peer(), &ring.rules.slots);
-    let finger = move |slot: u32| {
-        (slot < slots.count()).then(|| ring.true_finger(me, slot)).filter(|it| it.id() != me.id())
-    };
-    iter::successors(finger(0), move |last| finger(slots.at(me.id().distance_to(last.id())) + 1))
 }

@@ -1,6 +1,7 @@
 //! Watches a living Chord ring: its health, its invariants, and the keys that move.
 
 mod finding;
+mod fingers;
 mod health;
 mod invariants;
 mod keys;
@@ -12,16 +13,14 @@ use super::node::Report;
 use super::ring::{OnChord, RingView};
 use super::settings::Setup;
 use crate::base::Id;
-
-use crate::sim::measure::Metrics;
-use crate::sim::random::{Generator, RunSeed, Stream};
+use crate::sim::measure::{Histogram, Metrics};
+use crate::sim::random::RunSeed;
 use crate::sim::{Action, Attendant, Checker, CheckerContext, Happening, World};
+use fingers::FingerHealth;
 use health::Health;
 pub(super) use invariants::ring_breaches;
 use keys::KeyMoves;
 use monitor::Monitor;
-
-const FINGER_SAMPLES: Stream = Stream(25);
 
 pub(crate) struct RingChecker<I> {
     pub(super) monitor: Monitor<I>,
@@ -29,7 +28,7 @@ pub(crate) struct RingChecker<I> {
     pub(super) changes: u64,
     health: Health,
     keys: KeyMoves<I>,
-    rng: Generator,
+    fingers: FingerHealth,
 }
 
 impl<I: Id> RingChecker<I> {
@@ -44,7 +43,7 @@ impl<I: Id> RingChecker<I> {
             changes: 0,
             health: Health::new(ring, setup.ring.list_length()),
             keys: KeyMoves::new(world.keys().collect()),
-            rng: seed.generator(FINGER_SAMPLES),
+            fingers: FingerHealth::new(setup, seed),
         }))
     }
 
@@ -116,14 +115,11 @@ impl<I: Id, P: OnChord<Id = I>> Checker<P> for RingChecker<I> {
         self.monitor.check(&RingView::of(context.world));
         self.report(context);
         let wrong_seconds = self.health.take_wrong_seconds(context.world.now());
-        if seconds == 0.0 {
-            return Vec::new();
-        }
-        let (stale, dead) = health::sample_fingers(&RingView::of(context.world), &mut self.rng);
+        let [stale, dead] = self.fingers.sample(&RingView::of(context.world), seconds);
         vec![
             ("health.wrong_successors", wrong_seconds),
-            ("health.stale_fingers", stale * seconds),
-            ("health.dead_fingers", dead * seconds),
+            ("health.stale_fingers", stale),
+            ("health.dead_fingers", dead),
         ]
     }
 
@@ -133,6 +129,19 @@ impl<I: Id, P: OnChord<Id = I>> Checker<P> for RingChecker<I> {
         if !self.monitor.judged.is_empty() {
             let run = context.world.now().secs();
             metrics.ratio("monitored_share", self.monitor.stopped_at_s.unwrap_or(run), run);
+        }
+        self.fingers.add_to(metrics);
+        let [successors, lists] = self.health.right_since();
+        for (name, since) in [
+            ("health.successors_heal_s", successors),
+            ("health.lists_heal_s", lists),
+            ("health.fingers_heal_s", self.fingers.right_since),
+        ] {
+            if let Some((since, fault)) = since.zip(context.world.last_fault()) {
+                let mut heal = Histogram::with_resolution(1_000_000);
+                heal.record((since - fault).micros());
+                metrics.histogram(name, heal);
+            }
         }
         metrics.histogram("keys.moved", self.keys.moved);
     }

@@ -39,6 +39,8 @@ pub(crate) struct FingerRow {
     /// The first and the last.
     pub slots: [u32; 2],
     pub start: String,
+    /// That of the node that it names, if it names another.
+    pub level: Option<u32>,
     #[serde(flatten)]
     pub pointer: Pointer,
 }
@@ -74,17 +76,24 @@ impl Snapshot {
     }
 }
 
-/// From each slot's start and finger.
+/// From the start of each slot of `node`, the finger there, and how that is shown.
 pub(super) fn finger_rows(
     space: Space,
-    slots: impl Iterator<Item = (PlainId, Pointer)>,
+    node: PlainId,
+    slots: impl Iterator<Item = (PlainId, Option<PlainId>, Pointer)>,
 ) -> Vec<FingerRow> {
     let (mut rows, is_wide) = (Vec::<FingerRow>::new(), space.bits() > MOST_BITS_WITH_A_ROW_EACH);
-    for (slot, (start, pointer)) in (0..).zip(slots) {
+    for (slot, (start, finger, pointer)) in (0..).zip(slots) {
         match rows.last_mut().filter(|row| is_wide && row.pointer == pointer) {
             Some(row) => row.slots[1] = slot,
             None => {
-                rows.push(FingerRow { slots: [slot; 2], start: space.format_id(start), pointer })
+                let level = finger.filter(|&it| it != node).map(|it| space.level_between(node, it));
+                rows.push(FingerRow {
+                    slots: [slot; 2],
+                    start: space.format_id(start),
+                    level,
+                    pointer,
+                })
             }
         }
     }
@@ -140,14 +149,13 @@ impl<I: Id> RingView<'_, I> {
     }
 
     fn finger_rows(&self, node: &Node<I>) -> Vec<FingerRow> {
+        let plain = |peer: Peer<I>| self.space.plain(peer.id());
         let finger = |slot| {
             let start = self.space.plain(node.peer().id().plus(self.rules.slots.start(slot)));
-            (
-                start,
-                self.pointer(self.finger_of(node, slot), Some(self.true_finger(node.peer(), slot))),
-            )
+            let (held, truth) = (self.finger_of(node, slot), self.true_finger(node.peer(), slot));
+            (start, held.filter(|it| it.is_real()).map(plain), self.pointer(held, Some(truth)))
         };
-        finger_rows(self.space, (0..self.rules.slots.count()).map(finger))
+        finger_rows(self.space, plain(node.peer()), (0..self.rules.slots.count()).map(finger))
     }
 
     /// `truth` is the node that it should name, where only one will do.

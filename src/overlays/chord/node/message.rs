@@ -66,6 +66,13 @@ pub(crate) enum Report<I: Copy> {
     Postponed(maintenance::Query<I>),
 }
 
+impl<I: Id> Message<I> {
+    pub(super) fn is_from_a_leaver(&self) -> bool {
+        use maintenance::Message::{TakeLastEntry, TakePredecessor};
+        matches!(self, Self::Maintenance(TakePredecessor(_) | TakeLastEntry(_)))
+    }
+}
+
 impl<I: Id> Wire for Message<I> {
     fn name(&self) -> &'static str {
         use {lookup::Message::*, maintenance::Message::*};

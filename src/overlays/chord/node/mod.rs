@@ -33,6 +33,8 @@ pub(crate) struct Rules {
     pub routing: Routing,
     pub timeouts: Timeouts,
     pub slots: Slots,
+    /// Whether a node takes the members that it hears from as fingers.
+    pub learns: bool,
     /// `None` on a frozen ring.
     pub maintenance: Option<maintenance::Rules>,
 }
@@ -153,6 +155,9 @@ impl<'a, I: Id, C: Context<Chord<I>>> Step<'a, I, C> {
 
     #[inline(always)]
     fn on_message(&mut self, from: Address, message: &mut Message<I>) {
+        if self.rules.learns && !message.is_from_a_leaver() {
+            self.learn_from(from);
+        }
         match *message {
             Message::Lookup(ref mut message) => self.on_lookup_message(from, message),
             Message::Maintenance(ref message) => self.on_maintenance_message(from, message),

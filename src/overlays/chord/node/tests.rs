@@ -114,6 +114,7 @@ impl Transcript {
             chord: Chord::new(Rules {
                 timeouts: Routing::default().timeouts(),
                 slots: ring.slots(),
+                learns: false,
                 routing: Routing::default(),
                 maintenance,
             }),

@@ -17,6 +17,8 @@ pub(crate) struct Maintenance {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub check_predecessor: Option<Distribution>,
     pub fingers: FingerMode,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub learn: bool,
     pub evict: bool,
     pub without: Vec<Safeguard>,
     /// Whether churn spares r+1 of the starting nodes.
@@ -43,6 +45,7 @@ impl Default for Maintenance {
             fix_fingers: half_a_minute,
             check_predecessor: None,
             fingers: FingerMode::OnePerRound,
+            learn: false,
             evict: true,
             without: Vec::new(),
             stable_base: false,
@@ -70,7 +73,8 @@ impl Maintenance {
     /// Each task that has a timer, with its period.
     pub fn periods(&self) -> Vec<(Task, Distribution)> {
         let if_original = (self.protocol == Protocol::Chord2001).then_some(self.stabilize);
-        let is_refreshed = !matches!(self.fingers, FingerMode::Off | FingerMode::OnJoin);
+        let is_refreshed =
+            !matches!(self.fingers, FingerMode::Off | FingerMode::OnJoin | FingerMode::OnFailure);
         let check = self.check_predecessor.unwrap_or(self.stabilize);
         [
             (Task::Stabilize, Some(self.stabilize)),
@@ -92,6 +96,7 @@ impl Maintenance {
             periods: self.periods().into_iter().map(|(task, period)| (task.id(), period)).collect(),
             after_join: vec![Task::Stabilize.id(), Task::FillFingers.id()],
             timers: self.timers,
+            reads_headers: self.learn,
             stable_base: if self.stable_base { ring.list_length() + 1 } else { 0 },
         }
     }
@@ -106,6 +111,11 @@ impl Maintenance {
         ] {
             period.map_or(Ok(()), |it| it.validate_period(&format!("maintenance.{field}")))?;
         }
+        require!(
+            self.evict || self.fingers != FingerMode::OnFailure,
+            "maintenance.evict",
+            "`OnFailure` replaces the fingers that are evicted, and so would do nothing without this"
+        );
         let candidates = ring.nearest_among.0;
         require!(
             candidates <= ring.successors.0 + 1,

@@ -66,6 +66,7 @@ impl Setup<'_> {
             routing: self.routing,
             timeouts: self.routing.timeouts(),
             slots: self.ring.slots(),
+            learns: self.maintenance.is_some_and(|it| it.learn),
             maintenance: self.maintenance.map(|it| it.rules(self.ring)),
         }
     }
@@ -77,6 +78,13 @@ impl Setup<'_> {
             self.network.require_pair_delays("ring.nearest_among")?;
         }
         self.validate_proximity()?;
+        let bits = self.ring.bits.0;
+        require!(
+            self.faults.levels.iter().flatten().all(|level| level.0 < bits),
+            "faults.levels",
+            "a ring of {bits} bits has the levels 0 to {}",
+            bits - 1
+        );
         require!(
             is_default(&self.ring.start) || !self.faults.successors_repaired,
             "faults.successors_repaired",

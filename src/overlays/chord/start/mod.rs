@@ -9,16 +9,16 @@ use rustc_hash::FxHashMap;
 
 use super::node::{Node, Slots, Table, maintenance};
 use super::settings::{Faults, Override, Ring, Setup, Shape};
-use crate::base::{Id, PlainId, Space};
+use crate::base::{Fraction, Id, PlainId, Space};
 use crate::overlays::Watch;
-use crate::protocol::Peer;
+use crate::protocol::{Address, Peer};
 use crate::sim::Links;
 use crate::sim::random::{self, Generator, RunSeed, Stream};
 use crate::sim::start::{Placement, Start, Status};
 use circle::{Circle, STRIDE};
 
 const NEWCOMERS: Stream = Stream(3);
-const MISSING_FINGERS: Stream = Stream(4);
+const DAMAGED_FINGERS: Stream = Stream(4);
 const ACQUAINTANCES: Stream = Stream(24);
 
 /// For each slot, the node that runs there, if one does.
@@ -76,6 +76,8 @@ struct TableBuilder<'a, I> {
     /// For each finger slot, where the last node's search ended. Starts only move clockwise.
     cursors: Vec<usize>,
     rng: Generator,
+    /// How many dead fingers name each node so far.
+    dead_pointers: FxHashMap<Address, u32>,
     successors: Vec<Peer<I>>,
     fingers: Vec<Peer<I>>,
 }
@@ -103,7 +105,8 @@ impl<'a, I: Id> TableBuilder<'a, I> {
             }),
             newcomers,
             cursors: vec![0; space.bits() as usize],
-            rng: seed.generator(MISSING_FINGERS),
+            rng: seed.generator(DAMAGED_FINGERS),
+            dead_pointers: FxHashMap::default(),
             successors: Vec::new(),
             fingers: Vec::new(),
         }
@@ -122,18 +125,34 @@ impl<'a, I: Id> TableBuilder<'a, I> {
                 self.choose_fingers(slot)
             }
         }
-        let missing = self.faults.missing_fingers.0;
-        if missing > 0.0 {
-            self.fingers
-                .retain(|&finger| finger == self.successors[0] || !self.rng.random_bool(missing));
-        }
+        self.damage(me, self.faults.missing_fingers, false);
         if self.proximity {
             self.add_followers(me);
         }
+        self.damage(me, self.faults.dead_fingers, true);
         if let Some(pointers) = self.overrides.get(&me.id()) {
             self.apply(me, pointers);
         }
         Table::starting(me, &self.successors, &self.fingers, &self.placement.ids)
+    }
+
+    /// With that `chance`, takes each finger out, or leaves it `as_dead`. The successor is spared.
+    fn damage(&mut self, me: Peer<I>, chance: Fraction, as_dead: bool) {
+        if chance.0 == 0.0 {
+            return;
+        }
+        self.fingers.retain_mut(|finger| {
+            let is_hit = *finger != self.successors[0]
+                && self.faults.damages(self.space.level(me.id().distance_to(finger.id())))
+                && self.rng.random_bool(chance.0);
+            if is_hit && as_dead {
+                // Each has an address of its own, so that finding one dead tells nothing of another.
+                let others = self.dead_pointers.entry(finger.address()).or_default();
+                *finger = Peer::new(finger.id(), finger.address().later_occupant(*others));
+                *others += 1;
+            }
+            !is_hit || as_dead
+        });
     }
 
     fn predecessor(&self, slot: usize) -> Peer<I> {

@@ -40,8 +40,9 @@ impl Dump {
         shown.predecessor = Some(pointer(node.predecessor, world.predecessor_of(id)));
         let finger = |slot: u32| {
             let start = space.plain(space.place::<Wide>(id).plus(slots.start(slot)));
-            (start, pointer(node.fingers.get(slot as usize).copied(), world.owner_of(start)))
+            let given = node.fingers.get(slot as usize).copied();
+            (start, given.flatten(), pointer(given, world.owner_of(start)))
         };
-        shown.fingers = finger_rows(space, (0..slots.count()).map(finger));
+        shown.fingers = finger_rows(space, id, (0..slots.count()).map(finger));
     }
 }

@@ -123,7 +123,7 @@ impl<I: Id, C: Context<Chord<I>>> Chord2003<'_, '_, I, C> {
     }
 
     pub fn successor_left(&mut self, leaver: Address, last: Peer<I>) {
-        self.step.node.table.remove_finger(leaver);
+        self.step.lose_finger(leaver);
         self.drop_from_list(&[leaver], Some(last));
     }
 

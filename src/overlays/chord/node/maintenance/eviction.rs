@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::{Maintainer, Message, Timer, with_protocol};
+use super::{FingerMode, Maintainer, Message, Timer, with_protocol};
 use crate::base::Id;
 use crate::overlays::chord::node::{Chord, Report, Step, traffic};
 use crate::protocol::{Address, Context, Peer};
@@ -38,16 +38,20 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         self.report(Report::Suspected(silent.address()));
         self.remember(silent);
         if self.maintenance_rules().evict {
-            self.node.table.remove_finger(silent.address());
+            self.lose_finger(silent.address());
         }
     }
 
     pub(super) fn evict(&mut self, silent: Address) {
-        self.node.table.remove_finger(silent);
+        self.lose_finger(silent);
         with_protocol!(self, protocol => protocol.evict(silent));
     }
 
-    fn evicts(&self) -> bool {
-        self.rules.maintenance.as_ref().is_some_and(|rules| rules.evict)
+    /// A lookup that replaces a finger evicts no other, or false alarms could set each other off for ever.
+    fn evicts(&mut self) -> bool {
+        let is_for_a_finger = *self.context.traffic() == traffic::FINGERS;
+        self.rules.maintenance.as_ref().is_some_and(|rules| {
+            rules.evict && !(is_for_a_finger && rules.fingers == FingerMode::OnFailure)
+        })
     }
 }

@@ -2,11 +2,13 @@
 //!
 //! One lookup settles every slot up to its answer, so a round costs one for each distinct finger.
 
+use std::mem;
+
 use super::{FingerMode, Neighbors, Timer};
 use crate::base::Id;
 use crate::overlays::chord::node::lookup::Purpose;
-use crate::overlays::chord::node::{Chord, Step};
-use crate::protocol::{Context, Peer};
+use crate::overlays::chord::node::{Chord, Step, traffic};
+use crate::protocol::{Address, Context, Peer};
 
 /// A lookup of the start of one finger slot.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,7 +41,9 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
             FingerMode::RandomOne => self.random_slot(random),
             FingerMode::All => return self.fill_fingers(),
             FingerMode::CheckAll => return self.check_fingers(),
-            FingerMode::OnJoin | FingerMode::Ranges | FingerMode::Off => return,
+            FingerMode::OnFailure | FingerMode::OnJoin | FingerMode::Ranges | FingerMode::Off => {
+                return;
+            }
         };
         self.refresh(slot, Then::None);
     }
@@ -67,7 +71,38 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
 
     pub(super) fn on_finger_silent(&mut self, silent: Peer<I>) {
         self.node.table.remove_finger(silent.address());
-        self.refresh(self.rules.slots.at(self.node.table.distance_to(silent)), Then::Replaced);
+        self.replace_finger(silent);
+    }
+
+    /// Forgets the finger at `gone`, if there is one. With no timer to fill the gap, it is filled now.
+    pub(super) fn lose_finger(&mut self, gone: Address) {
+        let lost = self.node.table.remove_finger(gone);
+        if let Some(lost) =
+            lost.filter(|_| self.maintenance_rules().fingers == FingerMode::OnFailure)
+        {
+            let cause = mem::replace(self.context.traffic(), traffic::FINGERS);
+            self.replace_finger(lost);
+            *self.context.traffic() = cause;
+        }
+    }
+
+    fn replace_finger(&mut self, lost: Peer<I>) {
+        self.refresh(self.rules.slots.at(self.node.table.distance_to(lost)), Then::Replaced);
+    }
+
+    /// Takes the member that has sent a message, if that fills a gap or is nearer to its slot's start.
+    /// A finger that was chosen for its delay is not displaced.
+    #[inline(never)]
+    pub fn learn_from(&mut self, from: Address) {
+        let is_another = |sender: &Peer<I>| sender.id() != self.me().id() && self.node.has_joined();
+        let Some(sender) = self.context.sender(from).filter(is_another) else { return };
+        let (slots, table) = (&self.rules.slots, &mut self.node.table);
+        let distance = table.distance_to(sender);
+        let (slot, is_by_id) = (slots.at(distance), slots.nearest_among == 1);
+        let is_worse = |old: I| slots.at(old) > slot || is_by_id && old >= distance;
+        if table.finger(slots.start(slot)).is_none_or(|old| is_worse(table.distance_to(old))) {
+            table.set_finger(slots.start(slot), sender, slots);
+        }
     }
 
     pub(super) fn end_refresh(&mut self, refresh: Refresh, answer: Option<Peer<I>>) {
@@ -101,7 +136,7 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         let (slots, table) = (&self.rules.slots, &self.node.table);
         let mut reach = I::ZERO;
         let is_onward = |entry: &Peer<I>| {
-            entry.is_real() && std::mem::replace(&mut reach, table.distance_to(*entry)) < reach
+            entry.is_real() && mem::replace(&mut reach, table.distance_to(*entry)) < reach
         };
         let list = Vec::from_iter(table.successors().iter().copied().take_while(is_onward));
         let reach = list.last().map_or(I::ZERO, |&last| table.distance_to(last));

@@ -11,6 +11,7 @@ pub(crate) struct Rules {
     /// r, the length of a full successor list.
     pub list_length: usize,
     pub fingers: FingerMode,
+
     /// Whether a node that stays silent is taken out of the tables that named it.
     pub evict: bool,
     pub without: Vec<Safeguard>,
@@ -32,6 +33,8 @@ pub(crate) enum FingerMode {
     All,
     /// Each is pinged, and only the silent and the missing are looked up.
     CheckAll,
+    /// Filled once, and each is looked up again when it is found silent.
+    OnFailure,
     /// Filled once, and never refreshed.
     OnJoin,
     /// Left to an overlay that wraps Chord.

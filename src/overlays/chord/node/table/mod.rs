@@ -228,10 +228,11 @@ impl<I: Id> Table<I> {
         }
     }
 
-    pub fn remove_finger(&mut self, address: Address) {
-        if let Some(place) = (0..self.finger_count()).find(|&it| self.address_at(it) == address) {
-            self.splice(place..place + 1, None);
-        }
+    pub fn remove_finger(&mut self, address: Address) -> Option<Peer<I>> {
+        let place = (0..self.finger_count()).find(|&it| self.address_at(it) == address)?;
+        let removed = self.finger_at(place);
+        self.splice(place..place + 1, None);
+        Some(removed)
     }
 
     #[inline]
