@@ -25,6 +25,15 @@ const KADEMLIA: &str = "(
     lookups: (count: 200000, per_second: 1000),
 )";
 
+const WRITES: &str = r#"(
+    ring: (nodes: 10000),
+    maintenance: (protocol: Chord2003),
+    churn: (session: Exponential(mean: "1h")),
+    lookups: (count: 0),
+    store: (values: 100000, writes_per_second: 1000),
+    duration: "1000s",
+)"#;
+
 pub fn building() -> Vec<Bench> {
     let bench = |nodes: u32| {
         Bench::new(format!("build: {nodes} nodes"), "node", move || {
@@ -53,6 +62,7 @@ pub fn whole() -> Vec<Bench> {
         ),
         bench("32 bits", FROZEN, &[("ring.bits", "32")]),
         bench("160 bits", FROZEN, &[("ring.bits", "160")]),
+        bench("a million writes", WRITES, &[]),
         bench("Kademlia", KADEMLIA, &[]),
         bench("Kademlia with k = 1", KADEMLIA, &[("overlay", "Kademlia(k: 1, alpha: 1)")]),
     ]

@@ -176,7 +176,7 @@ def name(node: int | None) -> str | None:
     return None if node is None else str(node)
 
 
-def main() -> None:
+def main(kind: type[Node] = Node) -> None:
     ring: Json = {}
     nodes: dict[str, Node] = {}
     for line in sys.stdin:
@@ -185,7 +185,7 @@ def main() -> None:
             ring, nodes = event, {}
         else:
             if event["type"] in ("start", "join"):
-                nodes[event["node"]] = Node(int(event["node"]), ring, event["random"])
+                nodes[event["node"]] = kind(int(event["node"]), ring, event["random"])
             reply = nodes[event["node"]].step(event)
         print(json.dumps(reply), flush=True)
 

@@ -36,7 +36,9 @@ impl Pool {
     pub fn add(&mut self, run: Outputs) {
         debug_assert!(run.metrics.names().all(|name| self.catalog.metric(name).is_some()));
         for finding in run.findings {
-            if self.findings.iter().all(|(_, known)| known.invariant != finding.invariant) {
+            if self.findings.iter().all(|(_, known)| {
+                (&known.invariant, &known.fault) != (&finding.invariant, &finding.fault)
+            }) {
                 self.findings.push((self.repeats(), finding));
             }
         }

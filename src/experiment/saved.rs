@@ -54,6 +54,7 @@ pub(crate) struct SavedPoint {
 #[derive(Deserialize)]
 pub(crate) struct SavedFinding {
     pub invariant: Option<String>,
+    pub fault: Option<String>,
     pub repeat: u64,
     pub at_s: f64,
     pub what: String,

@@ -81,8 +81,10 @@ fn point(saved: SavedPoint, params: Vec<Param>, catalog: &Arc<Catalog>) -> Point
     }
 }
 
-fn finding(SavedFinding { invariant, repeat, at_s, what, nodes }: SavedFinding) -> (u64, Finding) {
-    (repeat, Finding { invariant, at_s, what, nodes })
+fn finding(
+    SavedFinding { invariant, fault, repeat, at_s, what, nodes }: SavedFinding,
+) -> (u64, Finding) {
+    (repeat, Finding { invariant, fault, at_s, what, nodes })
 }
 
 fn add_histograms(log: &str, points: &mut [Point]) -> Option<()> {

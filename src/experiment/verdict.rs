@@ -137,7 +137,7 @@ impl Results {
 /// Why a `metric` that counts no violation at `point` would prove nothing.
 pub(super) fn doubt(metric: &str, point: &Point) -> Option<String> {
     let share = point.metric("monitored_share").filter(|&it| it < LEAST_MONITORED_SHARE)?;
-    let (_, stop) = point.findings.iter().find(|(_, finding)| finding.invariant.is_none())?;
+    let (_, stop) = point.findings.iter().find(|(_, finding)| finding.is_of_an_assumption())?;
     let is_about_none = metric.starts_with("violations.") && point.metric(metric) == Some(0.0);
     let percent = (1e3 * share).floor() / 10.0;
     is_about_none.then(|| format!("{percent}% of the run was monitored, because {}", stop.what))

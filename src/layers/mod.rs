@@ -7,9 +7,8 @@ pub(crate) mod store;
 
 /// The first class of each layer's messages. A layer numbers its others on from there.
 pub(crate) mod traffic {
-    use crate::overlays::custom::TASKS;
+    use crate::overlays::storage::traffic::ACCESS;
     use crate::protocol::Traffic;
 
-    pub const STORE: Traffic = TASKS.next();
-    pub const RINGS_NETWORK: Traffic = STORE.next().next();
+    pub const RINGS_NETWORK: Traffic = ACCESS.next();
 }

@@ -4,6 +4,7 @@ pub(crate) mod chord;
 pub(crate) mod custom;
 pub(crate) mod kademlia;
 pub(crate) mod program;
+pub(crate) mod storage;
 pub mod workbench;
 
 use crate::base::{Invalid, PlainId, Result};

@@ -65,26 +65,35 @@ fn entries(results: &Results, most: usize) -> Vec<Entry> {
     };
     let expected =
         FxHashSet::from_iter(results.verdicts.iter().filter(allows).filter_map(|it| it.point));
+    let failed = results.verdicts.iter().filter(|it| it.held == Some(false));
+    let failed = FxHashSet::from_iter(failed.filter_map(|it| it.point));
     for (position, (point, variant)) in results.points.iter().zip(&results.plan.points).enumerate()
     {
         for (repeat, finding) in &point.findings {
-            let (subject, metric, tone) = match &finding.invariant {
-                Some(name) if expected.contains(&position) => {
-                    (format!("As expected, {name}"), format!("violations.{name}"), Tone::Strong)
+            let (event, metric, tone) = match (&finding.invariant, &finding.fault) {
+                (_, Some(kind)) if failed.contains(&position) => (kind.clone(), None, Tone::Bad),
+                (_, Some(kind)) => (kind.clone(), None, Tone::Plain),
+                (Some(name), _) if expected.contains(&position) => (
+                    format!("As expected, {name} broke"),
+                    Some(format!("violations.{name}")),
+                    Tone::Strong,
+                ),
+                (Some(name), _) => {
+                    (format!("{name} broke"), Some(format!("violations.{name}")), Tone::Bad)
                 }
-                Some(name) => (name.clone(), format!("violations.{name}"), Tone::Bad),
-                None => ("An assumption".into(), "assumptions_broken".into(), Tone::Plain),
+                _ => ("An assumption broke".into(), Some("assumptions_broken".into()), Tone::Plain),
             };
-            let mut headline = format!("{subject} broke at {} s", finding.at_s);
+            let mut headline = format!("{event} at {} s", finding.at_s);
             if point.repeats > 1 {
-                let (runs, all) = (point.metric(&metric).unwrap_or_default(), point.repeats);
-                headline += &format!(" in repeat {repeat} ({runs} of {all} repeats)");
+                headline += &format!(" in repeat {repeat}");
+                let runs = metric.map(|it| point.metric(&it).unwrap_or_default());
+                headline.extend(runs.map(|runs| format!(" ({runs} of {} repeats)", point.repeats)));
             }
             if !variant.params.is_empty() {
                 headline += &format!(", where {}", variant.label());
             }
             headline += &format!(": {}.", finding.what);
-            if finding.invariant.is_none() {
+            if finding.is_of_an_assumption() {
                 headline += " From there on, no invariant is judged.";
             }
             let lists = finding

@@ -114,9 +114,11 @@ pub(super) fn point(point: &Point) -> Value {
 }
 
 fn finding((repeat, finding): &(u64, Finding)) -> Value {
-    let Finding { invariant, at_s, what, nodes, .. } = finding;
+    let Finding { invariant, fault, at_s, what, nodes } = finding;
     let at_s = number(*at_s);
-    json!({"invariant": invariant, "repeat": repeat, "at_s": at_s, "what": what, "nodes": nodes})
+    let mut fields = json!({"invariant": invariant, "repeat": repeat, "at_s": at_s, "what": what, "nodes": nodes});
+    fault.iter().for_each(|kind| fields["fault"] = kind.as_str().into());
+    fields
 }
 
 fn verdict(verdict: &Verdict) -> Value {

@@ -3,8 +3,8 @@
 use super::table::{Table, Tone};
 use crate::base::{PlainId, Space};
 use crate::layers::rings_network::{InboxAction, LayerAction, LinkAction, TopicAction};
-use crate::layers::store;
 use crate::overlays::chord::inspect::{Change, Entry, Story};
+use crate::overlays::storage;
 use crate::overlays::{chord, custom};
 use crate::sim::Action;
 use crate::sim::search::{Property, Schedule};
@@ -66,9 +66,15 @@ impl Narrator {
             _ if let Some(custom::Action::Tick { id, task }) = custom::Action::of(action) => {
                 format!("{} does task {task}", name(id))
             }
-            _ if let Some(&store::Action::Repair(id)) = action.of_overlay() => {
-                format!("{} repairs its values", name(id))
-            }
+            _ if let Some(action) = action.of_overlay() => match *action {
+                storage::Action::Repair(id) => format!("{} repairs its values", name(id)),
+                storage::Action::Put { from, key, ref value } => {
+                    format!("{} puts {value:?} under key {}", name(from), name(key))
+                }
+                storage::Action::Get { from, key } => {
+                    format!("{} gets key {}", name(from), name(key))
+                }
+            },
             _ if let Some(action) = action.of_overlay() => self.layer_step(action),
             Action::HoldMessages => "messages now go one by one".to_owned(),
             Action::ReleaseMessages => "all messages in flight arrive".to_owned(),

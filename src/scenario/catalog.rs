@@ -3,12 +3,12 @@
 use rustc_hash::FxHashMap;
 
 use crate::base::{Error, Invalid, Result, suggest};
-use crate::layers::{rings_network, store};
-use crate::overlays::{chord, custom};
+use crate::layers::rings_network;
+use crate::overlays::{chord, custom, storage};
 use crate::sim::measure::{Metric, Statistic, catalog as engine, levels};
 
 /// The metrics that a timeline follows, in the order of its columns.
-pub(crate) const TIMELINE_METRICS: [&str; 14] = [
+pub(crate) const TIMELINE_METRICS: [&str; 16] = [
     "population.mean",
     "lookups.total",
     "failure_rate",
@@ -23,6 +23,8 @@ pub(crate) const TIMELINE_METRICS: [&str; 14] = [
     "timeouts.mean",
     "bytes.per_node_s",
     "maintenance.bytes_per_node_s",
+    "store.stale_read_rate",
+    "store.write_failure_rate",
 ];
 
 #[derive(Clone, Default)]
@@ -45,7 +47,7 @@ pub(crate) struct Column {
 
 impl Catalog {
     pub(super) fn built_in() -> Self {
-        let own = [engine::METRICS, chord::METRICS, custom::METRICS, store::METRICS];
+        let own = [engine::METRICS, chord::METRICS, custom::METRICS, storage::METRICS];
         let by_level =
             [&levels::HOPS[..], &levels::TIMEOUTS, &chord::STALE_FINGERS, &chord::DEAD_FINGERS];
         let mut catalog = Self::default();

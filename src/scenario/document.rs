@@ -14,8 +14,8 @@ use super::selection::Selection;
 use super::{Protocols, syntax};
 use crate::base::{Count, Entries, Time, is_default};
 use crate::layers::rings_network::Rings;
-use crate::layers::store::Store;
 use crate::overlays::chord::settings::{Faults, Maintenance, Ring, Routing};
+use crate::overlays::storage::Store;
 use crate::sim::search::Search;
 use crate::sim::{Churn, Keys, Lookups, Network, ScriptStep};
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::base::Time;
 use crate::base::composed::{self, Composed, names_of};
 use crate::layers::rings_network::LayerAction;
-use crate::layers::store;
+use crate::overlays::storage;
 use crate::overlays::{chord, custom};
 use crate::sim::{Action, ScriptStep};
 
@@ -36,7 +36,7 @@ impl Serialize for AnyAction {
         match (chord::Action::of(&self.0), self.0.of_overlay::<LayerAction>()) {
             (Some(action), _) => action.serialize(serializer),
             (_, Some(action)) => action.serialize(serializer),
-            _ if let Some(action) = self.0.of_overlay::<store::Action>() => {
+            _ if let Some(action) = self.0.of_overlay::<storage::Action>() => {
                 action.serialize(serializer)
             }
             _ if let Some(action) = custom::Action::of(&self.0) => action.serialize(serializer),
@@ -57,7 +57,7 @@ impl Composed for AnyAction {
             names_of::<Action>(),
             names_of::<chord::Action>(),
             names_of::<custom::Action>(),
-            names_of::<store::Action>(),
+            names_of::<storage::Action>(),
             names_of::<LayerAction>(),
         ]
     }
@@ -67,7 +67,7 @@ impl Composed for AnyAction {
             0 => Action::deserialize(variant)?,
             1 => chord::Action::deserialize(variant)?.into(),
             2 => custom::Action::deserialize(variant)?.into(),
-            3 => store::Action::deserialize(variant)?.into(),
+            3 => storage::Action::deserialize(variant)?.into(),
             _ => LayerAction::deserialize(variant)?.into(),
         }))
     }

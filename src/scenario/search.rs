@@ -2,10 +2,10 @@
 
 use super::Document;
 use crate::base::{Count, Invalid, PlainId, Time, is_default};
-use crate::layers::store::Store;
 use crate::overlays::Watch;
 use crate::overlays::chord::inspect::{AnyWorld, Story};
 use crate::overlays::chord::{self};
+use crate::overlays::storage::Store;
 use crate::sim::search::{Profile, Schedule, Search, Searchable, Searcher, Subject, Trial};
 use crate::sim::{Lookups, Run};
 

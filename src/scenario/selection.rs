@@ -66,7 +66,9 @@ impl Document {
         let users_layer = match self.overlay.settings.as_ref().map(|role| role.0()) {
             Some(Role::Overlay(overlay)) => return overlay,
             Some(Role::Layer(layer)) => Some(layer),
-            None if self.overlay.text == PROGRAM => return Box::new(ProgramRing::new(chord)),
+            None if self.overlay.text == PROGRAM => {
+                return Box::new(ProgramRing::new(chord, self.store.clone()));
+            }
             None => None,
         };
         // Links carry the messages of all the others, so they are nearest to the network.

@@ -3,7 +3,8 @@
 use super::Document;
 use super::simulation::Simulation;
 use crate::base::{Invalid, require, suggest};
-use crate::sim::Action;
+use crate::overlays::storage;
+use crate::sim::{Action, ScriptStep};
 
 impl Document {
     /// For its first `repeats` runs.
@@ -22,6 +23,15 @@ impl Document {
         setup.validate_sections()?;
         self.search.iter().try_for_each(|search| search.validate(setup))?;
         overlay.validate(setup, repeats)?;
+        let is_for_a_store =
+            |step: &ScriptStep| step.action.of_overlay::<storage::Action>().is_some();
+        if let Some(position) = self.script.iter().position(is_for_a_store) {
+            require!(
+                self.store.is_some(),
+                format!("script.{position}.action"),
+                "this needs a `store` section"
+            );
+        }
         simulation.validate_script()?;
         match &self.search {
             Some(search) => self.validate_schedules(search),

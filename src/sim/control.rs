@@ -127,6 +127,7 @@ pub(crate) trait Observe {
     fn ideal_since(&self) -> Option<Time>;
     /// The actions of the overlay's own that a search may try now.
     fn moves(&self) -> Vec<Action>;
+    fn allows(&self, action: &Action) -> bool;
     /// Whether the checkers have judged all that is promised of a quiet ring.
     fn are_checkers_settled(&self) -> bool;
 

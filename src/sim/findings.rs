@@ -5,11 +5,14 @@ use serde::{Deserialize, Serialize};
 use super::measure::Metrics;
 use crate::base::Time;
 
-/// A broken invariant, or a broken assumption of the protocol.
+/// A broken invariant, a broken assumption of the protocol, or a fault that a client has seen.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Finding {
     /// `None` when the faults are to blame, and not the protocol.
     pub invariant: Option<String>,
+    /// The kind of fault, as a headline. Only an expectation makes a fault a failure.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<String>,
     pub at_s: f64,
     pub what: String,
     /// The state of the nodes that show it, in the overlay's own form.
@@ -22,20 +25,36 @@ pub(crate) struct Findings {
     /// The invariants that are judged.
     pub watched: Vec<&'static str>,
     pub found: Vec<Finding>,
+    /// The first of each kind.
+    pub faults: Vec<Finding>,
 }
 
 impl Finding {
     pub fn new(invariant: Option<&str>, at: Time, what: impl Into<String>) -> Self {
         let (invariant, at_s) = (invariant.map(str::to_owned), at.secs());
-        Self { invariant, at_s, what: what.into(), nodes: Vec::new() }
+        Self { invariant, fault: None, at_s, what: what.into(), nodes: Vec::new() }
+    }
+
+    pub fn of_fault(kind: &str, at: Time, what: String) -> Self {
+        Self { fault: Some(kind.to_owned()), ..Self::new(None, at, what) }
+    }
+
+    pub fn is_of_an_assumption(&self) -> bool {
+        self.invariant.is_none() && self.fault.is_none()
     }
 }
 
 impl Findings {
     pub fn add(&mut self, finding: Finding) {
-        if !self.has(finding.invariant.as_deref()) {
-            self.found.push(finding);
+        match &finding.fault {
+            Some(kind) if !self.has_fault(kind) => self.faults.push(finding),
+            None if !self.has(finding.invariant.as_deref()) => self.found.push(finding),
+            _ => {}
         }
+    }
+
+    pub fn has_fault(&self, kind: &str) -> bool {
+        self.faults.iter().any(|finding| finding.fault.as_deref() == Some(kind))
     }
 
     /// Whether the faults have gone beyond what the protocol assumes.

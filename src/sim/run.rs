@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::driver::{Driver, Holding};
 use super::measure::{Metrics, Timeline};
 use super::random::RunSeed;
-use super::{Action, Control, Digest, Finding, Plan, Setup, Trace};
+use super::{Action, Control, Digest, Finding, Findings, Plan, Setup, Trace};
 use crate::base::{Error, PlainId, Result, Time};
 
 const EVENTS_BETWEEN_CHECKS: u64 = 1 << 16;
@@ -116,7 +116,8 @@ impl<W: Control + ?Sized> Run<W> {
         }
         let timeline = self.world.finish(&mut self.metrics);
         self.inform(watcher);
-        let (digest, findings) = (self.world.digest(), self.world.findings().found.clone());
+        let (digest, Findings { found, faults, .. }) = (self.world.digest(), self.world.findings());
+        let findings = [&found[..], faults].concat();
         Ok(Outputs { metrics: mem::take(&mut self.metrics), digest, timeline, findings })
     }
 

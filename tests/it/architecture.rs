@@ -122,7 +122,7 @@ fn each_rule_is_tripped_by_an_import_however_that_is_spelt() {
         ("sim/run.rs", "use crate::{base::Time, overlays::{self}};", "only those below it"),
         ("sim/world/mod.rs", "use super::super::layers::store;", "only those below it"),
         ("overlays/chord/mod.rs", "fn f(_: &crate::layers::Store) {}", "only those below it"),
-        ("layers/store/node/read.rs", "use crate::sim::Oracle;", "does not see the engine"),
+        ("layers/store/node/access.rs", "use crate::sim::Oracle;", "does not see the engine"),
         ("overlays/kademlia/mod.rs", "use crate::protocol::Address;", "what a user's protocol can"),
         ("report/html.rs", "use crate::overlays::program::Program;", "knows of one"),
     ] {

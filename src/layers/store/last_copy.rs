@@ -21,7 +21,9 @@ impl LastCopy {
     fn are_held<I: Id>(&self, world: &World<Stack<I>>) -> Vec<bool> {
         let mut are_held = vec![false; self.is_excused.len()];
         let holdings = world.nodes.iter().map(|node| &node.state::<State<I>>().holdings);
-        holdings.flat_map(|it| it.numbers()).for_each(|number| are_held[number] = true);
+        // A key that a script has put is not among them.
+        let numbers = holdings.flat_map(|it| it.numbers()).filter(|&it| it < self.is_excused.len());
+        numbers.for_each(|number| are_held[number] = true);
         are_held
     }
 }

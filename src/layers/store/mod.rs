@@ -4,30 +4,19 @@
 mod checker;
 mod last_copy;
 mod node;
-mod settings;
 mod start;
 
-use std::any::Any;
+use std::marker::PhantomData;
 use std::mem;
-use std::sync::Arc;
-
-pub(crate) use checker::METRICS;
-use serde::{Deserialize, Serialize};
-pub(crate) use settings::Store;
 
 use super::stack::{Builder, LayerSettings};
-use crate::base::{Id, Invalid, PlainId, Wide};
+use crate::base::{Id, Invalid, Wide};
+use crate::overlays::storage::{Action, Clients, Safeguard, Store};
 use crate::overlays::{Usage, chord};
-use crate::sim::{self, OverlayAction, Setup};
+use crate::sim::{self, Setup};
 use checker::StoreChecker;
+use node::Rules;
 use start::Placed;
-
-/// What a script can ask of the store.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Action {
-    /// A member does one round of repair.
-    Repair(PlainId),
-}
 
 impl LayerSettings for Store {
     fn usage(&self, path: &str) -> Option<Usage> {
@@ -56,6 +45,7 @@ impl LayerSettings for Store {
 
     fn describe_to(&self, profile: &mut sim::search::Profile) {
         profile.has_moves = true;
+        profile.harmless_to_the_ring.push(last_copy::INVARIANT);
     }
 
     fn add_to_wide(&self, stack: &mut Builder<'_, Wide>) {
@@ -76,24 +66,21 @@ impl Store {
         if self.repair.is_none() && setup.maintenance.is_some_and(|it| !it.timers) {
             stack.watch(last_copy::LastCopy::new(keys.len()));
         }
-        stack.drive(StoreChecker::new(self, &setup, seed, keys, crashed, unreachable));
-        stack.add(self.rules(), move |slot| mem::take(&mut states[slot]));
-    }
-}
-
-impl OverlayAction for Action {
-    fn actor(&self) -> Option<PlainId> {
-        let Self::Repair(id) = *self;
-        Some(id)
-    }
-
-    fn equals(&self, other: &dyn Any) -> bool {
-        other.downcast_ref() == Some(self)
-    }
-}
-
-impl From<Action> for sim::Action {
-    fn from(action: Action) -> Self {
-        Self::Overlay(Arc::new(action))
+        let away = self.keep_on_return.then(|| crashed.into_iter().collect());
+        stack.drive(StoreChecker {
+            clients: Clients::new(self, &setup, seed, keys),
+            away,
+            unreachable,
+        });
+        let rules = Rules {
+            replicas: self.replicas.0 as usize,
+            write_copies: self.write_copies() as usize,
+            read_copies: self.read_copies(setup.script) as usize,
+            is_written: self.is_written(setup.script),
+            value_bytes: self.value_bytes.0,
+            waits_for_acknowledgement: !self.without.contains(&Safeguard::AcknowledgedHandOver),
+            id: PhantomData,
+        };
+        stack.add(rules, move |slot| mem::take(&mut states[slot]));
     }
 }

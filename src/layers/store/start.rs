@@ -2,14 +2,12 @@
 
 use std::{iter, mem};
 
-use super::Store;
-use super::node::{Arc, Holdings, State, Value, on_distinct_machines};
+use super::node::{Arc, Holdings, State};
 use crate::base::Id;
 use crate::overlays::chord::Setup;
-use crate::sim::random::{RunSeed, Stream};
-use crate::sim::start::{Placement, Start, Status};
-
-const KEYS: Stream = Stream(70);
+use crate::overlays::storage::{Store, Value, holders};
+use crate::sim::random::RunSeed;
+use crate::sim::start::{Start, Status};
 
 pub(super) struct Placed<I> {
     /// By the value's number, rising.
@@ -24,12 +22,9 @@ pub(super) struct Placed<I> {
 impl<I: Id> Placed<I> {
     pub fn new(setup: &Setup<'_>, store: &Store, seed: RunSeed) -> Self {
         let start = Start::<I>::new(&setup.ids, &setup.faults.failures(), seed);
-        let (ids, mut rng) = (&start.placement.ids, seed.generator(KEYS));
-        let draw = |_| setup.ids.space().random::<I>(&mut rng);
-        let mut keys = Vec::from_iter((0..store.values.0).map(draw));
-        keys.sort_unstable();
+        let (ids, keys) = (&start.placement.ids, store.keys::<I>(setup, seed));
         let mut all = Holdings::default();
-        all.add(iter::zip(&keys, 0..).map(|(&key, number)| Value { key, number }));
+        all.add(iter::zip(&keys, 0..).map(|(&key, number)| Value { key, number, version: 0 }));
 
         let mut states = Vec::from_iter(start.slots().map(|_| State::default()));
         for slot in start.slots() {
@@ -60,15 +55,4 @@ impl<I: Id> Placed<I> {
         let (crashed, unreachable) = (take(Status::Crashed), take(Status::Unreachable));
         Self { keys, states, crashed, unreachable }
     }
-}
-
-/// The slots that hold the values of the node in `slot`, each with how far on it is. That node's
-/// own comes first.
-pub(super) fn holders<I>(
-    placement: &Placement<I>,
-    slot: usize,
-    replicas: usize,
-) -> impl Iterator<Item = (usize, usize)> {
-    let onward = (slot..placement.ids.len()).chain(0..slot).enumerate();
-    on_distinct_machines(onward, |&(_, slot)| placement.machines[slot]).take(replicas)
 }

@@ -18,6 +18,14 @@ pub(super) struct Begin {
     bits: u32,
     successors: usize,
     timeout_ms: serde_json::Number,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    replicas: Option<u64>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Stored {
+    pub key: Decimal,
+    pub value: String,
 }
 
 #[derive(Serialize)]
@@ -32,12 +40,39 @@ pub(super) struct Input<'a> {
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub(super) enum Event<'a> {
-    Start { predecessor: Option<Decimal>, successors: Vec<Decimal>, fingers: Vec<Option<Decimal>> },
-    Join { via: Decimal },
-    Tick { task: &'static str },
-    Lookup { ticket: u64, key: Decimal },
-    Message { from: Decimal, body: &'a RawValue },
-    Timer { body: &'a RawValue },
+    Start {
+        predecessor: Option<Decimal>,
+        successors: Vec<Decimal>,
+        fingers: Vec<Option<Decimal>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        values: Option<Vec<Stored>>,
+    },
+    Join {
+        via: Decimal,
+    },
+    Tick {
+        task: &'static str,
+    },
+    Lookup {
+        ticket: u64,
+        key: Decimal,
+    },
+    Put {
+        ticket: u64,
+        key: Decimal,
+        value: String,
+    },
+    Get {
+        ticket: u64,
+        key: Decimal,
+    },
+    Message {
+        from: Decimal,
+        body: &'a RawValue,
+    },
+    Timer {
+        body: &'a RawValue,
+    },
     Leave,
 }
 
@@ -67,7 +102,12 @@ pub(super) struct Timer {
 #[derive(Deserialize)]
 pub(super) struct Answer {
     pub ticket: u64,
-    pub owner: Option<PlainId>,
+    #[serde(default, deserialize_with = "even_if_null")]
+    pub owner: Option<Option<PlainId>>,
+    /// These are checked only in the answer to a put, or to a get.
+    pub stored: Option<serde_json::Value>,
+    #[serde(default, deserialize_with = "even_if_null")]
+    pub value: Option<serde_json::Value>,
 }
 
 /// A part that is `None` is unchanged.
@@ -85,8 +125,8 @@ pub(super) struct State {
 pub(crate) struct Body(pub Box<RawValue>);
 
 impl Begin {
-    pub fn new(bits: u32, successors: usize, timeout_us: u64) -> Self {
-        Self { protocol: VERSION, bits, successors, timeout_ms: milliseconds(timeout_us) }
+    pub fn new(bits: u32, successors: usize, timeout_us: u64, replicas: Option<u64>) -> Self {
+        Self { protocol: VERSION, bits, successors, timeout_ms: milliseconds(timeout_us), replicas }
     }
 }
 
@@ -129,8 +169,10 @@ impl Serialize for Decimal {
     }
 }
 
-fn even_if_null<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Option<PlainId>>, D::Error> {
-    Option::deserialize(from).map(Some)
+fn even_if_null<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    from: D,
+) -> Result<Option<T>, D::Error> {
+    T::deserialize(from).map(Some)
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use crate::scenario::{Catalog, Param, VARIANT};
 use crate::sim::measure::Statistic;
 
 /// Any other field goes by the last words of its path.
-const FIELDS: [(&str, &str); 34] = [
+const FIELDS: [(&str, &str); 36] = [
     ("churn.per_second", "Joins, and departures, per second"),
     ("faults.crashed", "Crashed nodes (fraction)"),
     ("faults.dead_fingers", "Dead fingers (fraction)"),
@@ -37,6 +37,8 @@ const FIELDS: [(&str, &str); 34] = [
     ("routing.on_timeout", "At a timeout"),
     ("routing.retries", "Retries"),
     ("routing.style", "Lookups"),
+    ("store.read_copies", "Copies that a read waits for"),
+    ("store.write_copies", "Copies that a write waits for"),
     ("store.repair", "Period of repair"),
     ("store.replicas", "Replicas"),
     (VARIANT, ""),

@@ -27,6 +27,9 @@ pub(crate) struct Row {
     pub node_seconds: f64,
     /// Each of the checkers' gauges, by its metric's name, integrated over the interval's seconds.
     pub gauges: BTreeMap<String, f64>,
+    /// The part and the whole of each share that a checker counts, by its metric's name.
+    #[serde(default)]
+    shares: BTreeMap<String, [u64; 2]>,
     pub maintenance_messages: u64,
     pub bytes: f64,
     pub maintenance_bytes: f64,
@@ -112,6 +115,9 @@ impl Row {
             }
             "bytes.per_node_s" => (self.bytes, self.node_seconds),
             "maintenance.bytes_per_node_s" => (self.maintenance_bytes, self.node_seconds),
+            share if let Some(&[part, whole]) = self.shares.get(share) => {
+                (part as f64, whole as f64)
+            }
             gauge => (*self.gauges.get(gauge)?, self.seconds),
         };
         (whole > 0.0).then(|| part / whole)
@@ -133,7 +139,15 @@ impl Row {
         *self.gauges.entry(name.to_owned()).or_default() += integral;
     }
 
+    pub(crate) fn add_to_share(&mut self, name: &str, [part, whole]: [u64; 2]) {
+        match self.shares.get_mut(name) {
+            Some(share) => *share = [share[0] + part, share[1] + whole],
+            None => drop(self.shares.insert(name.to_owned(), [part, whole])),
+        }
+    }
+
     fn add(&mut self, other: &Self) {
+        other.shares.iter().for_each(|(name, &share)| self.add_to_share(name, share));
         self.seconds += other.seconds;
         self.node_seconds += other.node_seconds;
         other.gauges.iter().for_each(|(name, &integral)| self.add_to_gauge(name, integral));

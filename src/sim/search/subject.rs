@@ -24,6 +24,8 @@ pub(crate) struct Profile {
     pub tasks: Vec<(TaskId, &'static [usize])>,
     /// Whether its checkers offer moves.
     pub has_moves: bool,
+    /// The invariants after whose breach the ring still heals, so that others can yet be judged.
+    pub harmless_to_the_ring: Vec<&'static str>,
     /// Its own hard cases.
     pub cases: &'static [Case],
     /// Whether a node may give a request up without taking anyone for dead.

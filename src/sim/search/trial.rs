@@ -62,7 +62,13 @@ impl<'a, W: Control + ?Sized> Trial<'a, W> {
 
     /// Whether a checker still has promises to judge, and nothing has been found to explain that.
     pub(super) fn is_unsettled(&self) -> bool {
-        self.world().findings().found.is_empty() && !self.world().are_checkers_settled()
+        self.is_ring_sound() && !self.world().are_checkers_settled()
+    }
+
+    fn is_ring_sound(&self) -> bool {
+        let harmless = &self.searcher.profile.harmless_to_the_ring;
+        let mut found = self.world().findings().found.iter();
+        found.all(|it| it.invariant.as_deref().is_some_and(|name| harmless.contains(&name)))
     }
 
     /// Runs on the nodes' own timers, until the ring has been ideal for a whole round or has had
@@ -123,9 +129,9 @@ impl Trial<'_> {
             Action::HoldMessages => !holding.is_on,
             Action::ReleaseMessages => holding.is_on,
             // A ring that has broken an invariant is not expected to heal.
-            Action::StartTimers => !holding.is_on && self.broken.is_empty(),
+            Action::StartTimers => !holding.is_on && self.is_ring_sound(),
             Action::Task(_, id) => world.member(id).is_some(),
-            Action::Overlay(_) => world.moves().contains(&step),
+            Action::Overlay(_) => world.allows(&step),
             _ => match holding.find(&step)? {
                 Held::Message(_) => true,
                 Held::Timer(at) => self.may_fire(&holding.timers[at]),

@@ -80,6 +80,11 @@ pub(crate) trait Workload<P: Hosted>: Checker<P> {
     fn moves(&self, _world: &World<P>) -> Vec<Action> {
         Vec::new()
     }
+
+    /// Whether a search that shrinks a schedule may take this step now.
+    fn allows(&self, world: &World<P>, action: &Action) -> bool {
+        self.moves(world).contains(action)
+    }
 }
 
 pub(crate) enum Attendant<P: Hosted> {

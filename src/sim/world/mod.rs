@@ -263,6 +263,12 @@ impl<P: Hosted> Observe for World<P> {
         self.attendants.iter().flat_map(moves).collect()
     }
 
+    fn allows(&self, action: &Action) -> bool {
+        self.attendants
+            .iter()
+            .any(|it| matches!(it, Attendant::Workload(it) if it.allows(self, action)))
+    }
+
     fn are_checkers_settled(&self) -> bool {
         self.attendants.iter().all(|checker| checker.is_settled())
     }

@@ -118,6 +118,13 @@ impl<P: Hosted> World<P> {
         metrics.histogram("join.latency_ms", joins);
     }
 
+    /// Counts something that `started` in the measured time towards a share, or only towards its whole.
+    pub fn add_to_timeline(&mut self, share: &str, started: Time, counts: bool) {
+        if let Some(timeline) = &mut self.host.lookups.timeline {
+            timeline.row_at(started).add_to_share(share, [counts.into(), 1]);
+        }
+    }
+
     /// When the ring was last disturbed, if it has maintenance by which to heal.
     pub fn last_fault(&self) -> Option<Time> {
         self.observer.last_fault.filter(|_| self.membership.maintenance.is_some())

@@ -6,6 +6,7 @@ mod retries;
 mod returns;
 mod store;
 mod tune;
+mod writes;
 
 use crate::support::assert_refused;
 

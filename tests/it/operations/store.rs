@@ -145,7 +145,7 @@ fn without_acknowledged_hand_over_values_are_lost() {
 fn settings_that_make_no_sense_are_refused() {
     assert_refused("(ring: (successors: 1), store: ())", "raise `ring.successors` to at least 2");
     assert_refused("(ring: (nodes: 2, successors: 4), store: ())", "from 1 to 2 replicas");
-    assert_refused("(store: (replicas: 1, values: 0))", "from 1 to");
+    assert_refused("(store: (replicas: 1, values: 0))", "at least one value");
     assert_refused("(store: (replicas: 1, keep_on_return: true))", "no machine returns");
     assert_refused(r#"(store: (replicas: 1, repair: Constant("0s")))"#, "store");
     assert_refused("(overlay: Kademlia, store: ())", "`store` is for Chord alone");
@@ -185,5 +185,5 @@ fn a_store_runs_over_links() {
 fn a_search_finds_the_value_that_an_unacknowledged_hand_over_loses() {
     let search = |settings| search_for_breaches("operations/search-store", 3_000, settings);
     assert_eq!(search(&[]), [""; 0]);
-    assert_eq!(search(&["store.without=[AcknowledgedHandOver]"]), ["LastCopyKept"]);
+    assert_eq!(search(&["store.without=[AcknowledgedHandOver]"]), ["LastCopyKept", "NoLostWrite"]);
 }

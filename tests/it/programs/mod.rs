@@ -4,6 +4,7 @@ mod bound;
 mod bugs;
 mod exchange;
 mod misbehaviour;
+mod store;
 
 use std::io::Write;
 use std::process::Command;
@@ -93,7 +94,9 @@ fn the_search_finds_a_flaw_of_zaves_and_the_explorer_replays_it() {
 #[test]
 fn what_only_the_built_in_node_can_do_is_refused_by_name() {
     let Some(sandbox) = with_program(NODE) else { return };
-    for (field, value) in [("routing.retries", "2"), ("ring.base", "4"), ("store", "()")] {
+    for (field, value) in
+        [("routing.retries", "2"), ("ring.base", "4"), ("faults.dead_fingers", "0.5")]
+    {
         let line = format!("run examples/starter --set {field}={value}");
         sandbox.with_node(&line).exits(2).notes(&format!("`{field}` is for the built-in node"));
     }

@@ -244,6 +244,9 @@ impl Draw {
         let rest = self.fields(&[
             ("repair", &[PERIODS, &["None"]].concat()),
             ("reads_per_second", &["0", "5"]),
+            ("writes_per_second", &["0.5", "5"]),
+            ("write_copies", &["1"]),
+            ("read_copies", &["1"]),
             ("keep_on_return", &[if has_returns { "true" } else { "false" }]),
             ("without", &["[AcknowledgedHandOver]"]),
         ]);

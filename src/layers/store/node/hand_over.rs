@@ -1,6 +1,10 @@
 //! Giving values up. A node that holds one outside its own arc and its leases finds the owner,
 //! which either renews the lease, or says what it holds. Only that is deleted.
+//!
+//! Where values are written, the owner's list goes by way of its other holders, each of which strikes out
+//! what it lacks. Otherwise a hand-over could leave a write with fewer copies than were promised.
 
+use super::holdings::covers;
 use super::message::RepairMessage;
 use super::{Arc, Pending, Step, Value};
 use crate::base::Id;
@@ -29,17 +33,30 @@ impl<I: Id> Step<'_, '_, I> {
 
     pub(super) fn on_offer(&mut self, from: Address, key: I) {
         let Some(arc) = self.own_arc().filter(|arc| arc.contains(key)) else { return };
-        match self.replica_holders().iter().position(|holder| holder.address() == from) {
-            Some(place) => self.send_digest(from, arc, place + 1),
-            None => {
-                let held = self.state.holdings.within(arc).collect();
-                self.send(from, RepairMessage::Release { arc, held });
-            }
+        let holders = Vec::from_iter(self.replica_holders().into_iter().map(Peer::address));
+        if let Some(place) = holders.iter().position(|&holder| holder == from) {
+            return self.send_digest(from, arc, place + 1);
+        }
+        let witnesses = if self.rules.is_written { holders } else { Vec::new() };
+        if !self.rules.is_written || 1 + witnesses.len() >= self.rules.write_copies {
+            let held = self.state.holdings.within(arc).collect();
+            self.on_release(self.me().address(), arc, held, [vec![from], witnesses].concat());
         }
     }
 
-    pub(super) fn on_release(&mut self, owner: Address, arc: Arc<I>, held: &[Value<I>]) {
-        let is_held = |value: &Value<I>| held.binary_search(value).is_ok();
+    /// `onward` are the nodes that the release has yet to reach, from the last.
+    pub(super) fn on_release(
+        &mut self,
+        owner: Address,
+        arc: Arc<I>,
+        mut held: Vec<Value<I>>,
+        mut onward: Vec<Address>,
+    ) {
+        if let Some(next) = onward.pop() {
+            held.retain(|&value| self.state.holdings.covers(value));
+            return self.send(next, RepairMessage::Release { arc, held, owner, onward });
+        }
+        let is_held = |value: &Value<I>| covers(&held, *value);
         let (acknowledged, rest): (Vec<_>, Vec<_>) =
             self.not_own(arc).into_iter().partition(is_held);
         self.state.holdings.remove(&acknowledged);

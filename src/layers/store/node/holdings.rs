@@ -5,16 +5,10 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use crate::base::Id;
+use crate::overlays::storage::Value;
 
 /// Digests are remembered for at most this many arcs.
 const MOST_DIGESTS: usize = 64;
-
-/// Stands for a value. Its number tells it from others under its key, which a small ring will have.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Value<I> {
-    pub key: I,
-    pub number: u32,
-}
 
 /// The keys of one owner. With both ends alike it is the whole ring.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,7 +22,7 @@ pub(crate) struct Arc<I> {
 pub(crate) struct Digest(u64);
 
 pub(crate) struct Holdings<I> {
-    /// Rising.
+    /// Rising, with one version of each.
     values: Vec<Value<I>>,
     /// Those worked out since the last change, so that an idle round reads no value.
     digests: Vec<(Arc<I>, Digest)>,
@@ -57,8 +51,13 @@ impl<I: Id> Holdings<I> {
         self.iter().map(|value| value.number as usize)
     }
 
-    pub fn contains(&self, value: Value<I>) -> bool {
-        self.values.binary_search(&value).is_ok()
+    /// The version that it has of `value`, if it has any.
+    pub fn get(&self, value: Value<I>) -> Option<Value<I>> {
+        place_of(value, &self.values).ok().map(|place| self.values[place])
+    }
+
+    pub fn covers(&self, value: Value<I>) -> bool {
+        covers(&self.values, value)
     }
 
     /// Rising.
@@ -77,7 +76,8 @@ impl<I: Id> Holdings<I> {
             return digest;
         }
         // Counted from 1, or the first value would leave a hash of 0 as it is.
-        let add = |hash, value: Value<I>| FxBuildHasher.hash_one((hash, value.number + 1));
+        let add =
+            |hash, value: Value<I>| FxBuildHasher.hash_one((hash, value.number + 1, value.version));
         let digest = Digest(self.within(arc).fold(0, add));
         if self.digests.len() == MOST_DIGESTS {
             self.digests.remove(0);
@@ -102,27 +102,38 @@ impl<I: Id> Holdings<I> {
         stray
     }
 
+    /// The newest version wins.
     pub fn add(&mut self, values: impl IntoIterator<Item = Value<I>>) {
-        self.change(|own| {
-            own.extend(values);
-            own.sort();
-            own.dedup();
-        });
-    }
-
-    /// `values` are rising.
-    pub fn remove(&mut self, values: &[Value<I>]) {
-        self.change(|own| own.retain(|value| values.binary_search(value).is_err()));
-    }
-
-    fn change(&mut self, edit: impl FnOnce(&mut Vec<Value<I>>)) {
-        let before = self.values.len();
-        edit(&mut self.values);
-        if self.values.len() != before {
-            self.values.shrink_to_fit();
-            self.digests.clear();
-            self.covered_by.clear();
+        let news = Vec::from_iter(values.into_iter().filter(|&value| !self.covers(value)));
+        let mut added = Vec::new();
+        for &value in &news {
+            match place_of(value, &self.values) {
+                Ok(place) => self.values[place] = value,
+                Err(_) => added.push(value),
+            }
         }
+        if !added.is_empty() {
+            self.values.reserve_exact(added.len());
+            self.values.extend(added);
+            self.values.sort();
+        }
+        if !news.is_empty() {
+            self.forget_digests();
+        }
+    }
+
+    /// `values` are rising. A newer version stays.
+    pub fn remove(&mut self, values: &[Value<I>]) {
+        if !values.is_empty() {
+            self.values.retain(|&value| !covers(values, value));
+            self.values.shrink_to_fit();
+            self.forget_digests();
+        }
+    }
+
+    fn forget_digests(&mut self) {
+        self.digests.clear();
+        self.covered_by.clear();
     }
 
     fn count_up_to(&self, key: I) -> usize {
@@ -133,4 +144,13 @@ impl<I: Id> Holdings<I> {
     fn key_at(&self, place: u64) -> I {
         self.values[(place % self.values.len() as u64) as usize].key
     }
+}
+
+/// Whether the rising `values` have this version of `value`, or a newer one.
+pub(super) fn covers<I: Id>(values: &[Value<I>], value: Value<I>) -> bool {
+    place_of(value, values).is_ok_and(|place| values[place].version >= value.version)
+}
+
+fn place_of<I: Id>(value: Value<I>, values: &[Value<I>]) -> Result<usize, usize> {
+    values.binary_search_by_key(&(value.key, value.number), |it| (it.key, it.number))
 }

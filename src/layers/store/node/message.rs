@@ -1,25 +1,18 @@
-//! What the store's nodes say to each other. A digest counts as an id.
+//! What the store's nodes say to each other. A digest counts as an id, and so does a write's version.
 
 use super::holdings::Digest;
-use super::read::Read;
-use super::{Arc, Value};
+use super::{Arc, PutName, Value};
 use crate::base::Id;
 use crate::layers::stack;
+use crate::overlays::storage::{Request, traffic};
 use crate::protocol::{Address, Repeat, Size, Token, Traffic, Wire};
 
-pub(crate) mod traffic {
-    use super::Traffic;
-
-    pub const REPAIR: Traffic = crate::layers::traffic::STORE;
-    pub const READ: Traffic = REPAIR.next();
-}
-
-pub(crate) const MESSAGE_NAMES: &[&str] = &["Repair", "Read"];
+pub(crate) const MESSAGE_NAMES: &[&str] = &["Repair", "Read", "Write"];
 
 #[derive(Clone)]
 pub(crate) enum Message<I> {
     Repair(Box<RepairMessage<I>>),
-    Read(ReadMessage<I>),
+    Access(Token, AccessMessage<I>),
 }
 
 /// Every list of values is rising.
@@ -33,8 +26,8 @@ pub(crate) enum RepairMessage<I> {
     Copies { copies: Copies<I>, wanted: Vec<Value<I>> },
     /// To an owner: the sender holds this key, and doubts that it should.
     Offer(I),
-    /// From an owner to a node that is no holder of its arc: it acknowledges the values `held`.
-    Release { arc: Arc<I>, held: Vec<Value<I>> },
+    /// From an `owner` to a node that is no holder of its arc: it acknowledges the values `held`.
+    Release { arc: Arc<I>, held: Vec<Value<I>>, owner: Address, onward: Vec<Address> },
     /// The values that a release left out.
     HandOver(Copies<I>),
 }
@@ -46,77 +39,95 @@ pub(crate) struct Copies<I> {
 }
 
 #[derive(Clone)]
-pub(crate) enum ReadMessage<I> {
-    Get(Token, Value<I>),
+pub(crate) enum AccessMessage<I> {
+    Get(Value<I>),
+    /// With the other holders, if a read needs more than one.
     Got {
-        token: Token,
+        version: u32,
         bytes: u64,
+        holders: Vec<Address>,
     },
     /// To the node before a key, whose owner is silent.
-    GetHolders(Token, I),
+    GetHolders(I),
     /// The reply to that, and to a `Get` of a value that the node lacks.
-    Holders(Token, Vec<Address>),
+    Holders(Vec<Address>),
+    /// To an owner.
+    Put {
+        value: Value<I>,
+        bytes: u64,
+    },
+    /// From there to each other holder.
+    Copy {
+        value: Value<I>,
+        bytes: u64,
+    },
+    /// The reply to either.
+    Stored(bool),
 }
 
 pub(crate) enum Timer<I> {
-    Asking(Box<Read<I>>),
+    /// The origin of the access with this ticket waits for a holder, or else for a list of them.
+    Asking(u64, Option<Address>),
+    /// An owner waits for a holder to take a copy of a put.
+    Copying(PutName),
     Repeat(Repeat<Message<I>>),
 }
 
 /// Why a key is being looked up.
 pub(crate) enum Pending<I> {
-    Read(Box<Read<I>>),
+    /// With its ticket.
+    Access(u64),
     /// The node may no longer have to hold it.
     Stray(I),
 }
 
-pub(crate) enum Command<I> {
-    Repair { random: u64 },
-    Read { value: Value<I>, serial: u64 },
-}
-
-/// The report of a read that got its value.
-pub(crate) struct Served {
-    pub serial: u64,
-}
-
 impl<I> Copies<I> {
     fn size(&self) -> Size {
-        let count = self.values.len() as u64;
-        Size { ids: count, payload: count * self.bytes_each }
+        size_of_list(&self.values)
+            + Size { ids: 0, payload: self.values.len() as u64 * self.bytes_each }
     }
+}
+
+fn size_of_list<I>(values: &[Value<I>]) -> Size {
+    Size::of_ids(values.len() + values.iter().filter(|value| value.version > 0).count())
 }
 
 impl<I: Id> Wire for Message<I> {
     fn name(&self) -> &'static str {
-        if let Self::Repair(_) = self { "Repair" } else { "Read" }
+        use AccessMessage::{Copy, Put, Stored};
+        match self {
+            Self::Repair(_) => "Repair",
+            Self::Access(_, Put { .. } | Copy { .. } | Stored(_)) => "Write",
+            Self::Access(..) => "Read",
+        }
     }
 
     fn size(&self) -> Size {
-        use {ReadMessage::*, RepairMessage::*};
+        use {AccessMessage::*, RepairMessage::*};
         // One end of an arc is the sender or the receiver.
         match self {
             Self::Repair(message) => match &**message {
                 Digest { .. } => Size::of_ids(2),
-                Inventory { held, .. } | Release { held, .. } => Size::of_ids(1 + held.len()),
-                Copies { copies, wanted } => copies.size() + Size::of_ids(wanted.len()),
+                Inventory { held, .. } => Size::of_ids(1) + size_of_list(held),
+                Release { held, onward, .. } => Size::of_ids(1 + onward.len()) + size_of_list(held),
+                Copies { copies, wanted } => copies.size() + size_of_list(wanted),
                 Offer(_) => Size::of_ids(1),
                 HandOver(copies) => copies.size(),
             },
-            Self::Read(Get(..) | GetHolders(..)) => Size::of_ids(1),
-            Self::Read(Got { bytes, .. }) => Size { ids: 0, payload: *bytes },
-            Self::Read(Holders(_, holders)) => Size::of_ids(holders.len()),
+            Self::Access(_, message) => match *message {
+                Get(_) | GetHolders(_) => Size::of_ids(1),
+                Got { version, bytes, ref holders } => {
+                    Size { ids: u64::from(version > 0) + holders.len() as u64, payload: bytes }
+                }
+                Holders(ref holders) => Size::of_ids(holders.len()),
+                Put { bytes, .. } | Copy { bytes, .. } => Size { ids: 2, payload: bytes },
+                Stored(_) => Size::of_ids(0),
+            },
         }
     }
 
     fn tokens(&self) -> [Option<Token>; 2] {
-        use ReadMessage::*;
-        match *self {
-            Self::Read(
-                Get(token, _) | Got { token, .. } | GetHolders(token, _) | Holders(token, _),
-            ) => [Some(token), None],
-            Self::Repair(_) => [None; 2],
-        }
+        if let Self::Access(token, _) = *self { [Some(token), None] } else { [None; 2] }
     }
 
     /// A joiner asks nothing of the store.
@@ -135,8 +146,8 @@ impl<I> From<Repeat<Message<I>>> for Timer<I> {
     }
 }
 
-impl<I: Id> From<Command<I>> for stack::Command {
-    fn from(command: Command<I>) -> Self {
+impl<I: Id> From<Request<I>> for stack::Command {
+    fn from(command: Request<I>) -> Self {
         Self(Box::new(command))
     }
 }

@@ -1,27 +1,35 @@
 //! A node that stores values: those of its own arc, and those of the few arcs before it.
 
+mod access;
 mod hand_over;
 mod holdings;
 mod message;
-mod read;
 mod repair;
+mod write;
 
 use std::marker::PhantomData;
 
-pub(crate) use holdings::{Arc, Holdings, Value};
-pub(crate) use message::{Command, MESSAGE_NAMES, Message, Pending, Served, Timer, traffic};
+pub(crate) use holdings::{Arc, Holdings};
+pub(crate) use message::{MESSAGE_NAMES, Message, Pending, Timer};
+use rustc_hash::FxHashMap;
 
 use crate::base::Id;
 use crate::layers::stack::{Event, Layer, LayerContext, PartContext, Stack};
-use crate::protocol::{Address, Input, Peer, Token, Traffic, Vocabulary};
-use message::Copies;
+use crate::overlays::storage::{Answer, Request, Value, on_distinct_machines, traffic};
+use crate::protocol::{Address, Input, Peer, Timeouts, Traffic, Vocabulary};
+use access::Access;
+use message::{AccessMessage, Copies};
 use repair::Lease;
+use write::{Copying, PutName};
 
 pub(crate) struct Rules<I> {
-    replicas: usize,
-    value_bytes: u64,
-    waits_for_acknowledgement: bool,
-    id: PhantomData<I>,
+    pub replicas: usize,
+    pub write_copies: usize,
+    pub read_copies: usize,
+    pub is_written: bool,
+    pub value_bytes: u64,
+    pub waits_for_acknowledgement: bool,
+    pub id: PhantomData<I>,
 }
 
 pub(crate) struct State<I> {
@@ -29,6 +37,9 @@ pub(crate) struct State<I> {
     /// The last that Chord knew, which is where the node's own arc starts.
     pub predecessor: Option<I>,
     leases: Vec<Lease<I>>,
+    /// The reads and writes that it has begun, by their tickets.
+    accesses: FxHashMap<u64, Access<I>>,
+    puts: FxHashMap<PutName, Copying>,
 }
 
 /// One step in progress.
@@ -38,15 +49,10 @@ struct Step<'s, 'a, I: Id> {
     context: LayerContext<'a, I>,
 }
 
-impl<I> Rules<I> {
-    pub fn new(replicas: usize, value_bytes: u64, waits_for_acknowledgement: bool) -> Self {
-        Self { replicas, value_bytes, waits_for_acknowledgement, id: PhantomData }
-    }
-}
-
 impl<I> Default for State<I> {
     fn default() -> Self {
-        Self { holdings: Holdings::default(), predecessor: None, leases: Vec::new() }
+        let (holdings, predecessor, leases, accesses, puts) = Default::default();
+        Self { holdings, predecessor, leases, accesses, puts }
     }
 }
 
@@ -54,8 +60,8 @@ impl<I: Id> Vocabulary for Rules<I> {
     type Id = I;
     type Message = Message<I>;
     type Timer = Timer<I>;
-    type Command = Command<I>;
-    type Report = Served;
+    type Command = Request<I>;
+    type Report = Answer;
 }
 
 impl<I: Id> Layer for Rules<I> {
@@ -76,19 +82,22 @@ impl<I: Id> Layer for Rules<I> {
         state.predecessor = context.node.predecessor().map(Peer::id).or(state.predecessor);
         let mut step = Step { rules: self, state, context };
         match event {
-            Event::Command(Command::Repair { random }) => step.repair(random),
-            Event::Command(Command::Read { value, serial }) => step.read(value, serial),
+            Event::Command(Request::Repair { random }) => step.repair(random),
+            Event::Command(Request::Get { ticket, value } | Request::Put { ticket, value, .. }) => {
+                step.access(ticket, value)
+            }
             Event::Message { from, message: Message::Repair(it) } => {
                 step.on_repair_message(from, *it)
             }
-            Event::Message { from, message: Message::Read(it) } => step.on_read_message(from, it),
-            Event::Found(Pending::Read(read), Some((referrer, owner))) => {
-                step.ask_owner(read, referrer, owner)
+            Event::Message { from, message: Message::Access(token, it) } => {
+                step.on_access_message(from, token, it)
             }
+            Event::Found(Pending::Access(ticket), found) => step.on_owner_found(ticket, found),
             Event::Found(Pending::Stray(key), Some((_, owner))) => step.offer(key, owner),
-            // A lookup that fails is a read that fails, or is left to the next round.
-            Event::Found(_, None) => {}
-            Event::Timer(Timer::Asking(read)) => step.ask_next(read),
+            // That is left to the next round.
+            Event::Found(Pending::Stray(_), None) => {}
+            Event::Timer(Timer::Asking(ticket, holder)) => step.on_reply(ticket, holder, None),
+            Event::Timer(Timer::Copying(put)) => step.on_copied(put, false),
             Event::Timer(Timer::Repeat(repeat)) => repeat.fire(&mut step.world()),
             Event::Other(leave) => {
                 step.leave();
@@ -103,9 +112,18 @@ impl<I: Id> Step<'_, '_, I> {
         PartContext::of(self.context.world)
     }
 
-    fn request(&mut self, to: Address, timer: Timer<I>, message: impl FnOnce(Token) -> Message<I>) {
-        let timeouts = self.context.below.chord.rules.timeouts.without_deadline();
-        timeouts.request(&mut self.world(), to, timer, message);
+    fn request(
+        &mut self,
+        timeouts: Timeouts,
+        to: Address,
+        timer: Timer<I>,
+        message: AccessMessage<I>,
+    ) {
+        timeouts.request(&mut self.world(), to, timer, |token| Message::Access(token, message));
+    }
+
+    fn timeouts(&self) -> Timeouts {
+        self.context.below.chord.rules.timeouts.without_deadline()
     }
 
     fn look_up(&mut self, key: I, pending: Pending<I>) {
@@ -147,17 +165,4 @@ impl<I: Id> Step<'_, '_, I> {
     fn copies(&self, values: Vec<Value<I>>) -> Copies<I> {
         Copies { values, bytes_each: self.rules.value_bytes }
     }
-}
-
-/// The first of `nodes` on each machine: virtual nodes crash together, so they count as one holder.
-pub(crate) fn on_distinct_machines<T>(
-    nodes: impl Iterator<Item = T>,
-    machine_of: impl Fn(&T) -> u32,
-) -> impl Iterator<Item = T> {
-    let mut seen = Vec::new();
-    nodes.filter(move |node| {
-        let is_new = !seen.contains(&machine_of(node));
-        seen.extend(is_new.then(|| machine_of(node)));
-        is_new
-    })
 }

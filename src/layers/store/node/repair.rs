@@ -2,6 +2,7 @@
 //!
 //! Nothing here is repeated: what is lost is made up for in the next round.
 
+use super::holdings::covers;
 use super::message::RepairMessage;
 use super::{Arc, Message, State, Step, Value};
 use crate::base::Id;
@@ -49,17 +50,23 @@ impl<I: Id> Step<'_, '_, I> {
                 }
             }
             RepairMessage::Inventory { arc, held } => self.on_inventory(from, arc, held),
-            RepairMessage::Copies { copies, mut wanted } => {
+            RepairMessage::Copies { copies, wanted } => {
                 self.state.holdings.add(copies.values);
-                wanted.retain(|&value| self.state.holdings.contains(value));
+                let wanted =
+                    wanted.into_iter().filter_map(|it| self.state.holdings.get(it)).collect();
                 self.send_copies(from, wanted, Vec::new());
             }
             RepairMessage::Offer(key) => self.on_offer(from, key),
-            RepairMessage::Release { arc, held } => self.on_release(from, arc, &held),
+            RepairMessage::Release { arc, held, owner, onward } => {
+                self.on_release(owner, arc, held, onward)
+            }
             RepairMessage::HandOver(copies) => {
                 let key = copies.values[0].key;
                 self.state.holdings.add(copies.values);
-                self.on_offer(from, key);
+                // The other holders will not have them before the next round.
+                if !self.rules.is_written {
+                    self.on_offer(from, key);
+                }
             }
         }
     }
@@ -87,8 +94,8 @@ impl<I: Id> Step<'_, '_, I> {
 
     fn on_inventory(&mut self, holder: Address, arc: Arc<I>, mut held: Vec<Value<I>>) {
         let own = &self.state.holdings;
-        let lacking = own.within(arc).filter(|value| held.binary_search(value).is_err()).collect();
-        held.retain(|&value| !own.contains(value));
+        let lacking = own.within(arc).filter(|&value| !covers(&held, value)).collect();
+        held.retain(|&value| !own.covers(value));
         self.send_copies(holder, lacking, held);
     }
 }

@@ -1,18 +1,20 @@
 //! One step of a node: its input goes to the program.
 
 mod reply;
+mod values;
 
 use std::cell::RefCell;
 
 use rand::Rng;
 use rustc_hash::FxHashMap;
 
-use super::exchange::{self, Begin, Body, Decimal, Event, Reply, milliseconds};
+use super::exchange::{self, Begin, Body, Decimal, Event, Reply, Stored, milliseconds};
 use super::node::Node;
 use super::sessions::Session;
 use crate::base::{Space, Wide};
 use crate::overlays::chord::node::maintenance::Task;
-use crate::overlays::chord::node::{Report, Rules};
+use crate::overlays::chord::node::{self as chord_node, Rules};
+use crate::overlays::storage::{self, Request, Store};
 use crate::overlays::{chord, custom};
 use crate::protocol::{
     self, Address, Cause, Context, Input, LookupEvent, Peer, Protocol, Size, Token, Vocabulary,
@@ -28,6 +30,7 @@ const TIMEOUTS_TO_JOIN: u32 = 19;
 
 pub(crate) struct ProgramNodes {
     pub(super) rules: Rules,
+    pub(super) has_store: bool,
     space: Space,
     list_length: usize,
     /// Whether a live node's reply may be lost or late.
@@ -40,6 +43,7 @@ struct Run {
     /// The latest life of every id that has had one.
     lives: FxHashMap<Wide, Life>,
     lookups: FxHashMap<u64, Lookup>,
+    accesses: FxHashMap<u64, values::Access>,
     tickets_given: u64,
     rng: Generator,
 }
@@ -82,24 +86,53 @@ pub(crate) enum Timer {
     Own(Parcel),
     /// With the program's ticket, and the engine's.
     Deadline(u64, Token),
+    /// That of a put or a get, with the program's ticket.
+    Access(u64),
     Join,
 }
 
-/// Tells a node of the starting ring its pointers.
-pub(crate) struct Start {
-    pub fingers: Vec<Option<Peer<Wide>>>,
+pub(crate) enum Command {
+    /// Tells a node of the starting ring its pointers, and the key and the number of each of its values.
+    Start {
+        fingers: Vec<Option<Peer<Wide>>>,
+        values: Option<Vec<(Wide, u32)>>,
+    },
+    Store(Request<Wide>),
+}
+
+pub(crate) enum Report {
+    Chord(chord_node::Report<Wide>),
+    Store(storage::Answer),
 }
 
 impl ProgramNodes {
-    pub(super) fn new(setup: &chord::Setup<'_>, seed: RunSeed) -> Self {
+    pub(super) fn new(setup: &chord::Setup<'_>, store: Option<&Store>, seed: RunSeed) -> Self {
         let (space, list_length) = (setup.ids.space(), setup.ring.list_length());
-        let session =
-            Session::begin(&Begin::new(space.bits(), list_length, setup.routing.timeout.micros()));
-        let (lives, lookups, tickets_given) = Default::default();
-        let run = Run { session, lives, lookups, tickets_given, rng: seed.generator(RANDOM_WORDS) };
+        let session = Session::begin(&Begin::new(
+            space.bits(),
+            list_length,
+            setup.routing.timeout.micros(),
+            store.map(|it| it.replicas.0),
+        ));
+        let (lives, lookups, accesses, tickets_given) = Default::default();
+        let run = Run {
+            session,
+            lives,
+            lookups,
+            accesses,
+            tickets_given,
+            rng: seed.generator(RANDOM_WORDS),
+        };
         let is_late = || RoundTrips::of(setup.network).late(*setup.routing.timeout) > 0.0;
         let is_unreliable = setup.network.loss.0 > 0.0 || is_late();
-        Self { rules: setup.rules(), space, list_length, is_unreliable, run: run.into() }
+        Self {
+            rules: setup.rules(),
+            has_store: store.is_some(),
+            space,
+            list_length,
+            is_unreliable,
+            run: run.into(),
+        }
     }
 
     /// Lets messages to the id of `node` find it.
@@ -113,8 +146,8 @@ impl Vocabulary for ProgramNodes {
     type Id = Wide;
     type Message = Parcel;
     type Timer = Timer;
-    type Command = Start;
-    type Report = Report<Wide>;
+    type Command = Command;
+    type Report = Report;
 
     fn lookup_behind(timer: &Timer) -> Option<Token> {
         if let Timer::Deadline(_, ticket) = *timer { Some(ticket) } else { None }
@@ -149,7 +182,8 @@ type Outcome<T = ()> = Result<T, String>;
 impl Step<'_> {
     fn take(&mut self, input: Input<ProgramNodes>) -> Outcome {
         match input {
-            Input::Command(Start { fingers }) => self.start(fingers),
+            Input::Command(Command::Start { fingers, values }) => self.start(fingers, values),
+            Input::Command(Command::Store(request)) => self.request(request),
             Input::Join { bootstrap } => self.join(bootstrap),
             Input::Lookup { key, ticket } => self.look_up(key, ticket),
             Input::Leave => self.give(Event::Leave),
@@ -175,6 +209,10 @@ impl Step<'_> {
                 self.end_lookup(number, Err(Cause::Deadline));
                 Ok(())
             }
+            Input::Timer(Timer::Access(ticket)) => {
+                self.end_access(ticket, storage::Outcome::Failed);
+                Ok(())
+            }
             Input::Timer(Timer::Join) => {
                 self.world.report(protocol::Report::JoinFailed);
                 Ok(())
@@ -182,14 +220,21 @@ impl Step<'_> {
         }
     }
 
-    fn start(&mut self, fingers: Vec<Option<Peer<Wide>>>) -> Outcome {
+    fn start(
+        &mut self,
+        fingers: Vec<Option<Peer<Wide>>>,
+        values: Option<Vec<(Wide, u32)>>,
+    ) -> Outcome {
         let (name, chord) = (|peer: Peer<Wide>| self.decimal(peer.id()), &self.node.chord);
         let mut fingers = fingers;
         fingers[0] = chord.table.successor();
+        let stored =
+            |(key, number)| Stored { key: self.decimal(key), value: storage::first_text(number) };
         let event = Event::Start {
             predecessor: chord.predecessor().map(name),
             successors: chord.table.successors().iter().copied().map(name).collect(),
             fingers: fingers.iter().map(|finger| finger.map(name)).collect(),
+            values: values.map(|values| values.into_iter().map(stored).collect()),
         };
         self.node.fingers = fingers;
         self.give(event)
@@ -222,7 +267,7 @@ impl Step<'_> {
         if let Some((old, list)) = successor.zip(list)
             && !list.contains(&Some(self.overlay.space.plain(old.id())))
         {
-            self.report(Report::Suspected(old.address()));
+            self.report(chord_node::Report::Suspected(old.address()));
         }
         self.carry_out(reply)
     }

@@ -36,7 +36,8 @@ impl Step<'_> {
     fn check_limits(&self) -> Outcome {
         // Enough to fill every finger in turn, or to walk the whole ring.
         let longest = 1_000 + 32 * self.overlay.space.bits() as usize + 4 * self.run.lives.len();
-        if self.world.pending_per_node() > MOST_PENDING_PER_NODE {
+        let accesses_per_node = self.run.accesses.len() / self.run.lives.len();
+        if self.world.pending_per_node() > MOST_PENDING_PER_NODE * (1 + accesses_per_node) {
             Err(format!(
                 "it has over {MOST_PENDING_PER_NODE} messages and timers pending for each node"
             ))
@@ -89,11 +90,15 @@ impl Step<'_> {
         Ok(())
     }
 
-    fn take_answer(&mut self, Answer { ticket, owner }: Answer) -> Outcome {
+    fn take_answer(&mut self, answer: Answer) -> Outcome {
+        let ticket = answer.ticket;
         if !(1..=self.run.tickets_given).contains(&ticket) {
             return Err(format!("it answered ticket {ticket}, which no lookup has had"));
         }
-        let Some(lookup) = self.run.lookups.get(&ticket) else { return Ok(()) };
+        let Some(lookup) = self.run.lookups.get(&ticket) else { return self.take_access(answer) };
+        if answer.owner.is_none() && answer.stored.or(answer.value).is_some() {
+            return Err(format!("ticket {ticket} is a lookup's, and its answer has no `owner`"));
+        }
         if lookup.visited[0] != self.me {
             let origin = self.decimal(lookup.visited[0].id()).0;
             return Err(format!(
@@ -101,7 +106,8 @@ impl Step<'_> {
             ));
         }
         // An answer that names no node is wrong by its id, whatever its address.
-        let owner = owner.map(|id| self.peer(id, self.me.address())).transpose()?;
+        let owner =
+            answer.owner.flatten().map(|id| self.peer(id, self.me.address())).transpose()?;
         if self.world.cancel_timer(lookup.deadline).is_some() {
             self.end_lookup(ticket, owner.ok_or(Cause::Unreachable));
         }
@@ -122,7 +128,7 @@ impl Step<'_> {
     }
 
     pub(super) fn report(&mut self, report: Report<Wide>) {
-        self.world.report(protocol::Report::Overlay(report));
+        self.world.report(protocol::Report::Overlay(super::Report::Chord(report)));
     }
 
     /// At the address `unknown` if no node has ever had that id.
