@@ -66,6 +66,19 @@ fn node(probe: &Probe, names: &Names, id: PlainId) -> String {
         Pointer { fault: Some(_), .. } => "-".to_owned(),
         _ => "not given".to_owned(),
     };
+    // `word` is for a pointer to the wrong live node.
+    let fault = |pointer: &Pointer, word| {
+        let id = pointer.to.as_ref().and_then(|to| to.parse().ok());
+        let runs = || id.is_some_and(|id| probe.table(id).is_some());
+        Some(match pointer.fault.as_ref()? {
+            Fault::Dead if runs() => "dead: at an old address".to_owned(),
+            Fault::Dead => "crashed".to_owned(),
+            Fault::Unreachable => "unreachable".to_owned(),
+            Fault::Missing => "missing".to_owned(),
+            Fault::Placeholder => "a placeholder".to_owned(),
+            Fault::Stale(truth) => format!("{word}: should be {truth}"),
+        })
+    };
     let successor = |pointer: &Pointer| {
         let fault = fault(pointer, "wrong").map(|fault| format!(" ({})", Tone::Bad.paint(&fault)));
         target(pointer) + &fault.unwrap_or_default()
@@ -91,17 +104,6 @@ fn node(probe: &Probe, names: &Names, id: PlainId) -> String {
         successors.join(", "),
         table.aligned()
     )
-}
-
-/// `word` is for a pointer to the wrong live node.
-fn fault(pointer: &Pointer, word: &str) -> Option<String> {
-    Some(match pointer.fault.as_ref()? {
-        Fault::Dead => "crashed".to_owned(),
-        Fault::Unreachable => "unreachable".to_owned(),
-        Fault::Missing => "missing".to_owned(),
-        Fault::Placeholder => "a placeholder".to_owned(),
-        Fault::Stale(truth) => format!("{word}: should be {truth}"),
-    })
 }
 
 /// Such as `3` or `0-53`.

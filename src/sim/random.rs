@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 pub(crate) type Generator = Pcg64Mcg;
 
 /// Names one stream of a run. A stored scenario may name the ids that a stream has drawn, and a stored
-/// counterexample replays by its draws, so a stream keeps its number. A new one takes a name.
+/// counterexample replays by its draws, so a stream keeps its number.
 #[derive(Clone, Copy)]
 pub(crate) struct Stream(pub u64);
 
