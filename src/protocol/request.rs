@@ -45,6 +45,23 @@ impl Timeouts {
         timer: P::Timer,
         message: impl FnOnce(Token) -> P::Message,
     ) -> Token {
+        if self.retries > 0 || self.round_trips.is_some() {
+            return self.request_in_tries(context, to, timer, message);
+        }
+        let request = context.set_timer(self.timeout.min(self.deadline), timer);
+        context.send(to, message(request));
+        request
+    }
+
+    /// Kept apart, so that the usual request of one plain try stays small.
+    #[inline(never)]
+    fn request_in_tries<P: Repeats>(
+        self,
+        context: &mut (impl Context<P> + ?Sized),
+        to: Address,
+        timer: P::Timer,
+        message: impl FnOnce(Token) -> P::Message,
+    ) -> Token {
         let wait = self
             .round_trips
             .map_or(self.timeout, |trips| self.in_round_trips(trips, context.round_trip(to)));
@@ -76,16 +93,11 @@ impl<M: Clone> Repeat<M> {
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn send<P: Repeats<Message = M>>(self, context: &mut (impl Context<P> + ?Sized)) {
         if self.tries_left == 1 {
-            context.send(self.to, self.message)
-        } else {
-            self.send_and_plan_next(context)
+            return context.send(self.to, self.message);
         }
-    }
-
-    fn send_and_plan_next<P: Repeats<Message = M>>(self, context: &mut (impl Context<P> + ?Sized)) {
         context.send(self.to, self.message.clone());
         context.set_timer(self.wait, Self { tries_left: self.tries_left - 1, ..self }.into());
     }

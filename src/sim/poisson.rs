@@ -16,7 +16,7 @@ impl Poisson {
         Self { mean_gap_us: 1e6 / per_second.0, carry_us: 0.0 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn gap(&mut self, rng: &mut impl Rng) -> Time {
         let exact_us = self.carry_us + self.mean_gap_us * variates::exponential(rng);
         // Signed numbers convert in one instruction.

@@ -133,7 +133,9 @@ fn a_plot_goes_against_the_level_and_the_tables_name_it() {
     // From node 4, node 21 is 17 away, in the far half of 32, and node 8 is 4 away.
     let ring = "--bits 5 --members 1,4,8,14,21,28";
     sandbox.run(&format!("ring {ring}")).prints("2 8 8 2 3 12 14 1 4 20 21 0");
-    sandbox.run(&format!("ring {ring} --set faults.dead_fingers=1")).prints("20 21 0 dead: at an old address");
+    sandbox
+        .run(&format!("ring {ring} --set faults.dead_fingers=1"))
+        .prints("20 21 0 dead: at an old address");
     sandbox.run(&format!("lookup {ring} --from 4 --key 31 --explain")).prints("21 0 finger 4");
 }
 

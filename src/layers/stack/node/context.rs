@@ -34,11 +34,19 @@ impl<I: Id> Below<'_, I> {
         input: Input<Stack<I>>,
         world: &mut dyn Context<Stack<I>>,
     ) {
-        if let Some(((layer, layers), (state, states))) =
-            self.layers.split_first().zip(self.states.split_first_mut())
+        let is_chords = matches!(
+            input,
+            Input::Message { message: Message::Chord(_), .. } | Input::Timer(Timer::Chord(_))
+        );
+        if let Some(next) = self.layers.iter().position(|layer| !is_chords || layer.watches_chord())
         {
-            let below = Below { chord: self.chord, layers, states };
-            return layer.step(&mut **state, input, LayerContext { node, below, world });
+            let (state, states) = self.states.split_at_mut(next + 1);
+            let below = Below { chord: self.chord, layers: &self.layers[next + 1..], states };
+            return self.layers[next].step(
+                &mut *state[next],
+                input,
+                LayerContext { node, below, world },
+            );
         }
         let input = match input {
             Input::Message { from, message: Message::Chord(message) } => {

@@ -26,6 +26,8 @@ pub(crate) trait Layer: Vocabulary {
     const MAINTENANCE_TRAFFIC: &[(Traffic, &str)];
     /// False for a user's code.
     const COMES_TO_REST: bool = true;
+    /// If not, Chord's messages and timers pass it by, and its state need not be fetched from memory.
+    const WATCHES_CHORD: bool = true;
 
     fn joiner(&self, me: Peer<Self::Id>) -> Self::State;
 
@@ -42,6 +44,7 @@ pub(crate) trait Layer: Vocabulary {
 pub(crate) trait AnyLayer<I: Id>: Any {
     fn maintenance_traffic(&self) -> &'static [(Traffic, &'static str)];
     fn comes_to_rest(&self) -> bool;
+    fn watches_chord(&self) -> bool;
     fn joiner(&self, me: Peer<I>) -> Box<dyn Any>;
     fn step(&self, state: &mut dyn Any, input: Input<Stack<I>>, context: LayerContext<'_, I>);
 }
@@ -70,6 +73,10 @@ impl<L: Layer> AnyLayer<L::Id> for L {
 
     fn comes_to_rest(&self) -> bool {
         L::COMES_TO_REST
+    }
+
+    fn watches_chord(&self) -> bool {
+        L::WATCHES_CHORD
     }
 
     fn joiner(&self, me: Peer<L::Id>) -> Box<dyn Any> {

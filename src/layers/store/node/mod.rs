@@ -69,6 +69,7 @@ impl<I: Id> Layer for Rules<I> {
     type Pending = Pending<I>;
 
     const MAINTENANCE_TRAFFIC: &[(Traffic, &str)] = &[(traffic::REPAIR, "store")];
+    const WATCHES_CHORD: bool = false;
 
     fn joiner(&self, _: Peer<I>) -> State<I> {
         State::default()
@@ -148,7 +149,9 @@ impl<I: Id> Step<'_, '_, I> {
     /// A successor on each of the next `count` machines, as far as the list goes.
     fn following(&self, count: usize) -> Vec<Peer<I>> {
         let onward = [self.me()].into_iter().chain(self.successors());
-        self.on_distinct_machines(onward).skip(1).take(count).collect()
+        let mut following = Vec::with_capacity(count);
+        following.extend(self.on_distinct_machines(onward).skip(1).take(count));
+        following
     }
 
     fn successors(&self) -> impl Iterator<Item = Peer<I>> {

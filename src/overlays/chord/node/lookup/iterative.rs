@@ -5,6 +5,9 @@ use crate::base::Id;
 use crate::overlays::chord::node::{Chord, Step};
 use crate::protocol::{Address, Cause, Context, Decision, Peer, Token};
 
+/// Few paths are longer.
+const USUAL_HOPS: usize = 12;
+
 /// The origin waits for `asked`, which is `hops` along the path and was named by `referrer`.
 pub(crate) struct Asking<I> {
     pub(super) lookup: Lookup<I>,
@@ -33,7 +36,8 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         let path = self.rules.routing.reroutes().then(|| {
             // If `via` is silent, a user's lookup goes back to the origin. A joiner has no table to go back to.
             let has_way_back = via.is_some() && lookup.ticket().is_some();
-            let passed = Vec::from_iter(has_way_back.then(|| self.me()));
+            let mut passed = Vec::with_capacity(USUAL_HOPS);
+            passed.extend(has_way_back.then(|| self.me()));
             Box::new(Path { passed, silent: Vec::new(), insists: false })
         });
         let (asked, hops) = via.map_or((self.me(), 0), |via| (via, 1));

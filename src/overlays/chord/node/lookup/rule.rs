@@ -38,17 +38,28 @@ pub(crate) fn find_successor<I: Id>(
     if table.successor().is_some_and(|successor| key.is_in_arc(me, successor.id())) {
         return if routing.reroutes() { Ruling::Offer } else { Ruling::Successor };
     }
-    let at_a_glance = table.farthest_by_keys(to_key).filter(|_| silent.is_empty());
+    match table.farthest_by_keys(to_key) {
+        Some(next) if silent.is_empty() => Ruling::Forward(next),
+        _ => next_hop(table, routing, to_key, silent).map_or(Ruling::Offer, Ruling::Forward),
+    }
+}
+
+/// A lookup that has no live finger left falls back on the whole list.
+#[inline(never)]
+fn next_hop<I: Id>(
+    table: &Table<I>,
+    routing: &Routing,
+    to_key: I,
+    silent: &[Address],
+) -> Option<Entry> {
     let among = |listed| closest_preceding_node(table, listed, to_key, silent);
-    // A lookup that has no live finger left falls back on the whole list.
-    let next = at_a_glance
-        .or_else(|| among(if *routing.via_successors { usize::MAX } else { 1 }))
-        .or_else(|| among(if routing.reroutes() { usize::MAX } else { 0 }));
-    next.map_or(Ruling::Offer, Ruling::Forward)
+    among(if *routing.via_successors { usize::MAX } else { 1 })
+        .or_else(|| among(if routing.reroutes() { usize::MAX } else { 0 }))
 }
 
 /// Stoica et al. 2003, Figure 5: the known node that is farthest on, yet still before the key. As in
 /// Section IV-E.3, the first `listed` successors are searched besides the fingers.
+#[inline(always)]
 fn closest_preceding_node<I: Id>(
     table: &Table<I>,
     listed: usize,
