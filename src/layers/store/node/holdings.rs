@@ -104,21 +104,19 @@ impl<I: Id> Holdings<I> {
 
     /// The newest version wins.
     pub fn add(&mut self, values: impl IntoIterator<Item = Value<I>>) {
-        let news = Vec::from_iter(values.into_iter().filter(|&value| !self.covers(value)));
         let mut added = Vec::new();
-        for &value in &news {
+        for value in values {
             match place_of(value, &self.values) {
-                Ok(place) => self.values[place] = value,
+                Ok(place) if self.values[place] < value => self.values[place] = value,
+                Ok(_) => continue,
                 Err(_) => added.push(value),
             }
+            self.forget_digests();
         }
         if !added.is_empty() {
             self.values.reserve_exact(added.len());
             self.values.extend(added);
             self.values.sort();
-        }
-        if !news.is_empty() {
-            self.forget_digests();
         }
     }
 
