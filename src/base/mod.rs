@@ -7,7 +7,7 @@ mod error;
 mod id;
 pub(crate) mod names;
 pub(crate) mod notation;
-mod scalar;
+pub(crate) mod scalar;
 pub(crate) mod text;
 mod time;
 mod value;

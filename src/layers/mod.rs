@@ -1,6 +1,7 @@
 //! What stacks on Chord: a folder for each layer, and `stack/`, the one wrapper that runs them all.
 
 pub(crate) mod custom;
+pub(crate) mod liars;
 pub(crate) mod rings_network;
 pub(crate) mod stack;
 pub(crate) mod store;

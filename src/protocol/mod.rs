@@ -95,6 +95,21 @@ pub(crate) trait Wire {
     }
 }
 
+/// For a layer that sends nothing of its own.
+impl Wire for std::convert::Infallible {
+    fn name(&self) -> &'static str {
+        match *self {}
+    }
+
+    fn size(&self) -> Size {
+        match *self {}
+    }
+
+    fn tokens(&self) -> [Option<Token>; 2] {
+        match *self {}
+    }
+}
+
 /// What a node is asked to react to.
 pub(crate) enum Input<P: Vocabulary> {
     Message {

@@ -3,10 +3,12 @@
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
+use super::number::counted;
 use super::page::Page;
 use super::table::{Cell, Tone};
 use crate::experiment::{Results, Verdict};
 use crate::overlays::chord::inspect::ShownNode;
+use crate::sim::Finding;
 
 /// `result.json` has them all.
 const MOST_IN_A_TERMINAL: usize = 4;
@@ -17,6 +19,27 @@ struct Entry {
     headline: Cell,
     /// A node and its list on each line.
     lists: Vec<String>,
+}
+
+/// Where the first point to be overloaded was so, since that explains its other figures.
+pub(super) fn overload(results: &Results) -> Option<String> {
+    let overloaded =
+        results.points.iter().zip(&results.plan.points).filter_map(|(point, planned)| {
+            Some((point.findings.iter().find(|it| is_an_overload(&it.1))?, point, planned))
+        });
+    let ((repeat, finding), point, planned) = overloaded.clone().next()?;
+    let mut text = format!("Overloaded from {:.1} s", finding.at_s);
+    text.extend((point.repeats > 1).then(|| format!(" in repeat {repeat}")));
+    text.extend((!planned.params.is_empty()).then(|| format!(", where {}", planned.label())));
+    text += &format!(": {}.", finding.what);
+    if let more @ 1.. = overloaded.count() - 1 {
+        text += &format!(" See `machines.overloaded` for {}.", counted(more, "more point"));
+    }
+    Some(text)
+}
+
+fn is_an_overload(finding: &Finding) -> bool {
+    finding.fault.as_deref() == Some(Finding::OVERLOAD)
 }
 
 /// Empty if nothing was found.
@@ -69,7 +92,7 @@ fn entries(results: &Results, most: usize) -> Vec<Entry> {
     let failed = FxHashSet::from_iter(failed.filter_map(|it| it.point));
     for (position, (point, variant)) in results.points.iter().zip(&results.plan.points).enumerate()
     {
-        for (repeat, finding) in &point.findings {
+        for (repeat, finding) in point.findings.iter().filter(|it| !is_an_overload(&it.1)) {
             let (event, metric, tone) = match (&finding.invariant, &finding.fault) {
                 (_, Some(kind)) if failed.contains(&position) => (kind.clone(), None, Tone::Bad),
                 (_, Some(kind)) => (kind.clone(), None, Tone::Plain),

@@ -19,6 +19,7 @@ pub(super) fn report(
     let Results { plan, verdicts, version, .. } = results;
     let mut page = Page::under_the_index(&plan.name, &plan.name);
     page.question(&plan.about);
+    findings::overload(results).into_iter().for_each(|it| page.paragraph(Tone::Strong.cell(it)));
     verdicts::conclusion(results).into_iter().for_each(|line| page.paragraph(line));
     page.paragraph(Fitted::summary(&plan.fitted).unwrap_or_default());
     findings::add_failures_to(&mut page, results);

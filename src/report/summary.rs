@@ -8,14 +8,20 @@ use crate::experiment::{Point, Results};
 use crate::scenario::{Fitted, Param, Plan};
 use crate::sim::measure::Statistic;
 
-/// More would not fit a terminal. `points.csv` has them all.
 const HEALING: [&str; 3] =
     ["health.successors_heal_s.mean", "health.lists_heal_s.mean", "health.fingers_heal_s.mean"];
+/// More would not fit a terminal. `points.csv` has them all.
 const MOST_METRICS: usize = 6;
 /// Where the first is above zero, the usual metrics would mislead without the second: latency
-/// leaves out lookups that got no answer, and monitoring stops at a broken assumption.
-const CAVEATS: [(&str, &str); 2] =
-    [("lookups.unknown", "elapsed_ms.p99"), ("assumptions_broken", "assumptions_broken")];
+/// hides how busy the machines are, and leaves out lookups that got no answer. Monitoring stops at a
+/// broken assumption.
+const CAVEATS: [(&str, &str); 5] = [
+    ("machines.overloaded", "machines.overloaded"),
+    ("uplink.utilization.max", "uplink.utilization.max"),
+    ("processing_wait_ms.max", "processing_wait_ms.mean"),
+    ("lookups.unknown", "elapsed_ms.p99"),
+    ("assumptions_broken", "assumptions_broken"),
+];
 /// The first of these that a result has is always shown.
 const COSTS: [&str; 2] = ["maintenance.bytes_per_node_s", "bytes.per_node_s"];
 const LIVING_HEADLINES: [&str; 6] = [
@@ -39,6 +45,7 @@ const HEADLINES: [&str; 7] = [
 /// What `run` prints for one scenario. With no `metrics`, it picks some.
 pub(crate) fn text(results: &Results, metrics: &[String]) -> String {
     let mut text = title(&results.plan);
+    text.extend(findings::overload(results).map(|it| format!("\n  {}\n", Tone::Strong.paint(&it))));
     text += &format!("\n{}", points(results, metrics).aligned());
     text.extend(results.plan.caveat_on_hops().map(|it| format!("\n  {it}\n")));
     text += &findings::text(results);

@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::defaults::Defaults;
+use super::faults::Faults;
 use super::format::FORMAT;
 use super::syntax::Raw;
 use super::variants::Variants;
@@ -14,7 +15,7 @@ use super::selection::Selection;
 use super::{Protocols, syntax};
 use crate::base::{Count, Entries, Time, is_default};
 use crate::layers::rings_network::Rings;
-use crate::overlays::chord::settings::{Faults, Maintenance, Ring, Routing};
+use crate::overlays::chord::settings::{Maintenance, Ring, Routing};
 use crate::overlays::storage::Store;
 use crate::sim::search::Search;
 use crate::sim::{Churn, Keys, Lookups, Network, ScriptStep};

@@ -9,6 +9,7 @@ mod describe;
 mod document;
 mod dump;
 mod expect;
+mod faults;
 mod fit;
 mod format;
 mod grid;

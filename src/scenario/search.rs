@@ -82,9 +82,9 @@ impl Document {
 
     /// The search decides all that happens, and when. A run of these settings never ends by itself.
     pub(super) fn for_schedules(&self, search: &Search) -> Self {
-        let chord::Settings { ring, routing, faults, maintenance } =
+        let chord::Settings { ring, routing, maintenance, .. } =
             self.chord_in_force().for_search(search);
-        let (keys, network, warmup, defaults) = Default::default();
+        let (faults, keys, network, warmup, defaults) = Default::default();
         Self {
             ring,
             routing,

@@ -10,6 +10,7 @@ use super::protocols::{Protocols, Role};
 use super::syntax::{self, Raw};
 use super::{Document, Scenario, sweep};
 use crate::base::{Invalid, Result};
+use crate::layers::liars::Liars;
 use crate::layers::stack::{LayerSettings, Layered};
 use crate::overlays::program::ProgramRing;
 use crate::overlays::{Overlay, chord};
@@ -78,6 +79,7 @@ impl Document {
         }
         layers.extend(self.store.clone().map(|store| Box::new(store) as _));
         layers.extend(users_layer);
+        layers.extend((self.faults.liars.0 > 0.0).then(|| Box::new(Liars(self.faults.liars)) as _));
         if layers.is_empty() { Box::new(chord) } else { Box::new(Layered { chord, layers }) }
     }
 
@@ -88,7 +90,7 @@ impl Document {
 
     fn chord(&self) -> chord::Settings {
         let (ring, faults, maintenance) =
-            (self.ring.clone(), self.faults.clone(), self.maintenance.clone());
+            (self.ring.clone(), self.faults.of_tables(), self.maintenance.clone());
         chord::Settings { ring, routing: self.routing, faults, maintenance }
     }
 }

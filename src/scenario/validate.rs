@@ -47,7 +47,7 @@ impl Simulation<'_> {
         for (position, step) in self.setup.script.iter().enumerate() {
             let path = format!("script.{position}.action");
             match &step.action {
-                Action::Task(..) | Action::Overlay(_) | Action::Suspend { .. } => {
+                Action::Task(..) | Action::Overlay(_) => {
                     self.overlay
                         .refusal_of(&step.action)
                         .map_or(Ok(()), |why| Err(Invalid::new(path, why)))?;

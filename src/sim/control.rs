@@ -40,6 +40,8 @@ pub(crate) enum Plan {
     Churn(ChurnEvent),
     /// The churn stops, and the nodes that a checker has asked for come back.
     Recall,
+    /// The pause of this machine is over.
+    Resume(u32),
     Sample,
     /// The caller gets control back.
     Pause,
@@ -196,7 +198,9 @@ pub(crate) trait ChangeMembership {
     /// Puts the machines of `nodes` on a side of their own, which no message leaves or enters.
     fn partition(&mut self, nodes: &[Address]);
     fn heal(&mut self);
+    /// Pauses the machines of `nodes`.
     fn suspend(&mut self, nodes: &[Address], lasting: Time);
+    fn resume(&mut self, machine: u32);
 }
 
 pub(crate) trait Intercept {

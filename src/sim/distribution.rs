@@ -179,6 +179,15 @@ impl Distribution {
         chance.min(1.0)
     }
 
+    /// A time that a draw exceeds with at most this `chance`, within a tenth of the least such.
+    pub(super) fn rarely_exceeded(&self, chance: f64) -> Time {
+        let mut micros = 1.0;
+        while Time::rounded(micros) < self.longest() && self.chance_above(micros) > chance {
+            micros *= 1.1;
+        }
+        Time::rounded(micros).min(self.longest())
+    }
+
     /// No draw is longer.
     #[inline]
     pub fn longest(&self) -> Time {

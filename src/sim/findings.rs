@@ -30,6 +30,9 @@ pub(crate) struct Findings {
 }
 
 impl Finding {
+    /// The kind of fault that colours every other figure of a run.
+    pub const OVERLOAD: &str = "Overloaded";
+
     pub fn new(invariant: Option<&str>, at: Time, what: impl Into<String>) -> Self {
         let (invariant, at_s) = (invariant.map(str::to_owned), at.secs());
         Self { invariant, fault: None, at_s, what: what.into(), nodes: Vec::new() }

@@ -19,6 +19,7 @@ impl Stream {
     pub const NETWORK: Self = Self(7);
     pub const LINKS: Self = Self(8);
     pub const OBSTACLES: Self = Self(9);
+    pub const PROCESSING: Self = Self(10);
     pub const CHURN: Self = Self(20);
     pub const SCRIPT: Self = Self(21);
     pub const TIMERS: Self = Self(22);

@@ -104,6 +104,7 @@ impl<W: Control + ?Sized> Run<W> {
                 let ended = driver.take().map(|it| it.end(self.world.erased(), &mut self.metrics));
                 self.world.end(ended.unwrap_or_default(), &mut self.metrics);
             }
+            (Plan::Resume(machine), None) => self.world.resume(machine),
             (_, None) => {}
             (plan, Some(driver)) => driver.carry_out(self.world.erased(), plan),
         }

@@ -119,11 +119,22 @@ impl Serialize for Trace {
     }
 }
 
-/// The chain of nodes that led to the last step at `hops`, or to the last step of all.
+/// The chain of nodes that led to the last step at `hops`, or to the last step of all. A step that
+/// named the `answer` comes before any that did not.
 ///
 /// Not every step is on it: a node that was slow, not dead, carries on beside its replacement.
-pub(crate) fn path_through(steps: &[Step], hops: Option<u32>) -> Vec<PlainId> {
-    let last = steps.iter().rposition(|step| hops.is_none_or(|hops| step.hops == hops));
+pub(crate) fn path_through(
+    steps: &[Step],
+    hops: Option<u32>,
+    answer: Option<PlainId>,
+) -> Vec<PlainId> {
+    let has_answered = |step: &Step| match &step.choice {
+        Choice::Forward(_) => false,
+        Choice::Answer(owner) => answer == Some(*owner),
+        Choice::Offer(owners) => answer.is_some_and(|answer| owners.contains(&answer)),
+    };
+    let candidates = (0..steps.len()).filter(|&at| hops.is_none_or(|hops| steps[at].hops == hops));
+    let last = candidates.max_by_key(|&at| has_answered(&steps[at]));
     let Some((mut reached, earlier)) = last.map(|last| (&steps[last], &steps[..last])) else {
         return Vec::new();
     };

@@ -22,6 +22,10 @@ const DAMAGED = [
   "faults.crashed_ids=[21]",
   "--set",
   "ring.overrides.28.successor=4",
+  "--set",
+  "routing.on_timeout=GiveUp",
+  "--set",
+  "ring.successors=1",
 ];
 
 /** Where a share of the way round the ring is on the screen, a little outside it. */
@@ -74,7 +78,7 @@ test("a click selects a node, and shows its fingers as chords and as a table", a
   const page = await explore(SIX);
   await page.click('#ring [data-id="8"]');
   assert.deepEqual(await arrows(page, "finger"), ["8>14", "8>21", "8>28"]);
-  await shows(page, "#pointers tbody", "0 9 14 1 10 14 2 12 14 3 16 21 4 24 28");
+  await shows(page, "#pointers tbody", "0 9 14 2 1 10 14 2 2 12 14 2 3 16 21 1 4 24 28 0");
   await page.click("#start-here");
   assert.deepEqual(await nodes(page, "origin"), [8]);
   await page.uncheck("#chords");
@@ -155,7 +159,7 @@ test("crashed nodes, bad pointers and failures stand out, in words and shapes", 
   await shows(page, "#pointers", "It has crashed");
   assert.ok(await page.isDisabled("#start-here"));
   await page.click('#ring [data-id="4"]');
-  await shows(page, "#pointers tbody", "4 20 21 dead");
+  await shows(page, "#pointers tbody", "4 20 21 0 dead");
   assert.deepEqual(await arrows(page, "bad-finger"), ["4>21"]);
 
   await page.selectOption("#origin", "28");
@@ -274,6 +278,8 @@ test("Next failure stays where it is, and on a crowded ring the owner has a labe
     "ring.nodes=200",
     "--set",
     "faults.crashed=0.1",
+    "--set",
+    "routing.on_timeout=GiveUp",
   ]);
   const place = await page.locator("#next-failure").boundingBox();
   for (let clicks = 0; clicks < 3; clicks++) {

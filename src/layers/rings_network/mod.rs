@@ -47,12 +47,16 @@ impl LayerSettings for Rings {
         node::MESSAGE_NAMES.concat()
     }
 
+    fn complete(&self, setup: &mut sim::Setup<'_>) {
+        setup.maintenance.iter_mut().for_each(|it| it.skips_missed_rounds = true);
+    }
+
     fn validate(&self, setup: &chord::Setup<'_>, _: u64) -> Result<(), Invalid> {
         Setup { chord: *setup, rings: self }.validate()
     }
 
     fn takes(&self, action: &Action) -> bool {
-        action.of_overlay::<LayerAction>().is_some() || matches!(action, Action::Suspend { .. })
+        action.of_overlay::<LayerAction>().is_some()
     }
 
     fn named_nodes(&self) -> Vec<(String, PlainId)> {

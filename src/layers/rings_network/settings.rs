@@ -15,7 +15,7 @@ use crate::layers::stack::LayerSettings;
 use crate::overlays::chord;
 use crate::overlays::chord::node::lookup::{Routing, Style};
 use crate::overlays::chord::node::maintenance::{FingerMode, Protocol};
-use crate::sim::{Action, ScriptStep};
+use crate::sim::ScriptStep;
 
 /// What any layer adds to a node, which has the widest ids.
 const BYTES_PER_NODE: f64 = 2_500.0;
@@ -149,18 +149,6 @@ impl Setup<'_> {
             step.action
                 .of_overlay::<LayerAction>()
                 .map_or(Ok(()), |it| it.validate(self, &path))?;
-            if let Action::Suspend { .. } = step.action {
-                require!(
-                    self.has_layers(),
-                    path,
-                    "only a node with one of the `rings` layers can be suspended"
-                );
-                require!(
-                    self.ids.ids_per_machine() == 1,
-                    path,
-                    "this cannot go with virtual nodes"
-                );
-            }
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ mod overlay;
 
 pub(crate) use node::{
     Below, ChordStep, Command, Event, Interposer, Layer, LayerContext, Message, Node, PartContext,
-    Report, Stack, Timer,
+    Report, Stack,
 };
 pub(crate) use overlay::{Builder, LayerSettings, Layered};
 
@@ -39,6 +39,10 @@ impl<I: Id> Hosted for Stack<I> {
 
     fn joiner(&self, me: Peer<I>, acquaintances: Vec<Peer<I>>) -> Node<I> {
         Node::new(self.chord.joiner(me, acquaintances), self.layers.iter().map(|it| it.joiner(me)))
+    }
+
+    fn has_users(&self, machine: impl Fn() -> u32) -> bool {
+        self.layers.iter().all(|layer| layer.has_users(machine()))
     }
 
     fn comes_to_rest(&self) -> bool {

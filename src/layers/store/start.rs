@@ -21,7 +21,7 @@ pub(super) struct Placed<I> {
 
 impl<I: Id> Placed<I> {
     pub fn new(setup: &Setup<'_>, store: &Store, seed: RunSeed) -> Self {
-        let start = Start::<I>::new(&setup.ids, &setup.faults.failures(), seed);
+        let start = Start::<I>::new(&setup.ids, &setup.failures, seed);
         let (ids, keys) = (&start.placement.ids, store.keys::<I>(setup, seed));
         let mut all = Holdings::default();
         all.add(iter::zip(&keys, 0..).map(|(&key, number)| Value { key, number, version: 0 }));

@@ -21,7 +21,7 @@ impl Overlay for Settings {
 
     fn abilities(&self) -> Abilities {
         Abilities {
-            explains_hops: true,
+            explains_hops: self.routing.paths.0 == 1,
             can_be_explored: true,
             has_chords_paths: self.ring.base.0 == 2,
             ..Abilities::default()

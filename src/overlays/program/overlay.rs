@@ -40,11 +40,10 @@ impl Overlay for ProgramRing {
 
     fn usage(&self, path: &str) -> Usage {
         match path.split_once('.') {
-            // A program knows a node by its id alone, so it can hold no wrong address.
-            Some(("faults", "dead_fingers")) => Usage::Refused,
+            // A program knows a node by its id alone, so it can hold no dead finger.
             Some(
                 ("ring", "successors" | "start" | "overrides")
-                | ("faults", _)
+                | ("faults", "successors_repaired" | "missing_fingers" | "levels" | "newcomers")
                 | ("maintenance", "stabilize" | "fix_fingers" | "check_predecessor" | "stable_base"),
             ) => Usage::Taken,
             Some(("maintenance", "protocol" | "fingers")) => Usage::Superseded,

@@ -5,11 +5,12 @@ use crate::scenario::{Catalog, Param, VARIANT};
 use crate::sim::measure::Statistic;
 
 /// Any other field goes by the last words of its path.
-const FIELDS: [(&str, &str); 36] = [
+const FIELDS: [(&str, &str); 40] = [
     ("churn.per_second", "Joins, and departures, per second"),
     ("faults.crashed", "Crashed nodes (fraction)"),
     ("faults.dead_fingers", "Dead fingers (fraction)"),
     ("faults.levels", "Damaged levels"),
+    ("faults.liars", "Liars (fraction)"),
     ("faults.missing_fingers", "Missing fingers (fraction)"),
     ("faults.newcomers", "Newcomers (fraction)"),
     ("keys.count", "Keys"),
@@ -25,7 +26,9 @@ const FIELDS: [(&str, &str); 36] = [
     ("network.cut_pairs", "Cut pairs of machines (fraction)"),
     ("network.latency", "Network"),
     ("network.loss", "Messages lost (fraction)"),
+    ("network.processing", "Processing time"),
     ("network.undialable", "Machines behind a NAT (fraction)"),
+    ("network.uplink", "Uplink"),
     ("overlay.alpha", "Requests at a time"),
     ("overlay.k", "Bucket size"),
     ("ring.base", "Base of the fingers"),
@@ -35,6 +38,7 @@ const FIELDS: [(&str, &str); 36] = [
     ("ring.successors", "Successors, r"),
     ("ring.virtual_nodes", "Virtual nodes per machine"),
     ("routing.on_timeout", "At a timeout"),
+    ("routing.paths", "Paths"),
     ("routing.retries", "Retries"),
     ("routing.style", "Lookups"),
     ("store.read_copies", "Copies that a read waits for"),

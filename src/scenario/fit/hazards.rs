@@ -54,7 +54,15 @@ impl Hazards<'_> {
         let all_fail = |retries: u64| libm::pow(self.unanswered(), (retries + 1) as f64);
         // The product of two chances is not exact.
         let is_enough = |&retries: &u64| all_fail(retries) <= NEGLIGIBLE * (1.0 + 1e-9);
-        Count((0..MOST_RETRIES).find(is_enough).unwrap_or(MOST_RETRIES))
+        Count((self.has_short_pause().into()..MOST_RETRIES).find(is_enough).unwrap_or(MOST_RETRIES))
+    }
+
+    /// Whether a reply can be late for its first try, and in time for a second.
+    pub fn has_short_pause(&self) -> bool {
+        let timeout = *self.settings.routing.timeout;
+        let is_short =
+            |it: &Action| matches!(*it, Action::Suspend { lasting, .. } if lasting <= timeout);
+        self.settings.script.iter().any(|step| is_short(&step.action))
     }
 
     /// The most nodes that the ring is likely to have.

@@ -172,16 +172,18 @@ impl Fit<'_> {
         self.fill();
     }
 
-    /// Enough that loss and lateness fail one exchange in a million.
+    /// Enough that loss and lateness fail one exchange in a million, and a short pause none.
     fn retries(&mut self) {
         let points =
             self.leaving_out(|it| it.routing.retries.is_left_out() && it.takes("routing.retries"));
-        let Some(worst) = points.max_by(|a, b| a.unanswered().total_cmp(&b.unanswered())) else {
+        let Some(worst) = points.max_by_key(|it| (it.retries(), it.unanswered().to_bits())) else {
             return;
         };
         let (retries, percent) = (worst.retries(), 100.0 * worst.unanswered());
         self.defaults.retries = Some(retries);
-        if retries.0 > 0 {
+        if retries.0 > 0 && percent == 0.0 {
+            self.note("routing.retries", &retries, "a short pause makes some replies late");
+        } else if retries.0 > 0 {
             let share =
                 if percent < 0.01 { "under 0.01".to_owned() } else { format!("{percent:.2}") };
             self.note(

@@ -61,6 +61,10 @@ impl Driver {
                 churn.iter_mut().for_each(|churn| churn.handle(world, population, event))
             }
             Plan::Recall => script.recall(&mut DriverContext { world, population, churn }),
+            Plan::Resume(machine) => {
+                world.resume(machine);
+                script.holding.collect(world);
+            }
             Plan::Sample => {
                 let interval = world.sample();
                 world.appoint(interval, Plan::Sample);

@@ -3,9 +3,12 @@
 mod coordinates;
 mod euclidean;
 mod latency;
+mod machines;
 mod matrix;
 mod measured;
 mod obstacles;
+mod overload;
+mod rate;
 mod round_trips;
 mod settings;
 mod topology;
@@ -14,6 +17,7 @@ mod transit_stub;
 use rand::RngExt;
 
 pub(crate) use latency::Latency;
+pub(crate) use machines::{Arrival, Machines};
 pub(crate) use round_trips::{NEGLIGIBLE, RoundTrips};
 pub(crate) use settings::Network;
 
@@ -27,6 +31,7 @@ use topology::PairDelays;
 /// The links of one run.
 pub(crate) struct Links {
     loss: f64,
+    common_delay: Option<Time>,
     certain_delay: Option<Time>,
     delays: Delays,
     obstacles: Option<Box<Obstacles>>,
@@ -49,18 +54,21 @@ impl Links {
                 PairDelays::new(topology, machines, seed.generator(Stream::LINKS)).into(),
             ),
         };
-        let mut links = Self {
+        let common_delay = match delays {
+            Delays::PerMessage(Distribution::Constant(it)) if settings.uplink.is_none() => Some(it),
+            _ => None,
+        };
+        let loses_none = settings.loss.0 == 0.0 && settings.obstacle().is_none();
+        Self {
             loss: settings.loss.0,
-            certain_delay: None,
+            common_delay,
+            certain_delay: common_delay.filter(|_| loses_none),
             delays,
             obstacles: Obstacles::new(settings, machines, seed),
             header_bytes: settings.header_bytes.0,
             id_bytes: settings.id_bytes.0,
             rng: seed.generator(Stream::NETWORK),
-        };
-        let loses_none = links.loss == 0.0 && links.obstacles.is_none();
-        links.certain_delay = links.common_delay().filter(|_| loses_none);
-        links
+        }
     }
 
     #[inline]
@@ -88,10 +96,7 @@ impl Links {
 
     /// The delay of every message, if they all have one.
     pub fn common_delay(&self) -> Option<Time> {
-        match self.delays {
-            Delays::PerMessage(Distribution::Constant(delay)) => Some(delay),
-            _ => None,
-        }
+        self.common_delay
     }
 
     /// There and back between two machines, where that is the same every time.

@@ -5,6 +5,7 @@ use super::settings::Topology;
 use super::topology::PairDelays;
 use super::{Latency, Links, Network};
 use crate::base::Time;
+use crate::protocol::Size;
 use crate::sim::Distribution;
 use crate::sim::random::{self, RunSeed, Stream};
 
@@ -14,6 +15,8 @@ pub(crate) const NEGLIGIBLE: f64 = 1e-6;
 const LEFT_TO_A_RETRY: f64 = 1e-3;
 const SAMPLES: usize = 20_000;
 const SEED: RunSeed = RunSeed { seed: 0, repeat: 0 };
+/// A message is allowed the time to send this many ids: a bucket, or the list of a large ring.
+const IDS_IN_A_MESSAGE: u64 = 48;
 /// Of the usual timeout. That makes it some days.
 const MOST_DOUBLINGS: u32 = 20;
 
@@ -26,17 +29,34 @@ pub(crate) struct RoundTrips {
     longest: Time,
     /// Whether a pair's is the same every time, so that a retry would be as late.
     are_fixed: bool,
+    /// The sample's messages are small. A large one takes this much longer to send.
+    more_if_large: Time,
+    /// What two idle machines add by sending and handling, but for a negligible chance.
+    at_the_machines: Time,
 }
 
 impl RoundTrips {
-    pub fn of(network: &Network) -> Self {
+    /// A message may carry a `payload` of this many bytes.
+    pub fn of(network: &Network, payload: u64) -> Self {
         let (mut links, mut rng) =
             (Links::new(network, SAMPLES, SEED), SEED.generator(Stream::WORKLOAD));
         let mut machine = || random::index(&mut rng, SAMPLES) as u32;
+        let [sending, more_if_large] =
+            [2 * links.bytes_of(Size::of_ids(1)), IDS_IN_A_MESSAGE * network.id_bytes.0 + payload]
+                .map(|bytes| {
+                    let nanos =
+                        network.uplink.map_or(0.0, |rate| bytes as f64 * rate.nanos_per_byte());
+                    Time::rounded(nanos / 1e3)
+                });
+        let handling = network.processing.unwrap_or(Distribution::Constant(Time::ZERO));
+        let mut draws = SEED.generator(Stream::PROCESSING);
         let round_trip = |_| {
             let (from, to) = (machine(), machine());
-            links.delay(|| (from, to)) + links.delay(|| (to, from))
+            let handled = handling.sample(&mut draws) + handling.sample(&mut draws);
+            links.delay(|| (from, to)) + links.delay(|| (to, from)) + sending + handled
         };
+        let at_the_machines =
+            sending + more_if_large + handling.rarely_exceeded(NEGLIGIBLE / 2.0).times(2);
         let (delay, longest) = match &network.latency {
             Latency::PerMessage(delay) | Latency::PerPair(Topology::PerLink(delay)) => {
                 (Some(*delay), delay.longest().times(2))
@@ -46,13 +66,16 @@ impl RoundTrips {
                 PairDelays::new(topology, 1, SEED.generator(Stream::LINKS)).longest_round_trip(),
             ),
         };
-        let are_fixed = matches!(network.latency, Latency::PerPair(_));
+        let are_fixed = matches!(
+            (&network.latency, handling),
+            (Latency::PerPair(_), Distribution::Constant(_))
+        );
         let mut sample = Vec::from_iter((0..SAMPLES).map(round_trip));
         sample.sort_unstable_by(|one, other| other.cmp(one));
         let mean_secs = sample.iter().map(|trip| trip.secs()).sum::<f64>() / SAMPLES as f64;
         // A sweep keeps one of these for each latency, and only the tail is needed in full.
         let ranked = (1..).zip(sample).filter(|(rank, _)| *rank < 200 || rank % 20 == 0).collect();
-        Self { ranked, mean_secs, delay, longest, are_fixed }
+        Self { ranked, mean_secs, delay, longest, are_fixed, more_if_large, at_the_machines }
     }
 
     /// The share that outlast `timeout`. It is zero only if that is negligible.
@@ -75,18 +98,20 @@ impl RoundTrips {
     pub fn timeout(&self, usual: Time) -> Time {
         let doubled = || (0..=MOST_DOUBLINGS).map(|doublings| usual.times(1 << doublings));
         let longest = usual.times(1 << MOST_DOUBLINGS);
-        let for_most =
-            doubled().find(|&it| self.sampled_late(it) <= LEFT_TO_A_RETRY).unwrap_or(longest);
+        let for_most = doubled()
+            .find(|&it| self.sampled_late(it - self.more_if_large) <= LEFT_TO_A_RETRY)
+            .unwrap_or(longest);
         let for_all = doubled().find(|&it| self.are_within(it)).unwrap_or(longest);
         if self.are_fixed || for_all <= for_most.times(2) { for_all } else { for_most }
     }
 
     fn are_within(&self, timeout: Time) -> bool {
+        let timeout = timeout - self.at_the_machines;
         // One of the two messages of a late round trip has taken half of the timeout.
         let is_rare = |delay: Distribution| {
             2.0 * delay.chance_above(timeout.micros() as f64 / 2.0) <= NEGLIGIBLE
         };
-        self.longest < timeout || self.delay.is_some_and(is_rare)
+        self.longest < timeout || timeout > Time::ZERO && self.delay.is_some_and(is_rare)
     }
 
     fn sampled_late(&self, timeout: Time) -> f64 {

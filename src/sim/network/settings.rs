@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::measured::{Hosts, Unit};
+use super::rate::Rate;
 use super::{Latency, euclidean, transit_stub};
 use crate::base::delimited::{ColumnName, three};
 use crate::base::{Count, Fraction, Invalid, Time, is_default, require};
@@ -12,6 +13,7 @@ use crate::sim::Distribution;
 
 const MAX_SITES: u64 = 1_000_000;
 const MAX_FIELD_BYTES: u64 = 1_000_000;
+const QUEUE_BYTES: Count = Count(1 << 20);
 const NAT_TIMEOUT: Time = Time::from_secs(120);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +35,15 @@ pub(crate) struct Network {
     /// For how long such a machine receives from one to which it has sent.
     #[serde(skip_serializing_if = "is_usual_nat_timeout")]
     pub nat_timeout: Time,
+    /// Each machine's. `None` has no limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub uplink: Option<Rate>,
+    /// The longest backlog of an uplink.
+    #[serde(skip_serializing_if = "is_usual_queue")]
+    pub queue_bytes: Count,
+    /// The time that a machine takes over each message that arrives.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub processing: Option<Distribution>,
 }
 
 /// A delay that is fixed for each pair of machines.
@@ -102,6 +113,10 @@ fn is_usual_nat_timeout(timeout: &Time) -> bool {
     *timeout == NAT_TIMEOUT
 }
 
+fn is_usual_queue(bytes: &Count) -> bool {
+    *bytes == QUEUE_BYTES
+}
+
 impl Default for Network {
     fn default() -> Self {
         let latency = Latency::PerMessage(Distribution::Constant(Time::from_millis(50)));
@@ -116,6 +131,9 @@ impl Default for Network {
             cut_pairs,
             undialable,
             nat_timeout: NAT_TIMEOUT,
+            uplink: None,
+            queue_bytes: QUEUE_BYTES,
+            processing: None,
         }
     }
 }
@@ -126,6 +144,11 @@ impl Network {
         let shares =
             [("network.cut_pairs", self.cut_pairs), ("network.undialable", self.undialable)];
         shares.into_iter().find(|(_, share)| share.0 > 0.0).map(|(field, _)| field)
+    }
+
+    /// The field that makes messages wait at a machine, if one does.
+    pub fn queueing(&self) -> Option<&'static str> {
+        self.uplink.map(|_| "network.uplink").or(self.processing.map(|_| "network.processing"))
     }
 
     /// For a `field` that needs to know how near a node is.
@@ -149,6 +172,19 @@ impl Network {
                 "{bytes} bytes are over the limit of {MAX_FIELD_BYTES}"
             );
         }
+        require!(
+            self.uplink.is_some() || is_usual_queue(&self.queue_bytes),
+            "network.queue_bytes",
+            "no message waits to be sent unless `network.uplink` gives a rate"
+        );
+        require!(
+            self.uplink.is_none() || self.queue_bytes > self.header_bytes,
+            "network.queue_bytes",
+            "a queue of {} bytes has no room for a message, whose header alone has {}",
+            self.queue_bytes.0,
+            self.header_bytes.0
+        );
+        self.processing.map_or(Ok(()), |it| it.validate("network.processing"))?;
         match &self.latency {
             Latency::PerMessage(distribution) => distribution.validate("network.latency"),
             Latency::PerPair(topology) => topology.validate(),

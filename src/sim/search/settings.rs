@@ -150,6 +150,7 @@ fn validate_surroundings(setup: &Setup<'_>) -> Result<(), Invalid> {
         (setup.churn.is_some(), "churn"),
         (!setup.script.is_empty(), "script"),
         (setup.network.loss.0 > 0.0, "network.loss"),
+        (setup.network.queueing().is_some(), setup.network.queueing().unwrap_or_default()),
         (setup.network.obstacle().is_some(), setup.network.obstacle().unwrap_or_default()),
     ] {
         Search::refuse(is_set, field)?;

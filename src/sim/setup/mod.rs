@@ -50,6 +50,8 @@ pub(crate) struct Maintenance {
     pub stable_base: usize,
     /// Whether nodes read who has sent a message from its header.
     pub reads_headers: bool,
+    /// If not, a timer that fell due in a pause ticks once when that ends.
+    pub skips_missed_rounds: bool,
 }
 
 impl Setup<'_> {

@@ -68,11 +68,10 @@ impl<I: Id> Arrivals<I> {
         self.coming(0).gap
     }
 
-    /// Which of this many `members` starts the next lookup, and which are likely to follow.
+    /// The words that pick the origins of the next lookups.
     #[inline]
-    pub fn origins(&self, members: usize) -> [usize; 3] {
-        let origin = |nth| random::index_from(self.coming(nth).origin, members);
-        [origin(0), origin(1), origin(2)]
+    pub fn origins(&self) -> [u64; 3] {
+        [0, 1, 2].map(|nth| self.coming(nth).origin)
     }
 
     /// Takes the lookup whose origin has been asked for, and returns its key.

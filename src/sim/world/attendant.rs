@@ -7,7 +7,7 @@ use std::ops::{Deref, DerefMut};
 use super::host::Event;
 use super::{Hosted, World};
 use crate::base::{PlainId, Time};
-use crate::protocol::{Address, Input, Peer, Token, Traffic};
+use crate::protocol::{Address, Input, Peer, Traffic};
 use crate::sim::control::{CheckerEvent, Plan};
 use crate::sim::measure::Metrics;
 use crate::sim::{Action, Finding};
@@ -27,7 +27,7 @@ pub(crate) enum Happening<'a, P: Hosted> {
     Planned(u8, Address),
     /// The script has done this.
     Action(&'a Action),
-    /// The script wants these nodes to take no step for this long.
+    /// The machines of these nodes take no step for this long.
     Suspended(&'a [Address], Time),
     /// It is time to judge the state: at every step of a script or a search, at every sample, and at the end.
     Check,
@@ -145,11 +145,6 @@ impl<P: Hosted> WorkloadContext<'_, P> {
     pub fn recall(&mut self, ids: Vec<PlainId>) {
         self.world.membership.recalled = ids;
         self.world.host.queue.appoint(Time::ZERO, Plan::Recall);
-    }
-
-    /// Ends a user's lookup that only a departing node could have.
-    pub fn abandon_lookup(&mut self, ticket: Token) {
-        self.world.abandon_lookup(ticket);
     }
 }
 

@@ -3,9 +3,9 @@
 use std::mem;
 
 use super::host::{Delivery, Event, Host, NodeContext, NodeTimer};
+use super::pauses::Waiting;
 use super::{Happening, Hosted, World};
-use crate::base::cache::prefetch;
-use crate::base::{Id, PlainId, Result, Time};
+use crate::base::{PlainId, Result, Time};
 use crate::protocol::{Address, Cause, Input, Node, Token, Traffic, Wire};
 use crate::sim::control::{Advance, CheckerEvent, Heard, Intercept, Occurrence};
 use crate::sim::measure::{Metrics, Timeline};
@@ -56,7 +56,8 @@ impl<P: Hosted> Advance for World<P> {
                 Occurrence::Other
             }
             Due::Timer(token) => {
-                let owner = self.host.queue.timer(token).and_then(|it| self.id_at(it.owner));
+                let owner = self.host.queue.timer(token).map(|it| it.owner);
+                let owner = owner.filter(|&it| !self.is_paused(it)).and_then(|it| self.id_at(it));
                 self.fire_now(token);
                 owner.map_or(Occurrence::Other, Occurrence::Timer)
             }
@@ -123,6 +124,7 @@ impl<P: Hosted> Advance for World<P> {
 
     fn end(&mut self, yet_to_return: Vec<PlainId>, metrics: &mut Metrics) {
         (self.ended_at, self.membership.yet_to_return) = (Some(self.now()), yet_to_return);
+        self.host.queues.iter_mut().for_each(|queues| queues.end(self.host.queue.now()));
         self.fill_timeline();
         self.measure_life(metrics);
         self.end_checks(metrics);
@@ -153,6 +155,8 @@ impl<P: Hosted> Advance for World<P> {
         lookups.levels.iter().for_each(|levels| levels.add_to(metrics, self.space));
         metrics.count("messages.total", self.delivered.total());
         self.take_census(metrics);
+        let overload = self.host.queues.as_ref().and_then(|it| it.finish(self.space, metrics));
+        overload.into_iter().for_each(|finding| self.findings.add(finding));
         P::ABSENT_METRICS.iter().for_each(|name| metrics.remove(name));
         self.host.lookups.timeline.take()
     }
@@ -177,15 +181,12 @@ impl<P: Hosted> Advance for World<P> {
 
 impl<P: Hosted> World<P> {
     #[inline(always)]
-    pub(super) fn deliver(
-        &mut self,
-        Delivery { from, to, traffic, message }: Delivery<P::Message>,
-    ) {
-        if self.is_cut(from, to)
-            || self.host.lives.is_some() && self.is_missed(to, message.is_request())
-        {
+    fn deliver(&mut self, delivery: Delivery<P::Message>) {
+        if self.can_hinder {
+            self.receive(delivery);
             return;
         }
+        let Delivery { from, to, traffic, message, .. } = delivery;
         let is_counted = from != to && self.is_measuring();
         if let Some((protocol, node, mut context)) = self.enter(to, traffic) {
             protocol.step(node, Input::Message { from, message }, &mut context);
@@ -194,22 +195,15 @@ impl<P: Hosted> World<P> {
         }
     }
 
-    /// The one copy of [`Self::deliver`] that serves every caller but the loop.
-    #[inline(never)]
-    pub(super) fn deliver_apart(&mut self, delivery: Delivery<P::Message>) {
-        self.deliver(delivery);
-    }
-
     fn deliver_and_tell(&mut self, delivery: Delivery<P::Message>) -> Occurrence {
-        let Delivery { ref message, from, to, traffic } = delivery;
-        let ends =
-            self.id_at(to).filter(|_| !self.is_cut(from, to)).map(|to| (self.id_at(from), to));
-        let heard = ends.map(|(from, to)| {
+        let Delivery { ref message, from, to, traffic, .. } = delivery;
+        let heard = self.id_at(to).map(|to| {
+            let from = self.id_at(from);
             let (name, contents) = (message.name(), message.contents().map(str::to_owned));
             Heard { name, contents, from, to, traffic, tokens: message.tokens() }
         });
-        self.deliver_apart(delivery);
-        heard.map_or(Occurrence::Other, Occurrence::Message)
+        let is_received = self.receive(delivery);
+        heard.filter(|_| is_received).map_or(Occurrence::Other, Occurrence::Message)
     }
 
     /// Gives the node at `address` one of the overlay's own commands.
@@ -220,6 +214,10 @@ impl<P: Hosted> World<P> {
     pub(super) fn fire(&mut self, token: Token) {
         let is_outdated = |it: &NodeTimer<_>| self.host.is_timer_outdated(it.owner, token);
         let is_outdated = self.host.queue.timer(token).is_some_and(is_outdated);
+        let owner = self.host.queue.timer(token).map(|it| it.owner);
+        if let Some(owner) = owner.filter(|&owner| !is_outdated && self.is_paused(owner)) {
+            return self.hold(owner, Waiting::Timer(token));
+        }
         let Some(NodeTimer { owner, traffic, timer }) = self.host.queue.cancel_timer(token) else {
             return;
         };
@@ -239,7 +237,9 @@ impl<P: Hosted> World<P> {
     /// The one copy of the step function that serves every input but the loop's own.
     #[inline(never)]
     pub(super) fn step_once(&mut self, node: Address, traffic: Traffic, input: Input<P>) {
-        if let Some((protocol, node, mut context)) = self.enter(node, traffic) {
+        if self.is_paused(node) {
+            self.hold(node, Waiting::Input(node, traffic, input));
+        } else if let Some((protocol, node, mut context)) = self.enter(node, traffic) {
             protocol.step(node, input, &mut context);
         }
     }
@@ -251,7 +251,7 @@ impl<P: Hosted> World<P> {
 
     /// What a step of the node at `address` takes, if one is running there.
     #[inline(always)]
-    fn enter(
+    pub(super) fn enter(
         &mut self,
         address: Address,
         traffic: Traffic,
@@ -261,41 +261,5 @@ impl<P: Hosted> World<P> {
         let (host, id) = (&mut self.host, node.peer().id());
         let context = NodeContext { host, id, address, traffic, routed };
         Some((&self.protocol, node, context))
-    }
-
-    /// Plans the next random lookup, if there is one, at least `pause` from now.
-    fn plan_arrival(&mut self, pause: Time) {
-        let (gap, now) = (pause + self.arrivals.gap(), self.now());
-        if self.arrivals.quota > 0 && now + gap < self.arrivals.span.end {
-            self.host.queue.plan_arrival(gap);
-        } else if let Some(end) = self.arrivals.earliest_end {
-            self.host.queue.appoint(end - now, Plan::End);
-        }
-    }
-
-    #[inline(never)]
-    fn start_random_lookup(&mut self) {
-        let nodes = &self.nodes;
-        let [next, later, last] = self.arrivals.origins(self.members.len());
-        let origin = self.members[next];
-        nodes.prefetch(self.members[later]);
-        prefetch(&self.members, last);
-        let key =
-            self.arrivals.take(|| nodes.get(origin).map_or(Id::ZERO, |node| node.peer().id()));
-        self.arrivals.quota -= u64::from(self.is_measuring());
-        self.open_lookup(origin, key);
-        self.plan_arrival(Time::ZERO);
-    }
-
-    /// `origin` is a running member.
-    fn open_lookup(&mut self, origin: Address, key: P::Id) {
-        let (now, is_measured) = (self.now(), self.is_measuring());
-        let origin_id = || self.nodes.get(origin).map_or(Id::ZERO, |node| node.peer().id());
-        let ticket = self.host.lookups.open(origin_id, key, now, is_measured);
-        self.host.digest.add(self.space.fold(key));
-        if let Some((protocol, node, mut context)) = self.enter(origin, Traffic::LOOKUP) {
-            protocol.step(node, Input::Lookup { key, ticket }, &mut context);
-        }
-        self.hear_reports();
     }
 }

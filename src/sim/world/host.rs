@@ -2,6 +2,7 @@
 
 use super::Hosted;
 use super::headers::Headers;
+use super::limits::MOST_QUEUED;
 use super::lives::Lives;
 use super::routing_load::RoutingLoad;
 use super::tracker::LookupTracker;
@@ -10,7 +11,7 @@ use crate::protocol::{
     Address, Context, Decision, LookupEvent, Peer, Report, Token, Traffic, Vocabulary, Wire,
 };
 use crate::sim::measure::ByTraffic;
-use crate::sim::network::Links;
+use crate::sim::network::{Arrival, Links, Machines};
 use crate::sim::queue::Queue;
 use crate::sim::slab::fill;
 use crate::sim::{Digest, Oracle, Plan};
@@ -35,6 +36,17 @@ pub(super) struct Delivery<M> {
     pub from: Address,
     pub to: Address,
     pub traffic: Traffic,
+    pub stage: Stage,
+}
+
+/// How far a message has got when its event is due.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stage {
+    InFlight,
+    /// It has been waiting at a paused machine.
+    Arrived,
+    /// The machine has spent its processing time on it.
+    Handled,
 }
 
 /// A timer that a node has set.
@@ -52,6 +64,8 @@ pub(super) struct Host<P: Hosted> {
     pub space: Space,
     pub queue: Queue<Event<P::Message>, NodeTimer<P::Timer>, Plan>,
     pub links: Links,
+    /// `None` unless messages wait to be sent or handled.
+    pub queues: Option<Box<Machines>>,
     /// The latest message that the network lost. With a place for it, no message is built twice.
     pub lost: Event<P::Message>,
     /// In bytes.
@@ -80,25 +94,51 @@ impl<P: Hosted> Host<P> {
 
     /// The empty place for a message that is sent now.
     #[inline(always)]
-    fn place_for_message(&mut self, from: Address, to: Address) -> &mut Event<P::Message> {
+    fn place_for_message(
+        &mut self,
+        from: Peer<P::Id>,
+        to: Address,
+        bytes: u64,
+    ) -> &mut Event<P::Message> {
         match self.links.certain_delay() {
-            Some(delay) if from != to => self.queue.place_for_common(delay),
-            _ => self.draw_place(from, to),
+            Some(delay) if from.address() != to => self.queue.place_for_common(delay),
+            _ => self.draw_place(from, to, bytes),
         }
     }
 
     #[inline(never)]
-    fn draw_place(&mut self, from: Address, to: Address) -> &mut Event<P::Message> {
-        let ends = || (self.machines[from.slot()], self.machines[to.slot()]);
-        // What a node says to itself does not cross the network.
-        match if from == to { Some(Time::ZERO) } else { self.links.transit(self.queue.now(), ends) }
-        {
+    fn draw_place(&mut self, from: Peer<P::Id>, to: Address, bytes: u64) -> &mut Event<P::Message> {
+        let ends = || (self.machines[from.address().slot()], self.machines[to.slot()]);
+        let delay = match self.queues {
+            // What a node says to itself does not cross the network.
+            _ if from.address() == to => Some(Time::ZERO),
+            None => self.links.transit(self.queue.now(), ends),
+            Some(_) => self.through_the_uplink(from.id(), ends(), bytes),
+        };
+        match delay {
             Some(delay) => self.queue.place_for(delay),
             None => {
                 self.lost = Event::default();
                 &mut self.lost
             }
         }
+    }
+
+    /// The delay of a message that is the next event to be posted, unless it is lost.
+    fn through_the_uplink(
+        &mut self,
+        sender: P::Id,
+        (from, to): (u32, u32),
+        bytes: u64,
+    ) -> Option<Time> {
+        let Self { space, queue, links, queues, .. } = self;
+        let (now, queues) = (queue.now(), queues.as_mut()?);
+        let when_overloaded = || (space.plain(sender), queue.events() >= MOST_QUEUED);
+        let arrival = Arrival { now, machine: from, when_overloaded };
+        let leaves_after = if from == to { Time::ZERO } else { queues.send(arrival, bytes)? };
+        let flight = links.transit(now + leaves_after, || (from, to))?;
+        queues.note_unsent(from, now, leaves_after, queue.last_made() + 1);
+        Some(leaves_after + flight)
     }
 }
 
@@ -123,8 +163,11 @@ impl<P: Hosted> Context<P> for NodeContext<'_, P> {
         let (from, traffic) = (self.address, message.traffic().unwrap_or(self.traffic));
         let bytes = self.host.links.bytes_of(message.size());
         self.host.sent.add(traffic, if from != to && self.host.is_measuring() { bytes } else { 0 });
-        let delivery = Delivery { from, to, traffic, message };
-        fill(self.host.place_for_message(from, to), Event::Delivery(delivery));
+        let delivery = Delivery { from, to, traffic, message, stage: Stage::InFlight };
+        fill(
+            self.host.place_for_message(Peer::new(self.id, from), to, bytes),
+            Event::Delivery(delivery),
+        );
     }
 
     #[inline(always)]

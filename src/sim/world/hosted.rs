@@ -34,6 +34,12 @@ pub(crate) trait Hosted: Protocol {
     /// A node that has yet to join.
     fn joiner(&self, me: Peer<Self::Id>, acquaintances: Vec<Peer<Self::Id>>) -> Self::Node;
 
+    /// Whether random lookups may start on a `machine`.
+    #[inline]
+    fn has_users(&self, _machine: impl Fn() -> u32) -> bool {
+        true
+    }
+
     /// False for a user's code, which the engine must then stop by itself.
     fn comes_to_rest(&self) -> bool {
         true

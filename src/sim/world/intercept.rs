@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::host::{Delivery, Event};
+use super::host::{Delivery, Event, Stage};
 use super::{Hosted, World};
 use crate::base::{PlainId, Time};
 use crate::protocol::{Address, Token, Traffic, Wire};
@@ -15,9 +15,13 @@ impl<P: Hosted> Intercept for World<P> {
         while let Some((left, event)) = self.host.queue.take_event() {
             let named = |node| Some((node, self.id_at(node).or(departed.get(&node).copied())?));
             match event {
-                Event::Delivery(Delivery { message, from, to, traffic })
-                    if let Some((from, to)) = named(from).zip(named(to)) =>
-                {
+                Event::Delivery(Delivery {
+                    message,
+                    from,
+                    to,
+                    traffic,
+                    stage: Stage::InFlight,
+                }) if let Some((from, to)) = named(from).zip(named(to)) => {
                     let (name, tokens) = (message.name(), message.tokens());
                     taken.push(Intercepted {
                         name,
@@ -36,7 +40,7 @@ impl<P: Hosted> Intercept for World<P> {
     }
 
     fn deliver_now(&mut self, message: Intercepted) {
-        self.deliver_apart(delivery(message));
+        self.receive(delivery(message));
     }
 
     fn put_back(&mut self, message: Intercepted) {
@@ -65,5 +69,5 @@ fn delivery<M: 'static>(
     Intercepted { from, to, traffic, contents, .. }: Intercepted,
 ) -> Delivery<M> {
     let message = *contents.downcast().expect("a message goes back to the world that it came from");
-    Delivery { message, from: from.0, to: to.0, traffic }
+    Delivery { message, from: from.0, to: to.0, traffic, stage: Stage::InFlight }
 }

@@ -4,6 +4,8 @@ use super::{Hosted, World};
 use crate::base::{Error, Result};
 
 const MOST_UNDER_WAY: usize = 2_000_000;
+/// With this many, an overloaded machine takes no more.
+pub(super) const MOST_QUEUED: usize = MOST_UNDER_WAY / 2;
 /// Besides those, for each node and each open lookup.
 const MOST_UNDER_WAY_PER_SOURCE: usize = 100;
 /// The events that a user's protocol may take: at any rate, for each node and second, and for each
@@ -19,7 +21,7 @@ impl<P: Hosted> World<P> {
         let per_source =
             MOST_UNDER_WAY_PER_SOURCE * if self.protocol.comes_to_rest() { 1 } else { 10 };
         let limit = MOST_UNDER_WAY + per_source * (self.slots() + lookups);
-        let (messages, timers) = (queue.events(), queue.timer_count());
+        let (messages, timers) = (queue.events() + self.pauses.waiting(), queue.timer_count());
         if messages <= limit && (timers <= limit || self.protocol.comes_to_rest()) {
             return Ok(());
         }

@@ -6,6 +6,7 @@ use rand::Rng;
 use rustc_hash::FxHashMap;
 
 use super::host::Event;
+use super::pauses::Waiting;
 use super::periodic::PeriodicTimers;
 use super::{Happening, Hosted, World};
 use crate::base::{PlainId, Time};
@@ -67,6 +68,7 @@ impl<P: Hosted> ChangeMembership for World<P> {
         self.nodes.insert(self.protocol.joiner(Peer::new(id, address), known));
         self.host.machines.resize(self.slots().max(address.slot() + 1), 0);
         self.host.machines[address.slot()] = machine;
+        self.host.queues.iter_mut().for_each(|queues| queues.on_started(machine, now));
         self.set_header(Peer::new(id, address), false);
         self.membership.joiners.insert(id, Joiner { address, since: now, is_idle: true });
         self.observer.last_fault = Some(now);
@@ -89,6 +91,8 @@ impl<P: Hosted> ChangeMembership for World<P> {
 
     fn depart(&mut self, address: Address, is_graceful: bool) {
         let Some(node) = self.nodes.get(address).map(Node::peer) else { return };
+        let (machine, now) = (self.machine_of(address), self.now());
+        self.end_pause(machine, true);
         if is_graceful {
             self.apply(address, Traffic::LEAVE, Input::Leave);
         }
@@ -98,9 +102,12 @@ impl<P: Hosted> ChangeMembership for World<P> {
             Some(lives) => lives.end(node),
             None => self.nodes.reuse_slot_of(address),
         }
-        self.partitions.on_departure(address, self.machine_of(address));
+        self.partitions.on_departure(address, machine);
+        if let Some(queues) = &mut self.host.queues {
+            self.can_hinder |= queues.on_departed(machine, now, is_graceful);
+        }
         if self.is_measuring() {
-            self.host.routing_load.close(self.machine_of(address), self.nodes.routed(address));
+            self.host.routing_load.close(machine, self.nodes.routed(address));
         }
         if self.membership.joiners.remove(&node.id()).is_none() {
             let place = self.membership.places[address.slot()];
@@ -109,8 +116,8 @@ impl<P: Hosted> ChangeMembership for World<P> {
                 self.membership.places[moved.slot()] = place;
             }
             self.host.oracle.remove(node);
-            self.observer.last_fault = Some(self.now());
-            self.observer.set_members(self.now(), self.host.oracle.members().len());
+            self.observer.last_fault = Some(now);
+            self.observer.set_members(now, self.host.oracle.members().len());
         }
         self.announce(Happening::Departed(node));
     }
@@ -137,13 +144,22 @@ impl<P: Hosted> ChangeMembership for World<P> {
     }
 
     fn tick(&mut self, node: Address, timer: u8) {
-        if let Some(timers) = &mut self.membership.timers
-            && self.nodes.get(node).is_some()
-            && !self.host.is_event_outdated(node)
-        {
-            let (task, period, random) = timers.tick(timer);
-            let next = self.host.queue.place_for_periodic(period);
-            fill(next, Event::Planned(Plan::Tick { node, timer }));
+        let is_paused = self.is_paused(node);
+        let Membership { timers: Some(timers), maintenance: Some(maintenance), .. } =
+            &mut self.membership
+        else {
+            return;
+        };
+        if self.nodes.get(node).is_none() || self.host.is_event_outdated(node) {
+            return;
+        }
+        if is_paused && !maintenance.skips_missed_rounds {
+            return self.hold(node, Waiting::Tick(Plan::Tick { node, timer }));
+        }
+        let (task, period, random) = timers.tick(timer);
+        let next = self.host.queue.place_for_periodic(period);
+        fill(next, Event::Planned(Plan::Tick { node, timer }));
+        if !is_paused {
             self.apply(node, task.traffic, Input::Task { task, random });
         }
     }
@@ -155,6 +171,7 @@ impl<P: Hosted> ChangeMembership for World<P> {
 
     fn partition(&mut self, nodes: &[Address]) {
         self.partitions.cut_off(nodes.iter().map(|node| self.host.machines[node.slot()]));
+        self.can_hinder = true;
     }
 
     fn heal(&mut self) {
@@ -163,7 +180,13 @@ impl<P: Hosted> ChangeMembership for World<P> {
     }
 
     fn suspend(&mut self, nodes: &[Address], lasting: Time) {
+        nodes.iter().for_each(|&node| self.pause(self.machine_of(node), lasting));
         self.announce(Happening::Suspended(nodes, lasting));
+    }
+
+    fn resume(&mut self, machine: u32) {
+        self.end_pause(machine, false);
+        self.observer.last_fault = Some(self.now());
     }
 }
 

@@ -13,8 +13,11 @@ mod lives;
 mod membership;
 mod nodes;
 mod observer;
+mod origins;
 mod partitions;
+mod pauses;
 mod periodic;
+mod reception;
 mod routing_load;
 mod tracker;
 
@@ -27,7 +30,7 @@ pub(crate) use hosted::Hosted;
 pub(crate) use nodes::NodeStore;
 
 use super::measure::{ByTraffic, Timeline};
-use super::network::Links;
+use super::network::{Links, Machines};
 use super::queue::Queue;
 use super::random::{Generator, RunSeed, Stream};
 use super::start::{Start, Status};
@@ -42,6 +45,7 @@ use lives::Lives;
 use membership::Membership;
 use observer::Observer;
 use partitions::Partitions;
+use pauses::Pauses;
 use routing_load::RoutingLoad;
 use tracker::LookupTracker;
 
@@ -62,6 +66,9 @@ pub(crate) struct World<P: Hosted> {
     observer: Observer,
     ended_at: Option<Time>,
     partitions: Partitions,
+    pauses: Pauses<P>,
+    /// False for as long as every message that arrives goes straight to its node.
+    can_hinder: bool,
     /// How many keys are placed on the ring, and what draws them.
     keys: (u64, Generator),
     has_virtual_nodes: bool,
@@ -90,6 +97,11 @@ impl<P: Hosted> World<P> {
         let Timeouts { timeout, retries, deadline, .. } = setup.timeouts;
         let observer = Observer::new(start.members().count(), setup.warmup);
         let links = Links::new(setup.network, setup.ids.machines(), seed);
+        let mut queues = Machines::new(setup, seed);
+        if let Some(queues) = &mut queues {
+            let running = start.slots().filter(|&slot| start.is_running(slot));
+            running.for_each(|slot| queues.on_started(start.placement.machines[slot], Time::ZERO));
+        }
         let crashed = start.slots().filter(|&slot| start.status(slot) == Status::Crashed);
         let crashed = crashed.map(|slot| start.placement.peer(slot));
         let lives = setup.same_address.then(|| Box::new(Lives::new(crashed)));
@@ -106,6 +118,8 @@ impl<P: Hosted> World<P> {
             attendants: Vec::new(),
             observer,
             partitions: Partitions::default(),
+            pauses: Pauses::new(),
+            can_hinder: setup.same_address || setup.network.processing.is_some(),
             keys: (setup.keys.count.0, seed.generator(Stream::KEYS)),
             has_virtual_nodes: setup.ids.ids_per_machine() > 1,
             host: Host {
@@ -116,6 +130,7 @@ impl<P: Hosted> World<P> {
                     [timeout, deadline, timeout.times(retries + 1)],
                 ),
                 links,
+                queues,
                 lost: Default::default(),
                 sent: ByTraffic::default(),
                 lives,

@@ -195,7 +195,9 @@ impl<I: Id, P: Hosted<Id = I>> LookupTracker<P> {
         if let Some(details) = details.filter(|details| details.origin.is_some()) {
             // An origin that heard nothing back does not know how far its lookup got.
             let is_lost = matches!(cause, Some(Cause::Deadline | Cause::OriginLeft));
-            let mut path = trace::path_through(&details.steps, (!is_lost).then_some(hops));
+            let answer = answer.map(|answer| self.space.plain(answer.id()));
+            let mut path =
+                trace::path_through(&details.steps, (!is_lost).then_some(hops), answer.ok());
             path.extend(details.origin.filter(|_| path.is_empty()));
             let trace = Trace {
                 space: self.space,
@@ -206,7 +208,7 @@ impl<I: Id, P: Hosted<Id = I>> LookupTracker<P> {
                 steps: details.steps,
                 silent_hops: details.silent_hops,
                 silent_owners: details.silent_owners,
-                answer: answer.map(|answer| self.space.plain(answer.id())),
+                answer,
                 owner: self
                     .space
                     .plain(original_owner.unwrap_or_else(|| P::owner(oracle, key).id())),

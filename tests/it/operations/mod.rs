@@ -1,7 +1,10 @@
 //! A ring on a real network: loss, bytes, machines that cannot talk, stored values, and tuning.
 
 mod bytes;
+mod liars;
 mod obstacles;
+mod pauses;
+mod queues;
 mod retries;
 mod returns;
 mod store;

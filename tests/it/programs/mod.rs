@@ -116,3 +116,20 @@ fn a_sweep_of_what_a_program_ignores_is_refused() {
         .with_node("run s.ron --set routing.timeout=[1s,2s] --set network.loss=0.01 --strict")
         .exits(0);
 }
+
+#[test]
+fn a_program_can_be_paused_and_slowed_but_cannot_be_made_to_lie() {
+    let Some(sandbox) = with_program(NODE) else { return };
+    let text = r#"(
+        ring: (nodes: 12, successors: 3), maintenance: (stabilize: Constant("5s"), fix_fingers: Constant("1s")),
+        network: (uplink: "1Mbit/s", processing: Constant("1ms")), lookups: (per_second: 0.5),
+        script: [(at: "10s", action: Suspend(count: 1, lasting: "1min"))], duration: "4min",
+        expect: [
+            (metric: "health.wrong_successors", min: 0.001), (metric: "health.ideal_at_end", min: 1),
+            (metric: "population.end", min: 12), (metric: "processing_wait_ms.max", min: 0.001),
+            (metric: "uplink.utilization.max", min: 0.001),
+        ],
+    )"#;
+    sandbox.write("s.ron", text).with_node("run s.ron").exits(0);
+    sandbox.with_node("run s.ron --set faults.liars=0.2").exits(2).notes("the built-in node");
+}

@@ -47,7 +47,6 @@ fn bad_cues_name_their_cause() {
     refuses(&[], "1s Send(11, 10)", "11 is not in the starting ring");
     refuses(&[], "1s Connect(10, 256)", "256");
     refuses(&["rings=()"], "1s Send(10, 40)", "needs a `rings.links` section");
-    refuses(&["rings=()"], r#"1s Suspend(id: 10, lasting: "1s")"#, "can be suspended");
 }
 
 #[test]

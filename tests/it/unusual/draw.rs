@@ -133,6 +133,8 @@ impl Draw {
                 ("id_bytes", &["0", "26"]),
                 ("cut_pairs", &["0", "0", "0.2"]),
                 ("undialable", &["0", "0", "0.3", "1"]),
+                ("uplink", &["\"2kbit/s\"", "\"1Gbit/s\"", "\"1kB/s\", queue_bytes: 90"]),
+                ("processing", &["Constant(\"0s\")", "Exponential(mean: \"30ms\")"]),
                 ("nat_timeout", &["\"0s\"", "\"5s\""]),
             ])
         )
@@ -148,6 +150,7 @@ impl Draw {
             ("max_hops", &["0", "1", "3"]),
             ("via_successors", &["false"]),
             ("confirm", &["false"]),
+            ("paths", &["2", "100"]),
             ("retries", &["0", "1", "3"]),
             ("restart_after", &["\"90ms\"", "\"2s\""]),
         ]);
@@ -184,6 +187,7 @@ impl Draw {
             ("missing_fingers", &["0.5", "1"]),
             ("dead_fingers", &["0.5", "1"]),
             ("levels", &["[]", "[0, 2]"]),
+            ("liars", &["0.01", "0.4"]),
             ("newcomers", &["0.5", "1"]),
             ("successors_repaired", &["true"]),
         ])
@@ -290,6 +294,9 @@ impl Draw {
             "Heal",
             "StopChurn",
             "StartLookups",
+            r#"Suspend(count: 2, lasting: "7s")"#,
+            r#"Suspend(fraction: 0.5, lasting: "90ms")"#,
+            r#"Suspend(fraction: 1, lasting: "1h")"#,
         ];
         if shape.protocol.is_some() {
             actions.extend(["Join(count: 2)", "FlashCrowd(count: 5, over: \"0s\")", "StartTimers"]);
@@ -299,12 +306,6 @@ impl Draw {
         }
         if shape.has_ids && shape.protocol.is_some() {
             actions.extend(["Join(id: 11, via: 0)", "Update(0)", "Flush(22)", "Sample(40)"]);
-        }
-        if shape.has_layers {
-            actions.extend([
-                r#"Suspend(count: 2, lasting: "7s")"#,
-                r#"Suspend(fraction: 1, lasting: "1h")"#,
-            ]);
         }
         let step = |_| {
             let action = actions.swap_remove(self.0.random_range(0..actions.len()));

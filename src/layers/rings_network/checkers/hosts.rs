@@ -1,8 +1,8 @@
-//! What a node's host does to it, whichever layers it has: it sets its clock, and may suspend it.
+//! What a node's host does to it, whichever layers it has: it sets its clock.
 
 use super::stream;
 use crate::base::Time;
-use crate::layers::rings_network::node::{Command, RingsNetwork, Stacked, State, traffic};
+use crate::layers::rings_network::node::{RingsNetwork, Stacked, State};
 use crate::layers::rings_network::{Happening, WorkloadContext, World};
 use crate::protocol::Address;
 use crate::sim::{Checker, Workload};
@@ -35,14 +35,6 @@ impl Workload<Stacked> for Hosts {
                     .ids
                     .insert(node.address(), node.id());
             }
-            // A suspended node that departs never wakes to end the lookups that it holds.
-            Happening::Departing(node) => {
-                let held: Vec<_> = context.state_mut(node.address()).held_lookups().collect();
-                held.into_iter().for_each(|ticket| context.abandon_lookup(ticket));
-            }
-            Happening::Suspended(nodes, lasting) => nodes
-                .iter()
-                .for_each(|&it| context.command(it, traffic::LINKS, Command::Suspend(lasting))),
             Happening::RunEnded => {
                 context.world.protocol.layer_mut::<RingsNetwork>().has_ended = true
             }
@@ -61,9 +53,5 @@ impl WorkloadContext<'_> {
 impl World {
     pub(super) fn rings(&self) -> &RingsNetwork {
         self.protocol.layer()
-    }
-
-    pub(super) fn is_suspended(&self, node: Address) -> bool {
-        self.nodes.get(node).is_some_and(|node| node.rings().is_suspended())
     }
 }

@@ -1,7 +1,6 @@
 //! What a node of the Rings Network sends, waits for, is told and reports.
 
 use super::{inbox, links, ranges, topics};
-use crate::base::Time;
 use crate::layers::rings_network::Key;
 use crate::layers::stack;
 use crate::overlays::chord::node as chord;
@@ -35,8 +34,6 @@ pub(crate) enum OwnMessage {
 }
 
 pub(crate) enum Timer {
-    /// Ends a suspension that was to last until this time.
-    Resume(Time),
     Links(links::Timer),
     Ranges(ranges::Timer),
     Topics(topics::Reading),
@@ -54,7 +51,6 @@ pub(crate) enum PendingLookup {
 }
 
 pub(crate) enum Command {
-    Suspend(Time),
     Links(links::Command),
     Topics(topics::Command),
     Inbox(inbox::Command),

@@ -8,7 +8,6 @@ pub(crate) mod ranges;
 mod size;
 mod step;
 mod storer;
-mod suspension;
 pub(crate) mod topics;
 
 use std::collections::BTreeMap;
@@ -49,7 +48,6 @@ pub(crate) struct State {
     pub skew: Time,
     /// The peer that delivered the latest message, whoever first sent it.
     last_link: Option<Address>,
-    suspension: Option<suspension::Suspension>,
     pub links: Option<links::State>,
     pub ranges: Option<ranges::State>,
     pub topics: Option<topics::State>,

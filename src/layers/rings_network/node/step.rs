@@ -33,20 +33,17 @@ impl<'a> Step<'a> {
     }
 
     pub fn take(&mut self, input: Input<Stacked>) {
-        for (traffic, input) in self.inputs_to_take(input) {
-            *self.context.traffic() = traffic;
-            if let Input::Message { from, .. } = input {
-                self.state().last_link = Some(from);
-            }
-            self.dispatch(input);
-            // Each of these can queue work for the others, so they run until all are idle.
-            while self.process_ring_change()
-                || self.process_link_outcome()
-                || self.admit_next()
-                || self.send_next()
-            {}
-            self.update_ranges();
+        if let Input::Message { from, .. } = input {
+            self.state().last_link = Some(from);
         }
+        self.dispatch(input);
+        // Each of these can queue work for the others, so they run until all are idle.
+        while self.process_ring_change()
+            || self.process_link_outcome()
+            || self.admit_next()
+            || self.send_next()
+        {}
+        self.update_ranges();
     }
 
     /// Takes a message that came directly, or wrapped in a message of the links layer.
@@ -66,8 +63,6 @@ impl<'a> Step<'a> {
                 self.on_inbox_message(from, *it)
             }
             Event::Timer(_) if self.protocol.has_ended => {}
-            // A longer suspension has overtaken the one that set it.
-            Event::Timer(Timer::Resume(_)) => {}
             Event::Timer(Timer::Links(timer)) => self.on_links_timer(timer),
             Event::Timer(Timer::Ranges(timer)) => self.on_ranges_timer(timer),
             Event::Timer(Timer::Topics(reading)) => self.read_next_replica(reading),
@@ -79,7 +74,6 @@ impl<'a> Step<'a> {
                     found.map(|(storer, owner)| (self.protocol.peer_at(storer), owner)),
                 );
             }
-            Event::Command(Command::Suspend(lasting)) => self.suspend(lasting),
             Event::Command(Command::Links(command)) => self.on_links_command(command),
             Event::Command(Command::Topics(command)) => self.on_topics_command(command),
             Event::Command(Command::Inbox(command)) => self.on_inbox_command(command),

@@ -31,6 +31,11 @@ pub(crate) trait Layer: Vocabulary {
 
     fn joiner(&self, me: Peer<Self::Id>) -> Self::State;
 
+    /// Whether random lookups may start on a `machine`.
+    fn has_users(&self, _machine: u32) -> bool {
+        true
+    }
+
     /// Gets every input that the layers before it have passed on. [`Event::of`] says whose it is.
     fn step(
         &self,
@@ -45,6 +50,7 @@ pub(crate) trait AnyLayer<I: Id>: Any {
     fn maintenance_traffic(&self) -> &'static [(Traffic, &'static str)];
     fn comes_to_rest(&self) -> bool;
     fn watches_chord(&self) -> bool;
+    fn has_users(&self, machine: u32) -> bool;
     fn joiner(&self, me: Peer<I>) -> Box<dyn Any>;
     fn step(&self, state: &mut dyn Any, input: Input<Stack<I>>, context: LayerContext<'_, I>);
 }
@@ -77,6 +83,10 @@ impl<L: Layer> AnyLayer<L::Id> for L {
 
     fn watches_chord(&self) -> bool {
         L::WATCHES_CHORD
+    }
+
+    fn has_users(&self, machine: u32) -> bool {
+        Layer::has_users(self, machine)
     }
 
     fn joiner(&self, me: Peer<L::Id>) -> Box<dyn Any> {

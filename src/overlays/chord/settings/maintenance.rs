@@ -97,6 +97,7 @@ impl Maintenance {
             after_join: vec![Task::Stabilize.id(), Task::FillFingers.id()],
             timers: self.timers,
             reads_headers: self.learn,
+            skips_missed_rounds: false,
             stable_base: if self.stable_base { ring.list_length() + 1 } else { 0 },
         }
     }

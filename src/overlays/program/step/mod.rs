@@ -123,8 +123,9 @@ impl ProgramNodes {
             tickets_given,
             rng: seed.generator(RANDOM_WORDS),
         };
-        let is_late = || RoundTrips::of(setup.network).late(*setup.routing.timeout) > 0.0;
-        let is_unreliable = setup.network.loss.0 > 0.0 || is_late();
+        let is_late = || RoundTrips::of(setup.network, 0).late(*setup.routing.timeout) > 0.0;
+        let is_unreliable =
+            setup.network.loss.0 > 0.0 || setup.network.queueing().is_some() || is_late();
         Self {
             rules: setup.rules(),
             has_store: store.is_some(),

@@ -162,8 +162,8 @@ impl<I: Id> Clients<I> {
     }
 
     fn arrive<P: Stores<Id = I>>(&mut self, context: &mut Context<'_, P>, tag: u8) {
-        let (members, rng) = (&context.world.members, &mut self.arrivals[usize::from(tag)].1);
-        let origin = members[random::index(rng, members.len())];
+        let rng = &mut self.arrivals[usize::from(tag)].1;
+        let Some(origin) = context.world.origin(rng.next_u64()) else { return };
         let number = random::index(rng, self.first_values) as u32;
         if tag == READ {
             self.read(context, origin, number)

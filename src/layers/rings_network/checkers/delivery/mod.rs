@@ -254,7 +254,7 @@ impl Checker<Stacked> for DeliveryChecker {
             // A hop that outlasts the liveness deadline has been dropped, unless its receiver is suspended.
             Happening::Check => self.lose_routes(world, |(holder, since)| {
                 world.now() - since > *world.protocol.chord.rules.routing.timeout
-                    && !world.is_suspended(holder)
+                    && !world.is_paused(holder)
             }),
             _ => {}
         }

@@ -200,7 +200,7 @@ impl InboxChecker {
                 );
             }
             _ if context.world.nodes.get(node).is_none() => {}
-            _ if context.world.is_suspended(node) => self.skip(context, tag, node),
+            _ if context.world.is_paused(node) => self.skip(context, tag, node),
             PROBE => {
                 command(context, node, Command::Probe);
                 context.plan(self.rules.probe, PROBE, node);
@@ -220,7 +220,7 @@ impl InboxChecker {
                 let id = context.world.space.place(action.id());
                 match (action, context.world.oracle().member(id)) {
                     (Action::Mail { .. }, _) => self.write(context, id),
-                    (_, Some(node)) if context.world.is_suspended(node) => {}
+                    (_, Some(node)) if context.world.is_paused(node) => {}
                     (Action::Pass(_), Some(node)) => self.pass(context, node),
                     (Action::Probe(_), Some(node)) => command(context, node, Command::Probe),
                     (Action::OpenGate(_), Some(node)) => self.open_gate(context, node),
@@ -306,9 +306,7 @@ impl Checker<Stacked> for InboxChecker {
                     let is_at_rest =
                         |since| self.judge.audit_rest(context, since, self.time_to_settle);
                     self.is_settled = self.started_by_script.is_some_and(is_at_rest);
-                } else if tag == NOTICE
-                    && world.nodes.get(node).is_some()
-                    && !world.is_suspended(node)
+                } else if tag == NOTICE && world.nodes.get(node).is_some() && !world.is_paused(node)
                 {
                     self.judge.losses.judge(context, node);
                 }

@@ -28,7 +28,7 @@ impl Dial {
             world.links_of(offerer).is_some_and(|links| links.is_dialling(answerer, transaction)),
             world.links_of(answerer).is_some_and(|links| links.has_answered(offerer, transaction)),
         ];
-        let are_awake = !world.is_suspended(offerer) && !world.is_suspended(answerer);
+        let are_awake = !world.is_paused(offerer) && !world.is_paused(answerer);
         (succeeds && waits == [true; 2] && are_awake && !world.is_cut(offerer, answerer), waits)
     }
 }

@@ -152,7 +152,7 @@ impl TopicsChecker {
             }
         };
         // What a suspended node's timers and clients miss is not made up for.
-        if !context.world.is_suspended(node) {
+        if !context.world.is_paused(node) {
             operations.into_iter().for_each(|operation| self.perform(context, node, operation));
         }
     }

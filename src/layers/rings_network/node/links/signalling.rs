@@ -98,7 +98,6 @@ impl Step<'_> {
     }
 
     pub(super) fn on_offer_timer(&mut self, peer: Peer) {
-        // A timer that fired during a suspension can outlive its offer.
         let Some((stage, offer)) = self.handshake(peer).own else { return };
         if stage == Stage::Creating {
             self.advance_offer(peer, Stage::Sent, offer.transaction);

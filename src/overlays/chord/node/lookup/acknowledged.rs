@@ -8,7 +8,7 @@ use super::recursive::RoutedLookup;
 use super::{Message, Query, Ruling, Timer};
 use crate::base::{Id, Time};
 use crate::overlays::chord::node::{Chord, Step};
-use crate::protocol::{Address, Context, Peer, Token};
+use crate::protocol::{Address, Context, Decision, Peer, Token};
 
 /// What such a lookup carries besides.
 #[derive(Clone)]
@@ -56,9 +56,32 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
 
     #[inline(never)]
     pub(super) fn on_leg(&mut self, from: Address, routed: RoutedLookup<I>, retry: Box<Retry>) {
-        self.acknowledge(from, retry.ack);
-        if self.rules.routing.retries() == 0 || self.is_first_copy((from, retry.ack)) {
+        if self.accept_leg(from, &retry) {
             self.handle(routed, retry);
+        }
+    }
+
+    /// Acknowledges a leg, and returns whether it is new.
+    pub(super) fn accept_leg(&mut self, from: Address, retry: &Retry) -> bool {
+        self.acknowledge(from, retry.ack);
+        self.rules.routing.retries() == 0 || self.is_first_copy((from, retry.ack))
+    }
+
+    pub(super) fn send_answer(
+        &mut self,
+        routed: RoutedLookup<I>,
+        retry: &Retry,
+        decision: Decision<I>,
+    ) {
+        let RoutedLookup { token, query: Query { hops, .. }, origin } = routed;
+        let answer = |ack| Message::Decided { token, hops, decision, ack };
+        match self.rules.routing.retries() {
+            0 => self.send_lookup(origin, answer(None)),
+            retries => {
+                self.request_lookup(origin, (retries, retry.expires), Timer::Answering, |ack| {
+                    answer(Some(ack))
+                })
+            }
         }
     }
 
@@ -75,7 +98,7 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     }
 
     fn handle(&mut self, routed: RoutedLookup<I>, mut retry: Box<Retry>) {
-        let RoutedLookup { token, query: query @ Query { key, hops, .. }, origin } = routed;
+        let query @ Query { key, hops, .. } = routed.query;
         let decision = match self.route(query, &retry.silent) {
             Ruling::Forward(next) if self.rules.routing.allows_hop_after(hops) => {
                 let (next, has_retries) = (self.node.table.peer_of(next), retry.insists);
@@ -83,16 +106,13 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
             }
             last => self.decision(key, hops, last, &retry.silent),
         };
-        let retries = self.rules.routing.retries();
-        if retries == 0 {
-            self.send_lookup(origin, Message::Decided { token, hops, decision, ack: None });
-        } else if decision.nodes() == 0 && !retry.insists && !retry.silent.is_empty() {
+        let is_dead_end = decision.nodes() == 0 && !retry.insists && !retry.silent.is_empty();
+        if is_dead_end && self.rules.routing.retries() > 0 {
             // At a dead end, the nodes that were passed over at their first timeout get retries.
             (retry.insists, retry.silent) = (true, Vec::new());
             self.handle(routed, retry);
         } else {
-            let answer = |ack| Message::Decided { token, hops, decision, ack: Some(ack) };
-            self.request_lookup(origin, (retries, retry.expires), Timer::Answering, answer);
+            self.send_answer(routed, &retry, decision);
         }
     }
 

@@ -1,8 +1,10 @@
 //! Finding the owner of a key: the rule, two ways to travel, and confirming the answer.
 
 mod acknowledged;
+mod answer;
 mod confirm;
 mod iterative;
+mod paths;
 mod proximity;
 mod recursive;
 mod restart;
@@ -49,16 +51,19 @@ pub(crate) enum Timer<I> {
     Restart(Lookup<I>, Option<Peer<I>>),
 }
 
-/// What a node keeps of lookups outside their timers. Only retries and restarts need any.
+/// What a node keeps of lookups outside their timers. Only retries, restarts and paths need any.
 pub(super) struct Memory<I> {
     legs: acknowledged::RecentLegs,
     unanswered: FxHashMap<Lookup<I>, restart::Unanswered>,
+    paths: FxHashMap<Token, paths::OpenPaths<I>>,
 }
 
 /// Who wants the answer.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Purpose {
     User(Token),
+    /// One of several paths of a user's lookup.
+    Path(Token, u8),
     Finger(Refresh),
     /// A joiner wants its successor. Unless it `confirms`, it takes the last node's word for that.
     Join {
@@ -114,7 +119,7 @@ impl<I: Id> Timer<I> {
 impl<I: Id> Lookup<I> {
     fn ticket(&self) -> Option<Token> {
         match self.purpose {
-            Purpose::User(ticket) => Some(ticket),
+            Purpose::User(ticket) | Purpose::Path(ticket, _) => Some(ticket),
             _ => None,
         }
     }
@@ -128,10 +133,12 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     /// A node that cannot trust its own table, or knows better, starts the lookup `via` another.
     #[inline(always)]
     pub fn start_lookup(&mut self, key: I, purpose: Purpose, via: Option<Peer<I>>) {
-        self.attempt(
-            Lookup { key, purpose, expires: self.now + *self.rules.routing.deadline },
-            via,
-        );
+        let lookup = Lookup { key, purpose, expires: self.now + *self.rules.routing.deadline };
+        match (purpose, via) {
+            (Purpose::User(ticket), None)
+                if self.rules.routing.paths.0 > 1 && self.start_paths(lookup, ticket) => {}
+            _ => self.attempt(lookup, via),
+        }
     }
 
     #[inline(always)]
@@ -296,6 +303,7 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
             Purpose::User(ticket) => {
                 self.context.report_lookup(ticket, LookupEvent::Ended { hops, answer })
             }
+            Purpose::Path(ticket, _) => self.on_path_ended(lookup.key, ticket, (hops, answer)),
             Purpose::Finger(refresh) => self.on_finger_found(refresh, answer.ok()),
             Purpose::Join { .. } => self.on_join_lookup_ended(found.ok()),
             Purpose::SelfSearch(remedy) => self.on_self_searched(remedy, answer.ok()),
@@ -321,7 +329,10 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     }
 
     fn lookup_memory(&mut self) -> &mut Memory<I> {
-        let new = || Memory { legs: Default::default(), unanswered: FxHashMap::default() };
+        let new = || {
+            let (legs, unanswered, paths) = Default::default();
+            Memory { legs, unanswered, paths }
+        };
         self.node.memory().lookups.get_or_insert_with(|| Box::new(new()))
     }
 

@@ -6,6 +6,7 @@ use crate::base::{Count, Fittable, Invalid, Positive, Time, require};
 use crate::protocol::Timeouts;
 
 const MAX_RETRIES: u64 = 100;
+const MAX_PATHS: u64 = 100;
 const MAX_RESTARTS: u64 = 100_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +40,9 @@ pub(crate) struct Routing {
     pub via_successors: Fittable<bool>,
     /// Whether to prefer a next hop that is near in the network.
     pub proximity: bool,
+    /// Along how many paths a user's lookup is sent.
+    #[serde(skip_serializing_if = "is_one")]
+    pub paths: Count,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,6 +55,10 @@ pub(crate) enum Style {
 pub(crate) enum OnTimeout {
     GiveUp,
     Reroute,
+}
+
+fn is_one(count: &Count) -> bool {
+    count.0 == 1
 }
 
 impl Default for Routing {
@@ -67,6 +75,7 @@ impl Default for Routing {
             max_hops: None,
             via_successors: Fittable::usually(true),
             proximity: false,
+            paths: Count(1),
         }
     }
 }
@@ -89,6 +98,11 @@ impl Routing {
             self.timeout_round_trips.is_none_or(|trips| trips.0 >= 1.0),
             "routing.timeout_round_trips",
             "no reply comes in less than one round trip"
+        );
+        require!(
+            (1..=MAX_PATHS).contains(&self.paths.0),
+            "routing.paths",
+            "a lookup takes from 1 to {MAX_PATHS} paths"
         );
         let Some(after) = self.restart_after else { return Ok(()) };
         require!(
