@@ -8,7 +8,7 @@
 
 const LINE_BYTES: usize = 64;
 /// What a hop reads of a node lies within this many lines of its start.
-const MOST_LINES: usize = 4;
+const MOST_LINES: usize = 5;
 
 /// Fetches the start of `items[index]`, even if that lies past the end.
 #[inline]
@@ -17,6 +17,21 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     for line in 0..MOST_LINES.min(size_of::<T>().div_ceil(LINE_BYTES)) {
         prefetch_line(start.wrapping_add(line * LINE_BYTES));
     }
+}
+
+/// Fetches the first line at `address`, which need not be valid.
+#[inline]
+pub(crate) fn prefetch_start<T>(address: *const T) {
+    prefetch_line(address.cast());
+}
+
+/// Fetches all of a short list, and the start of a long one.
+#[inline]
+pub(crate) fn prefetch_list<T>(items: &[T]) {
+    let lines = size_of_val(items).div_ceil(LINE_BYTES).min(2 * MOST_LINES);
+    (0..=lines).for_each(|line| {
+        prefetch_line(items.as_ptr().cast::<u8>().wrapping_add(line * LINE_BYTES))
+    });
 }
 
 #[inline]
@@ -56,15 +71,18 @@ pub(crate) fn on_huge_pages<T>(items: impl ExactSizeIterator<Item = T>) -> Vec<T
 
 /// How many of the rising `keys` are below `bound`, found without a branch.
 #[inline]
-pub(crate) fn count_below(keys: &[i16; 32], bound: i16) -> usize {
+pub(crate) fn count_below(keys: &[i16; 26], bound: i16) -> usize {
     // SAFETY: SSE2 is part of the baseline, and each load is of eight keys of the array.
     #[cfg(target_arch = "x86_64")]
     return unsafe {
         use std::arch::x86_64::*;
-        let (eights, bound) = (keys.as_chunks::<8>().0, _mm_set1_epi16(bound));
-        let below = |at: usize| _mm_cmplt_epi16(_mm_loadu_si128(eights[at].as_ptr().cast()), bound);
-        let bits = |at| _mm_movemask_epi8(_mm_packs_epi16(below(at), below(at + 1))) as u64;
-        (bits(0) | bits(2) << 16).trailing_ones() as usize
+        let bound = _mm_set1_epi16(bound);
+        let below =
+            |at: usize| _mm_cmplt_epi16(_mm_loadu_si128(keys[at..at + 8].as_ptr().cast()), bound);
+        let bits = |low, high| _mm_movemask_epi8(_mm_packs_epi16(low, high)) as u32;
+        // The last eight overlap those before, and only two of them are new.
+        let last = _mm_srli_si128::<12>(below(18));
+        (bits(below(0), below(8)) | bits(below(16), last) << 16).trailing_ones() as usize
     };
     #[cfg(not(target_arch = "x86_64"))]
     keys.iter().filter(|&&key| key < bound).count()
@@ -75,7 +93,7 @@ mod tests {
     #[test]
     fn the_vector_count_is_the_plain_one() {
         for step in [0, 1, 7, 2_114] {
-            let keys: [i16; 32] = std::array::from_fn(|at| (at as i32 * step - 32_767) as i16);
+            let keys: [i16; 26] = std::array::from_fn(|at| (at as i32 * step - 32_767) as i16);
             for bound in i16::MIN..=i16::MAX {
                 assert_eq!(
                     super::count_below(&keys, bound),

@@ -88,7 +88,7 @@ pub trait Id: Copy + Ord + Hash + Debug + Send + Sync + sealed::Sealed + 'static
     /// The word folded into 64 bits, for digests.
     #[doc(hidden)]
     fn folded(self) -> u64;
-    /// The position of the highest bit set, and the eight bits after it. It never falls as the word
+    /// About the position of the highest bit set, and the eight bits after it. It never falls as the word
     /// rises, so it orders most pairs of distances at any scale.
     #[doc(hidden)]
     fn magnitude(self) -> u16;
@@ -174,8 +174,10 @@ impl Id for u64 {
     }
     #[inline]
     fn magnitude(self) -> u16 {
-        let zeros = (self | 1).leading_zeros();
-        ((63 - zeros) << 8) as u16 | u16::from((self << zeros >> 55) as u8)
+        // A float's exponent and first digits are just that, and cost less than counting zeros does.
+        // Rounding may carry into the next position, which keeps the order.
+        let float = ((self >> 1 | 1) as i64 as f64).to_bits();
+        ((float >> 44) - (1022 << 8)) as u16
     }
 }
 

@@ -147,7 +147,7 @@ impl Replacement<'_> {
         let file = File::create(self.staging.join(name))
             .map_err(|cause| Error::io("write", &destination, cause))?;
         self.names.push(name.to_owned());
-        Ok(NewFile { writer: Ok(BufWriter::new(file)), destination })
+        Ok(NewFile { writer: Ok(BufWriter::with_capacity(1 << 18, file)), destination })
     }
 
     /// Adds `files`, and puts everything in place in that order.
@@ -238,7 +238,7 @@ impl NewFile {
     }
 }
 
-pub(super) fn checksum(mut bytes: impl Read) -> io::Result<String> {
+pub(super) fn checksum(bytes: impl Read) -> io::Result<String> {
     struct Hasher(Sha1);
 
     impl Write for Hasher {
@@ -252,6 +252,6 @@ pub(super) fn checksum(mut bytes: impl Read) -> io::Result<String> {
     }
 
     let mut hasher = Hasher(Sha1::new());
-    io::copy(&mut bytes, &mut hasher)?;
+    io::copy(&mut io::BufReader::with_capacity(1 << 18, bytes), &mut hasher)?;
     Ok(hasher.0.finalize().iter().map(|byte| format!("{byte:02x}")).collect())
 }

@@ -76,9 +76,13 @@ impl Run {
     fn run(&self, plan: Plan, jobs: usize, folder: &Folder) -> Result<Status> {
         let mut replacement = folder.replacement()?;
         let mut trace = self.trace.then(|| replacement.create(TRACE)).transpose()?;
-        let mut tracer = trace
-            .as_mut()
-            .map(|file| |run, lookup| file.write(json::trace_line(run, &lookup).as_bytes()));
+        let mut tracer = trace.as_mut().map(|file| {
+            let mut line = Vec::new();
+            move |run, lookup| {
+                json::trace_line(run, &lookup, &mut line);
+                file.write(&line);
+            }
+        });
         let tracer = tracer.as_mut().map(|tracer| tracer as _);
         // A trace is not kept with the finished runs, and a program may have changed, so neither resumes.
         let open =

@@ -1,5 +1,6 @@
 //! `chordsim tune`.
 
+use std::cell::Cell;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -10,8 +11,8 @@ use super::progress::Progress;
 use super::select::{self, Overrides};
 use super::{Status, failure, output, shelf, terminal};
 use crate::base::Result;
-use crate::experiment::tune::{self, Tuning};
-use crate::experiment::{Runner, capacity};
+use crate::experiment::capacity;
+use crate::experiment::tune::{self, Race};
 use crate::report;
 use crate::report::number::counted;
 
@@ -26,6 +27,9 @@ pub(super) struct Tune {
     /// The cost, such as maintenance.bytes_per_node_s
     #[arg(long, value_name = "METRIC", value_parser = output::metric)]
     minimize: String,
+    /// Give every candidate all its repeats, even one that clearly misses a target or costs more
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     overrides: Overrides,
     /// The folder for results; the report goes to NAME/tune inside it
@@ -52,25 +56,18 @@ impl Tune {
         terminal::warn_about(&plan);
         warnings.iter().for_each(|warning| terminal::warn(warning));
 
-        let mut runs = plan.runs();
-        let bar = Progress::new(&plan.name, runs as usize);
-        let runner = |progress| Runner { jobs, progress, tracer: None, archive: &() };
-        let progress = &|runs| bar.advance(runs);
-        let tuned = runner(progress).run(plan).and_then(|results| {
-            let mut tuning = Tuning::new(results, self.minimize);
-            while let Some(best) = tuning.next_to_confirm() {
-                let repeats = tuning.results.points[best].repeats;
-                bar.extend(repeats);
-                runs += repeats;
-                tuning
-                    .confirm(best, runner(progress).run_fresh_repeats(&tuning.results.plan, best)?);
-            }
-            Ok(tuning)
-        });
+        let (bar, runs) = (Progress::new(&plan.name, 0), Cell::new(0));
+        let announce = &|more| {
+            bar.extend(more);
+            runs.set(runs.get() + more);
+        };
+        let race =
+            Race { jobs, is_exhaustive: self.all, announce, progress: &|it| bar.advance(it) };
+        let tuned = race.run(plan, self.minimize);
         let tuning = failure::record(&self.out, folder.path(), tuned)?;
-        let work = format!("{} in {:.1?}", counted(runs, "run"), bar.finish());
+        let work = format!("{} in {:.1?}", counted(runs.get(), "run"), bar.finish());
 
-        replacement.commit(report::tune::files(&tuning))?;
+        replacement.commit(report::tune::files(&tuning, &warnings))?;
         shelf::write_index(&self.out)?;
         terminal::remark(&format!("wrote {} ({work})", folder.path().display()));
         terminal::print(match self.json {

@@ -13,6 +13,7 @@ use crate::sim::{Digest, Finding, Outputs};
 /// Further repeats are dealt onto these, which bounds the memory and hardly widens an interval.
 pub(super) const MOST_BATCHES: usize = 128;
 
+#[derive(Clone)]
 pub(super) struct Pool {
     catalog: Arc<Catalog>,
     batches: Vec<Metrics>,

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::pool::Pool;
-use super::{Point, Results, Shard, parallel, runs, verdict};
+use super::{Results, Shard, parallel, runs, verdict};
 use crate::base::Result;
 
 use crate::scenario::Plan;
@@ -69,13 +69,14 @@ impl Runner<'_> {
         self.each_run(plan, &runs_of(plan, shard), |_, _| {})
     }
 
-    /// As many repeats of one `point` again, after its own. The archive must hold nothing.
-    pub fn run_fresh_repeats(self, plan: &Plan, point: usize) -> Result<Point> {
-        let (variant, mut pool) = (&plan.points[point], Pool::new(plan.catalog()));
-        let own = variant.settings.repeats.0;
-        let runs = Vec::from_iter((own..2 * own).map(|repeat| RunId { point, repeat }).enumerate());
-        self.each_run(plan, &runs, |_, outputs| pool.add(outputs))?;
-        Ok(pool.finish(variant.params.clone()))
+    /// Hands `take` the outputs of any `runs`, in order. The archive must hold nothing.
+    pub fn run_some(
+        self,
+        plan: &Plan,
+        runs: impl Iterator<Item = RunId>,
+        take: impl FnMut(RunId, Outputs),
+    ) -> Result<()> {
+        self.each_run(plan, &Vec::from_iter(runs.enumerate()), take)
     }
 
     /// Hands `take` the outputs of `runs` in order, from the archive or afresh.

@@ -45,29 +45,22 @@ impl Timeouts {
         timer: P::Timer,
         message: impl FnOnce(Token) -> P::Message,
     ) -> Token {
-        if self.retries > 0 || self.round_trips.is_some() {
-            return self.request_in_tries(context, to, timer, message);
-        }
-        let request = context.set_timer(self.timeout.min(self.deadline), timer);
-        context.send(to, message(request));
-        request
-    }
-
-    /// Kept apart, so that the usual request of one plain try stays small.
-    #[inline(never)]
-    fn request_in_tries<P: Repeats>(
-        self,
-        context: &mut (impl Context<P> + ?Sized),
-        to: Address,
-        timer: P::Timer,
-        message: impl FnOnce(Token) -> P::Message,
-    ) -> Token {
-        let wait = self
-            .round_trips
-            .map_or(self.timeout, |trips| self.in_round_trips(trips, context.round_trip(to)));
+        let wait = match self.round_trips {
+            Some(trips) => self.in_round_trips(trips, context.round_trip(to)),
+            None => self.timeout,
+        };
         let request = context.set_timer(wait.times(self.retries + 1).min(self.deadline), timer);
-        Repeat { request, to, message: message(request), wait, tries_left: self.retries + 1 }
-            .send(context);
+        match self.retries {
+            0 => context.send(to, message(request)),
+            _ => Repeat {
+                request,
+                to,
+                message: message(request),
+                wait,
+                tries_left: self.retries + 1,
+            }
+            .send(context),
+        }
         request
     }
 

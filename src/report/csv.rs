@@ -1,6 +1,8 @@
 //! Results for a spreadsheet.
 
 use super::chart::{Chart, Style};
+use super::plots::OURS;
+use super::summary::distinct;
 use crate::experiment::{History, Point, Results};
 use crate::scenario::Param;
 use crate::scenario::catalog::{Column, TIMELINE_METRICS};
@@ -52,21 +54,25 @@ pub(super) fn chart(chart: &Chart) -> Vec<u8> {
         "bar_low",
         "bar_high",
     ];
+    let swept = distinct(chart.marks().flat_map(|it| &it.settings).map(|(path, _)| path));
+    let headings =
+        headings.into_iter().map(str::to_owned).chain(swept.iter().map(|it| as_text(it)));
     writer.write_record(headings).expect("memory takes every write");
     for panel in &chart.panels {
         for series in &panel.series {
-            // A reference goes under the name of the line that it is for.
-            let is_reference =
-                series.style != Style::Guide && series.marks.iter().any(|it| it.source.is_some());
-            let line = panel
-                .series
-                .iter()
-                .find(|it| is_reference && it.pen == series.pen)
-                .unwrap_or(series);
+            // A reference is a series of its own, which also names the line that it is for.
+            let is_reference = series.marks.iter().any(|it| it.source.is_some());
+            let line = panel.series.iter().find(|it| it.pen == series.pen).map(|it| &*it.label);
+            let label = match line.filter(|_| is_reference && series.style != Style::Guide) {
+                Some(line) if !["", OURS, &series.label].contains(&line) => {
+                    format!("{}, for {line}", series.label)
+                }
+                _ => series.label.clone(),
+            };
             for mark in &series.marks {
                 let texts = [
                     &panel.title,
-                    &line.label,
+                    &label,
                     mark.source.as_deref().unwrap_or_default(),
                     &series.metric,
                 ]
@@ -79,13 +85,21 @@ pub(super) fn chart(chart: &Chart) -> Vec<u8> {
                     [mark.interval, mark.bar].map(|ends| ends.map_or([None; 2], |it| it.map(Some)));
                 let numbers =
                     [Some(mark.y)].into_iter().chain(ends.into_iter().flatten()).map(number);
+                let setting = |path| mark.settings.iter().find(|it| &it.0 == path);
+                let settings = swept.iter().map(|&it| setting(it).map(|it| it.1.clone()));
+                let row = texts.into_iter().chain([x]).chain(numbers);
                 writer
-                    .write_record(texts.into_iter().chain([x]).chain(numbers))
+                    .write_record(row.chain(settings.map(Option::unwrap_or_default)))
                     .expect("the rows are equally wide");
             }
         }
     }
     writer.into_inner().expect("memory takes every write")
+}
+
+/// The swept values of `point`, for a mark.
+pub(super) fn settings(point: &Point) -> Vec<(String, String)> {
+    point.params.iter().map(|it| (it.path.clone(), swept_value(it))).collect()
 }
 
 fn columns_of(results: &Results) -> Vec<&Column> {

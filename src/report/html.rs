@@ -23,10 +23,7 @@ pub(super) fn report(
     verdicts::conclusion(results).into_iter().for_each(|line| page.paragraph(line));
     page.paragraph(Fitted::summary(&plan.fitted).unwrap_or_default());
     findings::add_failures_to(&mut page, results);
-    plan.warnings
-        .iter()
-        .chain(complaints)
-        .for_each(|warning| page.paragraph(format!("Warning: {warning}.")));
+    page.warnings(plan.warnings.iter().chain(complaints));
     let (first, others) = figures.split_at(figures.len().min(1));
     page.figures(first);
 

@@ -79,8 +79,8 @@ fn block(brackets: &str, depth: usize, lines: impl IntoIterator<Item = String>) 
     if text.pop() == Some(',') { text + "\n" + &indent + close } else { brackets.to_owned() }
 }
 
-/// One lookup, with the position of its point and the number of its repeat.
-pub(crate) fn trace_line(run: RunId, trace: &Trace) -> String {
+/// One lookup, with the position of its point and the number of its repeat. It replaces `line`.
+pub(crate) fn trace_line(run: RunId, trace: &Trace, line: &mut Vec<u8>) {
     #[derive(Serialize)]
     struct Line<'a> {
         point: usize,
@@ -88,8 +88,10 @@ pub(crate) fn trace_line(run: RunId, trace: &Trace) -> String {
         #[serde(flatten)]
         trace: &'a Trace,
     }
-    let line = Line { point: run.point, repeat: run.repeat, trace };
-    serde_json::to_string(&line).expect("a trace is plain data") + "\n"
+    line.clear();
+    serde_json::to_writer(&mut *line, &Line { point: run.point, repeat: run.repeat, trace })
+        .expect("a trace is plain data");
+    line.push(b'\n');
 }
 
 pub(super) fn point(point: &Point) -> Value {

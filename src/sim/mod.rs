@@ -35,7 +35,7 @@ pub(crate) use digest::Digest;
 pub(crate) use distribution::Distribution;
 pub(crate) use findings::{Finding, Findings};
 pub(crate) use network::{Links, NEGLIGIBLE, Network, RoundTrips};
-pub(crate) use oracle::{Members, Oracle};
+pub(crate) use oracle::{FixedMembers, Members, Oracle};
 pub(crate) use poisson::Poisson;
 pub(crate) use residual::Residual;
 pub(crate) use run::{Outputs, Run, Watcher, trace_lookup};

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::iter;
 
+use super::random::index_from;
 use crate::base::Id;
 use crate::base::cache::{on_huge_pages, prefetch};
 use crate::protocol::{Address, Peer};
@@ -109,10 +110,33 @@ impl<I: Id> Members<I> for Oracle<I> {
     }
 }
 
-/// Not empty.
-impl<I: Id> Members<I> for Vec<Peer<I>> {
+/// Members that never change, indexed by the leading bits of their ids.
+pub(crate) struct FixedMembers<I> {
+    /// In ring order, and not empty.
+    members: Vec<Peer<I>>,
+    /// For each value of those bits, how many members have a lower one.
+    starts: Vec<u32>,
+}
+
+impl<I: Id> FromIterator<Peer<I>> for FixedMembers<I> {
+    fn from_iter<T: IntoIterator<Item = Peer<I>>>(members: T) -> Self {
+        let members = Vec::from_iter(members);
+        let mut starts = vec![0; members.len() + 1];
+        members
+            .iter()
+            .for_each(|it| starts[index_from(it.id().top_word(), members.len()) + 1] += 1);
+        (1..starts.len()).for_each(|place| starts[place] += starts[place - 1]);
+        Self { members, starts }
+    }
+}
+
+impl<I: Id> Members<I> for FixedMembers<I> {
+    #[inline]
     fn at_or_after(&self, key: I) -> Peer<I> {
-        self[self.partition_point(|member| member.id() < key) % self.len()]
+        let place = index_from(key.top_word(), self.members.len());
+        let (start, end) = (self.starts[place] as usize, self.starts[place + 1] as usize);
+        let before = start + self.members[start..end].partition_point(|member| member.id() < key);
+        *self.members.get(before).unwrap_or(&self.members[0])
     }
 }
 

@@ -10,7 +10,8 @@ use super::random::RunSeed;
 use super::{Action, Control, Digest, Finding, Findings, Plan, Setup, Trace};
 use crate::base::{Error, PlainId, Result, Time};
 
-const EVENTS_BETWEEN_CHECKS: u64 = 1 << 16;
+/// Few enough for the traces of their lookups to stay in the cache.
+const EVENTS_BETWEEN_CHECKS: u64 = 1 << 12;
 
 /// What a run leaves behind. It must come back from JSON exactly, for resuming and for shards.
 #[derive(Serialize, Deserialize)]

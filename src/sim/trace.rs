@@ -102,20 +102,40 @@ impl Outcome {
 impl Serialize for Trace {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut fields = serializer.serialize_struct("Trace", 12)?;
-        fields.serialize_field("path", &self.path())?;
+        let spelt = |id| Spelt(self.space, id);
+        fields.serialize_field("path", &Spelt(self.space, &self.path[..]))?;
         fields.serialize_field("hops", &self.hops())?;
-        fields.serialize_field("answer", &self.answer())?;
-        fields.serialize_field("owner", &self.owner())?;
+        fields.serialize_field("answer", &self.answer.ok().map(spelt))?;
+        fields.serialize_field("owner", &spelt(self.owner))?;
         fields.serialize_field("outcome", self.outcome.name())?;
         fields.serialize_field("cause", &self.cause())?;
-        fields.serialize_field("key", &self.space.format_id(self.key))?;
+        fields.serialize_field("key", &spelt(self.key))?;
         fields.serialize_field("started_us", &self.started.micros())?;
         fields.serialize_field("ended_us", &self.ended.micros())?;
         fields
             .serialize_field("latency_ms", &((self.ended - self.started).micros() as f64 / 1e3))?;
-        fields.serialize_field("timeouts", &self.format_ids(&self.silent_hops))?;
-        fields.serialize_field("owner_timeouts", &self.format_ids(&self.silent_owners))?;
+        fields.serialize_field("timeouts", &Spelt(self.space, &self.silent_hops[..]))?;
+        fields.serialize_field("owner_timeouts", &Spelt(self.space, &self.silent_owners[..]))?;
         fields.end()
+    }
+}
+
+/// An id, or several, written as [`Space::format_id`] does but with no string of their own.
+struct Spelt<T>(Space, T);
+
+impl Serialize for Spelt<PlainId> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self(space, id) = *self;
+        match space.is_narrow() {
+            true => serializer.serialize_str(itoa::Buffer::new().format(id.0.as_limbs()[0])),
+            false => serializer.serialize_str(&space.format_id(id)),
+        }
+    }
+}
+
+impl Serialize for Spelt<&[PlainId]> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.1.iter().map(|&id| Spelt(self.0, id)))
     }
 }
 
@@ -138,7 +158,8 @@ pub(crate) fn path_through(
     let Some((mut reached, earlier)) = last.map(|last| (&steps[last], &steps[..last])) else {
         return Vec::new();
     };
-    let mut path = vec![reached.node];
+    let mut path = Vec::with_capacity(earlier.len() + 1);
+    path.push(reached.node);
     for step in earlier.iter().rev() {
         if step.hops + 1 == reached.hops && step.choice == Choice::Forward(reached.node) {
             path.push(step.node);

@@ -33,7 +33,7 @@ impl Sheet {
         let rows = self.rows().take(ROWS_SEARCHED).enumerate();
         // Where no row has any of them, the first of the widest is most likely the header.
         let best =
-            rows.min_by_key(|(_, row)| (names.len() - found_in(row), usize::MAX - row.cells.len()));
+            rows.min_by_key(|(_, row)| (names.len() - found_in(row), usize::MAX - row.len()));
         let Some((at, row)) = best else {
             return Err(Error::new(format!("`{}` is empty", self.origin)));
         };
@@ -51,7 +51,7 @@ impl Sheet {
         if names.iter().all(|name| matches!(name, ColumnName::Position(_))) {
             return Ok(Named { columns, header: None });
         }
-        if self.rows().nth(at + 1).is_some_and(|next| next.width() > row.cells.len()) {
+        if self.rows().nth(at + 1).is_some_and(|next| next.width() > row.len()) {
             return Err(row
                 .error("the rows have more cells than this header, as with R's index column")
                 .help("name the columns by their positions, counting from 1".to_owned()));
@@ -68,7 +68,9 @@ impl Sheet {
     ) -> impl Iterator<Item = (usize, Row<'a>)> {
         let above =
             header.map_or_else(|| self.rows().take_while(|it| !is_data(it)).count(), |it| it.0 + 1);
-        let is_header = move |row: &Row<'_>| header.is_some_and(|it| it.1.cells == row.cells);
+        let is_header = move |row: &Row<'_>| {
+            header.is_some_and(|it| it.1.cell(0) == row.cell(0) && it.1.cells() == row.cells())
+        };
         self.rows().enumerate().skip(above).filter(move |(_, row)| !is_header(row))
     }
 }
@@ -84,7 +86,7 @@ pub(crate) fn three<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<ColumnName
 
 impl ColumnName {
     fn find(&self, row: &Row<'_>) -> Option<usize> {
-        (0..row.cells.len()).find(|&column| self.heads(row, column))
+        (0..row.len()).find(|&column| self.heads(row, column))
     }
 
     fn heads(&self, row: &Row<'_>, column: usize) -> bool {

@@ -43,7 +43,11 @@ pub(crate) struct Row<'a> {
     sheet: &'a Sheet,
     /// Its bytes in the text.
     span: Range<usize>,
-    cells: Vec<String>,
+    /// Its cells end to end, and where each is in that.
+    joined: String,
+    bounds: Vec<Range<usize>>,
+    /// Few rows are asked for all their cells at once.
+    cells: OnceCell<Vec<String>>,
 }
 
 impl Sheet {
@@ -114,11 +118,18 @@ impl Sheet {
                 let end = reader.position().byte() as usize - 1;
                 let mut breaks = self.text[..end].rmatch_indices('\n');
                 let before = breaks.nth(record.as_slice().matches('\n').count());
-                let cells = record.iter().map(str::trim);
+                let joined = record.as_slice();
+                let trimmed = |cell: &str| {
+                    let cell = cell.trim();
+                    let start = cell.as_ptr().addr() - joined.as_ptr().addr();
+                    start..start + cell.len()
+                };
+                let cells = record.iter().map(trimmed);
                 let cells = cells.filter(|cell| self.separator != b' ' || !cell.is_empty());
-                let cells = cells.take(self.columns.end).skip(self.columns.start);
+                let mut bounds = Vec::with_capacity(record.len());
+                bounds.extend(cells.take(self.columns.end).skip(self.columns.start));
                 let span = before.map_or(0, |(at, _)| at + 1)..end;
-                Row { sheet: self, span, cells: cells.map(str::to_owned).collect() }
+                Row { sheet: self, span, joined: joined.to_owned(), bounds, cells: OnceCell::new() }
             })
         });
         rows.filter(|row| row.width() > 0)
@@ -137,13 +148,12 @@ impl Sheet {
 
     fn decimal_mark(&self) -> Option<char> {
         *self.decimal_mark.get_or_init(|| {
-            self.rows().flat_map(|row| row.cells).find_map(|cell| {
-                match DIGIT_MARKS.map(|mark| number(&cell, mark).is_some()) {
-                    [true, false] => Some('.'),
-                    [false, true] => Some(','),
-                    _ => None,
-                }
-            })
+            let shown_by = |cell: &str| match DIGIT_MARKS.map(|mark| number(cell, mark).is_some()) {
+                [true, false] => Some('.'),
+                [false, true] => Some(','),
+                _ => None,
+            };
+            self.rows().find_map(|row| (0..row.len()).find_map(|column| shown_by(row.cell(column))))
         })
     }
 }
@@ -151,25 +161,31 @@ impl Sheet {
 impl Row<'_> {
     /// Trimmed, and with any empty ones that trailing separators make.
     pub fn cells(&self) -> &[String] {
-        &self.cells
+        self.cells
+            .get_or_init(|| (0..self.len()).map(|column| self.cell(column).to_owned()).collect())
+    }
+
+    /// How many those are.
+    pub fn len(&self) -> usize {
+        self.bounds.len()
     }
 
     /// Empty past the end of the row.
     pub fn cell(&self, column: usize) -> &str {
-        self.cells.get(column).map_or("", String::as_str)
+        self.bounds.get(column).map_or("", |bounds| &self.joined[bounds.clone()])
     }
 
     /// Its cells as a header, for a message.
     pub fn headings(&self) -> String {
         let quoted =
             |cell: &String| if cell.is_empty() { "an index".into() } else { format!("`{cell}`") };
-        let shown = self.cells[..self.width()].iter().take(MOST_HEADINGS_SHOWN);
+        let shown = self.cells()[..self.width()].iter().take(MOST_HEADINGS_SHOWN);
         shown.map(quoted).collect::<Vec<_>>().join(", ")
     }
 
     /// The number of cells up to the last that is not empty.
     pub fn width(&self) -> usize {
-        self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+        self.bounds.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     }
 
     pub fn is_number(&self, column: usize) -> bool {
@@ -179,6 +195,11 @@ impl Row<'_> {
     /// A finite number. The rest of the file settles whether `1,234` is about one or a thousand.
     pub fn number(&self, column: usize) -> Result<f64> {
         let cell = self.cell(column);
+        if self.sheet.decimal_mark.get() == Some(&Some('.'))
+            && let Some(number) = number(cell, '.')
+        {
+            return Ok(number);
+        }
         match DIGIT_MARKS.map(|mark| number(cell, mark)) {
             [Some(with_point), Some(with_comma)] if with_point != with_comma => {
                 match self.sheet.decimal_mark() {
@@ -204,7 +225,7 @@ impl Row<'_> {
     pub fn error_in(&self, column: usize, message: impl Into<String>) -> Error {
         let Sheet { origin, text, .. } = self.sheet;
         let mut span = self.span.start..self.span.start;
-        for cell in self.cells.iter().take(column + 1) {
+        for cell in self.cells().iter().take(column + 1) {
             if let Some(gap) = text[span.end..self.span.end].find(cell) {
                 span = span.end + gap..span.end + gap + cell.len();
             }
@@ -233,17 +254,18 @@ fn separator_in(line: &str) -> Option<u8> {
 /// `text` as a number, if `mark` starts its decimals and any other mark groups its thousands.
 fn number(text: &str, mark: char) -> Option<f64> {
     let grouping = [if mark == '.' { ',' } else { '.' }, '\'', '\u{a0}', '\u{202f}'];
-    let plain = if text.contains(grouping) {
+    let is_mark = |byte: u8| byte == grouping[0] as u8 || matches!(byte, b',' | b'\'' | 0x80..);
+    let plain = if !text.bytes().any(is_mark) {
+        text.parse()
+    } else if text.contains(grouping) {
         let whole = text.split(mark).next()?.trim_start_matches('-');
         let (first, rest) = whole.split_once(grouping)?;
         let is_grouped = (1..=3).contains(&first.len())
             && !first.starts_with('0')
             && rest.split(grouping).all(|group| group.len() == 3);
         is_grouped.then(|| text.replace(grouping, ""))?.replace(',', ".").parse()
-    } else if text.contains(',') {
-        text.replace(',', ".").parse()
     } else {
-        text.parse()
+        text.replace(',', ".").parse()
     };
     plain.ok().filter(|number: &f64| number.is_finite())
 }

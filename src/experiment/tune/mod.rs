@@ -1,13 +1,16 @@
 //! Picks the cheapest point of a sweep that meets every expectation with room to spare.
 
+mod race;
 mod target;
 
+pub(crate) use race::Race;
 pub(crate) use target::{Bound, Target};
 
 use super::{Point, Results};
 use crate::base::{Error, Result};
 
 use crate::scenario::Plan;
+use crate::sim::measure::Kind;
 use target::Limits;
 
 pub(crate) struct Tuning {
@@ -20,7 +23,11 @@ pub(crate) struct Tuning {
 
 pub(crate) struct Candidate {
     pub targets: Vec<Target>,
-    /// The same on repeats that took no part in the choice.
+    /// Whether it has had all the repeats that the scenario asks for.
+    pub is_finished: bool,
+    /// Infinite if it was not measured. A count is scaled up to all the repeats.
+    pub cost: f64,
+    /// Its targets on repeats that took no part in the choice.
     pub confirmation: Option<(Point, Vec<Target>)>,
 }
 
@@ -47,40 +54,21 @@ pub(crate) fn validate(plan: &Plan) -> Result<Vec<String>> {
 }
 
 impl Tuning {
-    pub fn new(results: Results, cost: String) -> Self {
-        let candidate = |(position, point)| Candidate {
-            targets: judge(&results.plan, position, point, &cost),
-            confirmation: None,
-        };
-        let candidates = results.points.iter().enumerate().map(candidate).collect();
-        Self { results, cost, candidates }
-    }
-
     /// The positions of all the candidates, cheapest first.
     pub fn ranked(&self) -> Vec<usize> {
-        let cost = |&at: &usize| self.results.points[at].metric(&self.cost).unwrap_or(f64::MAX);
+        let cost = |&at: &usize| self.candidates[at].cost;
         let mut ranked = Vec::from_iter(0..self.candidates.len());
         ranked.sort_by(|one, other| cost(one).total_cmp(&cost(other)));
         ranked
     }
 
-    /// Cheapest first, and without those that failed their confirmation.
+    /// Cheapest first.
     pub fn feasible(&self) -> Vec<usize> {
-        self.ranked().into_iter().filter(|&at| self.candidates[at].missed().count() == 0).collect()
+        self.ranked().into_iter().filter(|&at| self.candidates[at].is_feasible()).collect()
     }
 
     pub fn best(&self) -> Option<usize> {
         self.feasible().first().copied()
-    }
-
-    /// The best, until one has been confirmed.
-    pub fn next_to_confirm(&self) -> Option<usize> {
-        self.best().filter(|&best| self.candidates[best].confirmation.is_none())
-    }
-
-    pub fn confirm(&mut self, position: usize, fresh: Point) {
-        let targets = judge(&self.results.plan, position, &fresh, &self.cost);
-        self.candidates[position].confirmation = Some((fresh, targets));
     }
 
     /// The candidate that missed the fewest targets, and those by the least.
@@ -96,10 +84,35 @@ impl Tuning {
 }
 
 impl Candidate {
-    /// In the sweep, or else in its confirmation.
+    fn new(plan: &Plan, position: usize, point: &Point, cost: &str) -> Self {
+        let repeats = plan.points[position].settings.repeats.0;
+        let is_count = point.catalog.column(cost).is_some_and(|it| it.metric.kind == Kind::Count);
+        let scale = if is_count { repeats as f64 / point.repeats as f64 } else { 1.0 };
+        Self {
+            targets: judge(plan, position, point, cost),
+            is_finished: point.repeats == repeats,
+            cost: point.metric(cost).map_or(f64::INFINITY, |cost| cost * scale),
+            confirmation: None,
+        }
+    }
+
+    pub fn is_feasible(&self) -> bool {
+        self.is_finished && self.has_missed_nothing()
+    }
+
+    pub fn has_missed_nothing(&self) -> bool {
+        self.missed().next().is_none()
+    }
+
+    /// Those of its confirmation if it had one, since it met all the others to get there.
+    pub fn latest_targets(&self) -> &[Target] {
+        self.confirmation.as_ref().map_or(&self.targets, |(_, targets)| targets)
+    }
+
+    /// Until it is finished, only those that further repeats would not mend.
     pub fn missed(&self) -> impl Iterator<Item = &Target> {
-        let confirmed = self.confirmation.iter().flat_map(|(_, targets)| targets);
-        self.targets.iter().chain(confirmed).filter(|target| !target.is_met())
+        let targets = self.latest_targets().iter();
+        targets.filter(|it| if self.is_finished { !it.is_met() } else { it.is_clearly_missed })
     }
 }
 

@@ -4,7 +4,7 @@ use crate::experiment::statistics::{standard_error, student_quantile};
 use crate::experiment::{Point, verdict};
 
 use crate::scenario::{Expectation, Figure};
-use crate::sim::measure::Kind;
+use crate::sim::measure::{Kind, Statistic};
 
 const SECONDS_PER_DAY: f64 = 86_400.0;
 
@@ -17,6 +17,8 @@ pub(crate) struct Target {
     pub range: Option<[f64; 2]>,
     /// Whether that is from the lowest repeat to the highest, and not the 95% interval.
     pub is_of_repeats: bool,
+    /// Whether a repeat broke a limit that each must keep, or the whole interval is outside the limits.
+    pub is_clearly_missed: bool,
     pub bound: Option<Bound>,
     /// Why meeting it would prove nothing.
     pub doubt: Option<String>,
@@ -71,7 +73,17 @@ impl Target {
             Kind::Count => upper_end(&each).map(|count| Bound::PerDay(count / days)),
             _ => None,
         };
+        let is_outside = |low: f64, high: f64| {
+            limits.max.is_some_and(|max| low > max) || limits.min.is_some_and(|min| high < min)
+        };
+        let binds_each_repeat = is_absolute
+            || kind == Kind::Count
+            || matches!(column.statistic, Statistic::Min | Statistic::Max);
         Self {
+            is_clearly_missed: match interval {
+                Some([low, high]) => is_outside(low, high),
+                None => binds_each_repeat && each.iter().any(|&it| is_outside(it, it)),
+            },
             metric: metric.to_owned(),
             limits,
             value: pooled.map(|it| if kind == Kind::Count { it / each.len() as f64 } else { it }),

@@ -37,6 +37,18 @@ impl<I: Id> Hosted for Chord<I> {
         "raise `routing.timeout` above the round trip",
     ]);
 
+    #[inline(always)]
+    fn prefetch<'a>(
+        &self,
+        coming: impl FnOnce() -> Option<(&'a Self::Node, Option<&'a Self::Message>)>,
+    ) {
+        if self.rules.reads_outside_rows
+            && let Some((node, _)) = coming()
+        {
+            node.prefetch();
+        }
+    }
+
     fn maintenance_traffic(&self) -> Vec<(Traffic, &'static str)> {
         traffic::MAINTENANCE.to_vec()
     }

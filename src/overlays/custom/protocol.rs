@@ -80,6 +80,15 @@ pub trait Protocol: Serialize + DeserializeOwned + Send + Sync + 'static {
         super::MESSAGE_NAME
     }
 
+    /// The entries that `node` is likely to read for `message`. They are fetched from memory ahead of
+    /// its step, which makes a large ring quicker and changes no result.
+    fn will_read<'a, I: Id>(
+        _node: &'a Self::Node<I>,
+        _message: &'a Self::Message<I>,
+    ) -> &'a [Peer<I>] {
+        &[]
+    }
+
     /// The nodes in a node's routing state, for `table_entries` and for a search.
     fn known<I: Id>(node: &Self::Node<I>) -> Vec<Peer<I>>;
 

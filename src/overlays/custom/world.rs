@@ -17,6 +17,16 @@ impl<P: Protocol, I: Id> Hosted for Adapter<P, I> {
         false
     }
 
+    #[inline(always)]
+    fn prefetch<'a>(
+        &self,
+        coming: impl FnOnce() -> Option<(&'a Self::Node, Option<&'a Self::Message>)>,
+    ) {
+        if let Some((node, Some(super::adapter::Message::Own(_, message)))) = coming() {
+            crate::base::cache::prefetch_list(P::will_read(&node.own, message));
+        }
+    }
+
     fn maintenance_traffic(&self) -> Vec<(Traffic, &'static str)> {
         vec![(script::TASKS, "tasks")]
     }

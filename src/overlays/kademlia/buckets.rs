@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use crate::overlay::{Id, Peer, Start};
 
 /// A bucket's depth is the length of the prefix that its nodes share with this one.
@@ -10,12 +12,12 @@ pub(super) struct Buckets<I> {
     /// All the buckets, the farthest first.
     peers: Vec<Peer<I>>,
     /// Where each ends, as far as the deepest that has had a node.
-    ends: Vec<u32>,
+    ends: SmallVec<[u32; 16]>,
 }
 
 impl<I: Id> Buckets<I> {
     pub fn empty(me: Peer<I>) -> Self {
-        Self { me: me.id(), peers: Vec::new(), ends: Vec::new() }
+        Self { me: me.id(), peers: Vec::new(), ends: SmallVec::new() }
     }
 
     /// Each is a random `k` of its subtree.
@@ -52,12 +54,17 @@ impl<I: Id> Buckets<I> {
         &self.peers[self.range(depth)]
     }
 
+    /// The bucket of `key` and those that are deeper, which is where its nearest are most likely to be.
+    pub fn onward_from(&self, key: I) -> &[Peer<I>] {
+        &self.peers[self.range(self.depth_of(key)).start..]
+    }
+
     /// The `k` that are nearest to `key`, in no order, of those that are not `passed_over`.
     pub fn nearest(&self, key: I, k: usize, passed_over: &[Peer<I>]) -> Vec<Peer<I>> {
-        let (depth, mut nearest) = (self.depth_of(key), Vec::with_capacity(k));
+        let (depth, mut nearest) = (self.depth_of(key), Vec::with_capacity(2 * k));
         // The key's own bucket is the nearest. A deeper one comes next if the key differs from this
         // node at its bit, and else after all that are deeper still. Then come the farther ones.
-        let differs = |&bit: &u32| self.me.xor(key).prefix(bit + 1) != self.me.xor(key).prefix(bit);
+        let differs = |&bit: &u32| self.me.xor(key).shifted_left(bit) >= I::nth_bit(0);
         let deeper = depth..self.ends.len() as u32;
         let farther = (0..depth.min(deeper.end)).rev();
         let order = deeper.clone().filter(differs).chain(deeper.rev().filter(|it| !differs(it)));

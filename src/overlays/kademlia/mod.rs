@@ -32,7 +32,7 @@ pub(crate) struct Kademlia {
 pub(crate) struct Node<I> {
     buckets: Buckets<I>,
     /// For each bucket, the nodes that were last seen while it was full.
-    replacements: Buckets<I>,
+    replacements: Box<Buckets<I>>,
     failures: Failures<I>,
     /// Those that it has under way, by their numbers.
     lookups: BTreeMap<u64, Lookup<I>>,
@@ -127,6 +127,14 @@ impl Protocol for Kademlia {
         }
     }
 
+    fn will_read<'a, I: Id>(node: &'a Node<I>, message: &'a Message<I>) -> &'a [Peer<I>] {
+        match message {
+            Message::FindNode(_, key) => node.buckets.onward_from(*key),
+            Message::Nodes(_, nodes) => nodes,
+            Message::Ping(_) | Message::Pong(_) => &[],
+        }
+    }
+
     fn known<I: Id>(node: &Node<I>) -> Vec<Peer<I>> {
         node.buckets.all().to_vec()
     }
@@ -164,7 +172,7 @@ impl<I: Id> Node<I> {
         let (lookups, lookups_started, used, pinging) = Default::default();
         Self {
             buckets,
-            replacements: Buckets::empty(me),
+            replacements: Buckets::empty(me).into(),
             failures: Failures::none(),
             lookups,
             lookups_started,

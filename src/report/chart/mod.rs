@@ -85,6 +85,8 @@ pub(crate) struct Mark {
     pub interval: Option<[f64; 2]>,
     /// Whose value it is, unless it is our own.
     pub source: Option<String>,
+    /// What the table of numbers says of it besides, each under its heading.
+    pub settings: Vec<(String, String)>,
     /// Shown on hover.
     pub reading: String,
 }

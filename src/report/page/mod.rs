@@ -54,6 +54,10 @@ impl Page {
         }
     }
 
+    pub fn warnings<'a>(&mut self, warnings: impl Iterator<Item = &'a String>) {
+        warnings.for_each(|warning| self.paragraph(format!("Warning: {warning}.")));
+    }
+
     pub fn code(&mut self, text: &str) {
         put!(self.body, "<pre>{}</pre>", Text(text));
     }

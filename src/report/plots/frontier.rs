@@ -4,6 +4,7 @@
 use super::words;
 use crate::experiment::Results;
 use crate::report::chart::{Axis, Chart, MOST_SERIES, Mark, Panel, Scale, Series, Style};
+use crate::report::csv;
 use crate::report::number::brief;
 use crate::report::summary::distinct;
 use crate::scenario::VARIANT;
@@ -18,7 +19,8 @@ pub(super) fn chart(
     let mark = |&at: &usize| {
         let (x, y) = (results.points[at].metric(cost)?, results.points[at].metric(metric)?);
         let label = results.plan.points[at].label();
-        Some(Mark::new(x, y, format!("{label}: {cost} = {}, {metric} = {}", brief(x), brief(y))))
+        let reading = format!("{label}: {cost} = {}, {metric} = {}", brief(x), brief(y));
+        Some(Mark { settings: csv::settings(&results.points[at]), ..Mark::new(x, y, reading) })
     };
     let panel = |variants: &[Option<String>]| {
         let mut series = Vec::new();

@@ -17,6 +17,8 @@ use super::number::counted;
 use crate::experiment::{Point, Results};
 use crate::scenario::{AxisChoice, Picked, Plan, Plot, ScaleChoice, VARIANT};
 
+/// What the legend calls our own values, where nothing else names them.
+pub(super) const OURS: &str = "chordsim";
 /// What the legend calls a value that has no source.
 const UNSOURCED: &str = "Expected";
 

@@ -4,13 +4,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::words;
+use super::{OURS, words};
 use crate::experiment::Point;
 use crate::report::chart::{Axis, MOST_SERIES, Panel, Series};
 use crate::report::summary::distinct;
-
-/// What the legend calls our own values, where nothing else names them.
-const OURS: &str = "chordsim";
 
 /// One metric for one choice of the swept fields.
 pub(super) struct Line<'a> {

@@ -20,7 +20,7 @@ pub(crate) fn file_names() -> Vec<String> {
     [SUMMARY, REPORT, POINTS, RUNS].map(str::to_owned).into()
 }
 
-pub(crate) fn files(tuning: &Tuning) -> Vec<(String, Vec<u8>)> {
+pub(crate) fn files(tuning: &Tuning, warnings: &[String]) -> Vec<(String, Vec<u8>)> {
     let (results, figures) = (&tuning.results, plot::figures(tuning));
     let mut page =
         Page::under_the_index(&results.plan.name, &format!("{}/tune", results.plan.name));
@@ -28,6 +28,7 @@ pub(crate) fn files(tuning: &Tuning) -> Vec<(String, Vec<u8>)> {
     text::conclusion(tuning).into_iter().for_each(|line| page.paragraph(line));
     tuning.best().and_then(|best| text::set_line(tuning, best)).inspect(|line| page.code(line));
     page.paragraph(Fitted::summary(&results.plan.fitted).unwrap_or_default());
+    page.warnings(results.plan.warnings.iter().chain(warnings));
     page.figures(&figures);
     page.heading("Candidates");
     page.table("Candidates", &text::table(tuning, &tuning.ranked()));
@@ -60,8 +61,10 @@ pub(crate) fn json(tuning: &Tuning) -> Value {
         let targets = |targets: &[Target]| Value::from_iter(targets.iter().map(target));
         json!({
             "params": result::params(&point.params),
-            "cost": point.metric(cost),
-            "feasible": candidate.missed().count() == 0,
+            "cost": candidate.cost,
+            "repeats": point.repeats,
+            "feasible": candidate.is_feasible(),
+            "missed": Value::from_iter(candidate.missed().map(|it| &*it.metric)),
             "targets": targets(&candidate.targets),
             "confirmation": candidate.confirmation.as_ref().map(|(_, all)| targets(all)),
         })

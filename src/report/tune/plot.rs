@@ -1,8 +1,9 @@
 //! The candidates, cost against each target.
 
-use super::text::reading;
+use super::text::{deciding, reading};
 use crate::experiment::tune::{Target, Tuning};
 use crate::report::chart::{Axis, Chart, Mark, Panel, Scale, Series, Style};
+use crate::report::csv;
 use crate::report::number::brief;
 use crate::report::plots::{Figure, words};
 use crate::report::summary::distinct;
@@ -21,17 +22,21 @@ pub(super) fn figures(tuning: &Tuning) -> Vec<Figure> {
 /// `None` if no candidate has both the cost and `metric`.
 fn chart(tuning: &Tuning, metric: &str) -> Option<Chart> {
     let Tuning { results, cost, candidates } = tuning;
-    let target_at = |at: usize| candidates[at].targets.iter().find(|it| it.metric == metric);
+    let target_at = |at: usize| deciding(&candidates[at], metric);
     let mark = |at: usize| {
-        let (target, x): (&Target, _) = (target_at(at)?, results.points[at].metric(cost)?);
+        let (target, x): (&Target, _) =
+            (target_at(at)?, Some(candidates[at].cost).filter(|it| it.is_finite())?);
         let label = results.plan.points[at].label();
         let reading = format!("{label}: {cost} = {}, {metric} = {}", brief(x), reading(target));
         let range = target.range.filter(|[low, high]| low < high);
         let (bar, interval) = if target.is_of_repeats { (range, None) } else { (None, range) };
-        Some(Mark { x, y: target.value?, bar, interval, reading, ..Mark::default() })
+        let settings = csv::settings(&results.points[at]);
+        Some(Mark { x, y: target.value?, bar, interval, reading, settings, ..Mark::default() })
     };
     let (feasible, mut others) = (tuning.feasible(), tuning.ranked());
     others.retain(|at| !feasible.contains(at));
+    let (dearer, others): (Vec<_>, Vec<_>) =
+        others.into_iter().partition(|&at| candidates[at].has_missed_nothing());
     let group = |label: &str, style, pen, positions: &[usize]| Series {
         label: label.to_owned(),
         metric: metric.to_owned(),
@@ -43,7 +48,9 @@ fn chart(tuning: &Tuning, metric: &str) -> Option<Chart> {
         group("Feasible", Style::Dots, 0, &feasible),
         group("Best", Style::Open, 0, tuning.best().as_slice()),
         group("Missed a target", Style::Crosses, 1, &others),
+        group("Costs more, and was stopped", Style::Dots, 5, &dearer),
     ];
+    series.retain(|it| !it.marks.is_empty());
 
     let xs = Vec::from_iter(series.iter().flat_map(|it| &it.marks).map(|mark| mark.x));
     let ends = [xs.iter().copied().reduce(f64::min)?, xs.iter().copied().reduce(f64::max)?];

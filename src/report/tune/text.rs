@@ -1,17 +1,20 @@
 //! A tuning in words and in a table.
 
-use crate::experiment::tune::{Bound, Target, Tuning};
+use crate::experiment::tune::{Bound, Candidate, Target, Tuning};
 use crate::report::number::{brief, counted, margin, significant};
 use crate::report::summary::{self, distinct};
 use crate::report::table::{Cell, Table, Tone};
 use crate::report::verdicts;
 use crate::scenario::Param;
 
-/// The feasible candidates in order, with any that failed their confirmation, and the verdict.
+/// In order, the candidates that missed no target or only did so on fresh repeats. Then the verdict.
 pub(crate) fn text(tuning: &Tuning) -> String {
     let mut text = summary::title(&tuning.results.plan);
     let mut shown = tuning.ranked();
-    shown.retain(|&at| tuning.candidates[at].targets.iter().all(Target::is_met));
+    shown.retain(|&at| {
+        let candidate = &tuning.candidates[at];
+        candidate.has_missed_nothing() || candidate.confirmation.is_some()
+    });
     if !shown.is_empty() {
         text += &format!("\n{}", table(tuning, &shown).aligned());
     }
@@ -22,6 +25,12 @@ pub(crate) fn text(tuning: &Tuning) -> String {
 }
 
 pub(super) fn conclusion(tuning: &Tuning) -> Vec<Cell> {
+    let overrides = &tuning.results.plan.overrides;
+    let overridden = format!("Overridden: {}.", overrides.join(", "));
+    verdict(tuning).into_iter().chain((!overrides.is_empty()).then(|| overridden.into())).collect()
+}
+
+fn verdict(tuning: &Tuning) -> Vec<Cell> {
     let all = counted(tuning.candidates.len(), "candidate");
     let place = |at: usize| match tuning.results.plan.points[at].label() {
         label if label.is_empty() => label,
@@ -40,6 +49,10 @@ pub(super) fn conclusion(tuning: &Tuning) -> Vec<Cell> {
     let verdict =
         format!("Of {all}, {feasible} {} feasible.", if feasible == 1 { "is" } else { "are" });
     let mut lines = vec![Tone::Good.cell(verdict)];
+    let dearer = tuning.candidates.iter().filter(|it| !it.is_finished && it.has_missed_nothing());
+    if let dearer @ 1.. = dearer.count() {
+        lines.push(format!("Another {dearer} cost more, and `--all` would judge them too.").into());
+    }
     if let Some((fresh, targets)) = &tuning.candidates[best].confirmation {
         let repeats = counted(fresh.repeats, "fresh repeat");
         lines.push(format!("The lowest in {cost}{} held on {repeats}:", place(best)).into());
@@ -67,33 +80,48 @@ pub(super) fn set_line(tuning: &Tuning, position: usize) -> Option<String> {
 /// A row for each of the candidates at these `positions`.
 pub(super) fn table(tuning: &Tuning, positions: &[usize]) -> Table {
     let Tuning { results, cost, candidates } = tuning;
-    let all_targets = positions.iter().flat_map(|&at| &candidates[at].targets);
+    let all_targets = positions.iter().flat_map(|&at| candidates[at].latest_targets());
     let metrics = distinct(all_targets.map(|target| &target.metric).filter(|it| *it != cost));
     let mut table = Table::default();
     table.text_column("verdict");
-    results
-        .plan
-        .swept_paths()
-        .into_iter()
-        .for_each(|it| summary::param_column(&mut table, results, it));
     [cost].iter().chain(&metrics).for_each(|&name| _ = table.number_column(name));
+    table.number_column("repeats");
+    for path in results.plan.swept_paths() {
+        summary::param_column(&mut table, results, path);
+    }
 
-    let (best, costs) = (tuning.best(), summary::column(&results.points, cost));
+    let best = tuning.best();
     for &at in positions {
-        let candidate = &candidates[at];
-        let verdict = match candidate.missed().next() {
-            None if best == Some(at) => Tone::Good.cell("best"),
-            None => "feasible".into(),
-            Some(_) if candidate.confirmation.is_some() => Tone::Bad.cell("not confirmed"),
-            Some(missed) => Tone::Faint.cell(format!("missed {}", missed.metric)),
+        let (candidate, point) = (&candidates[at], &results.points[at]);
+        let missed = distinct(candidate.missed().map(|it| &*it.metric)).join(", ");
+        let verdict = match &candidate.confirmation {
+            _ if best == Some(at) => Tone::Good.cell("best"),
+            _ if candidate.is_feasible() => "feasible".into(),
+            _ if missed.is_empty() => Tone::Faint.cell("costs more"),
+            Some(_) => Tone::Bad.cell(format!("not confirmed: missed {missed}")),
+            None => Tone::Faint.cell(format!("missed {missed}")),
         };
-        let params = results.points[at].params.iter().map(Param::to_string);
-        let target = |metric| candidate.targets.iter().find(|target| &&target.metric == metric);
-        let values = metrics.iter().map(|metric| target(metric).map(reading).unwrap_or_default());
-        let texts = params.chain([costs[at].clone()]).chain(values);
-        table.row([verdict].into_iter().chain(texts.map(Cell::from)));
+        let values = metrics.iter().map(|&metric| {
+            deciding(candidate, metric).map_or("".into(), |target| {
+                match candidate.missed().any(|it| it.metric == *metric) {
+                    true => Tone::Bad.cell(reading(target)),
+                    false => reading(target).into(),
+                }
+            })
+        });
+        let cost = Some(candidate.cost).filter(|it| it.is_finite());
+        let cost = cost.map_or("-".to_owned(), |cost| significant(cost, 4));
+        let rest = [point.repeats.to_string()].into_iter();
+        let rest = rest.chain(point.params.iter().map(Param::to_string)).map(Cell::from);
+        table.row([verdict, cost.into()].into_iter().chain(values).chain(rest));
     }
     table
+}
+
+/// Its target on `metric`, from the repeats that decided whether it is feasible.
+pub(super) fn deciding<'a>(candidate: &'a Candidate, metric: &str) -> Option<&'a Target> {
+    let own = if candidate.is_feasible() { &candidate.targets } else { candidate.latest_targets() };
+    candidate.missed().chain(own).find(|target| target.metric == metric)
 }
 
 /// Its value, with what was held to the limits.

@@ -3,14 +3,15 @@
 use std::cmp::Reverse;
 use std::hash::Hash;
 
-use super::{Due, Queue, Stamp};
+use super::{Queue, Stamp};
 use crate::base::Time;
 use crate::protocol::Token;
 
 #[derive(PartialEq, Eq, Hash)]
-pub(super) enum Alarm<A> {
+pub(crate) enum Alarm<A> {
     /// Set for the lane's first timer, and left alone when that is cancelled.
     Lane(u8),
+    /// Whoever pops it takes the timer by cancelling it.
     Timer(Token),
     Appointment(A),
 }
@@ -106,18 +107,15 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
         false
     }
 
+    /// The timer or the appointment that is due. It is never a lane.
     #[inline(never)]
-    pub(super) fn pop_alarm(&mut self) -> Option<Due<'_, E, A>> {
+    pub fn pop_alarm(&mut self) -> Option<Alarm<A>> {
         (self.now, self.last_popped) = (self.quiet_until.time(), self.quiet_until.sequence());
         // A lane's alarm is left standing, and moves on when it is next looked at.
         if let (&Alarm::Lane(lane), _) = self.alarms.peek()? {
-            return Some(Due::Timer(self.timers.first(lane)?.0));
+            return Some(Alarm::Timer(self.timers.first(lane)?.0));
         }
-        match self.alarms.pop()?.0 {
-            Alarm::Appointment(appointment) => Some(Due::Appointment(appointment)),
-            Alarm::Timer(token) => Some(Due::Timer(token)),
-            Alarm::Lane(_) => None,
-        }
+        Some(self.alarms.pop()?.0)
     }
 
     #[inline(never)]

@@ -3,7 +3,6 @@
 use std::mem;
 
 use super::{Entry, Stamp, fill};
-use crate::base::cache::prefetch;
 
 /// How many places before its turn an event's node is asked for.
 pub(super) const EVENTS_AHEAD: usize = 10;
@@ -66,11 +65,11 @@ impl<E: Default> Fifo<E> {
         self.place(gap)
     }
 
-    /// An event that comes soon, or an empty place.
+    /// An event that comes soon and one that comes sooner, or empty places.
     #[inline]
-    pub fn coming(&self) -> &E {
-        prefetch(&self.places, self.index(self.head + 2 * EVENTS_AHEAD));
-        &self.places[self.index(self.head + EVENTS_AHEAD)].event
+    pub fn coming(&self) -> [&E; 2] {
+        [EVENTS_AHEAD, EVENTS_AHEAD / 2]
+            .map(|ahead| &self.places[self.index(self.head + ahead)].event)
     }
 
     /// It is not empty. The caller leaves a default event in the place of the first.

@@ -23,7 +23,7 @@ use rustc_hash::FxBuildHasher;
 use super::slab::{Slab, fill};
 use crate::base::Time;
 use crate::protocol::Token;
-use alarms::Alarm;
+pub(crate) use alarms::Alarm;
 use entry::{Entry, Stamp};
 use fifo::Fifo;
 use timers::{LANES, Timers};
@@ -67,14 +67,12 @@ pub(crate) struct Queue<E, T, A> {
     lane_has_alarm: [bool; LANES],
 }
 
-/// What is large is lent, so that the caller's taking it is the only copy.
-#[derive(Debug, PartialEq)]
-pub(crate) enum Due<'a, E, A> {
+/// An event is lent, so that the caller's taking it is the only copy.
+pub(crate) enum Due<'a, E> {
     Event(&'a mut E),
     Arrival,
-    /// The caller takes it by cancelling it.
-    Timer(Token),
-    Appointment(A),
+    /// The caller asks which with [`Queue::pop_alarm`].
+    Alarm,
 }
 
 enum Source {
@@ -192,10 +190,11 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
         Some((stamp.time() - self.now, mem::take(event)))
     }
 
-    /// Advances the clock to whatever is next. Most events are passed to `prefetch` a little before
-    /// their turn, beside the timers that they may cancel. The caller takes an event from its place.
+    /// Advances the clock to whatever is next. Most events are passed to `prefetch` twice before their
+    /// turn, beside the timers that they may cancel: first on its left, and then on its right. The
+    /// caller takes an event from its place.
     #[inline(always)]
-    pub fn pop(&mut self, prefetch: impl Fn(&E, &Timers<T>)) -> Option<Due<'_, E, A>> {
+    pub fn pop(&mut self, prefetch: impl Fn([&E; 2], &Timers<T>)) -> Option<Due<'_, E>> {
         if self.sorted == BUSIEST && self.wheel.can_refill(&self.fifos[BUSIEST]) {
             self.wheel.refill(&mut self.fifos[BUSIEST]);
         }
@@ -209,7 +208,7 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
                     self.rest_from = self.others_from;
                     return Some(Due::Arrival);
                 }
-                Source::Alarm => return self.pop_alarm(),
+                Source::Alarm => return Some(Due::Alarm),
             }
         };
         prefetch(fifo.coming(), &self.timers);

@@ -37,8 +37,11 @@ fn pop(queue: &mut Queue<u64, u64, u64>, arrival: Option<u64>) -> Option<Item> {
     Some(match queue.pop(|_, _| {})? {
         Due::Event(name) => Item::Event(*name),
         Due::Arrival => Item::Event(arrival.unwrap()),
-        Due::Timer(token) => Item::Timer(queue.cancel_timer(token).unwrap()),
-        Due::Appointment(name) => Item::Appointment(name),
+        Due::Alarm => match queue.pop_alarm()? {
+            Alarm::Timer(token) => Item::Timer(queue.cancel_timer(token).unwrap()),
+            Alarm::Appointment(name) => Item::Appointment(name),
+            Alarm::Lane(_) => unreachable!(),
+        },
     })
 }
 

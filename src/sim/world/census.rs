@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Hosted, World};
 use crate::protocol::{Address, Node, distinct};
+use crate::sim::FixedMembers;
 use crate::sim::measure::{Histogram, Metrics};
 
 impl<P: Hosted> World<P> {
@@ -50,11 +51,11 @@ impl<P: Hosted> World<P> {
 
     /// Keys per member machine.
     fn load(&self) -> Histogram {
-        let members: Vec<_> = self.oracle().members().collect();
+        let members: FixedMembers<_> = self.oracle().members().collect();
         let mut by_slot = vec![0u64; self.slots()];
         self.keys().for_each(|key| by_slot[P::owner(&members, key).address().slot()] += 1);
         let mut by_machine = FxHashMap::<u32, u64>::default();
-        for slot in members.iter().map(|member| member.address().slot()) {
+        for slot in self.oracle().members().map(|member| member.address().slot()) {
             *by_machine.entry(self.host.machines[slot]).or_default() += by_slot[slot];
         }
         let mut load = Histogram::new();

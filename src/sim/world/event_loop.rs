@@ -7,9 +7,9 @@ use super::pauses::Waiting;
 use super::{Happening, Hosted, World};
 use crate::base::{PlainId, Result, Time};
 use crate::protocol::{Address, Cause, Input, Node, Token, Traffic, Wire};
-use crate::sim::control::{Advance, CheckerEvent, Heard, Intercept, Occurrence};
+use crate::sim::control::{Advance, ChangeMembership, CheckerEvent, Heard, Intercept, Occurrence};
 use crate::sim::measure::{Metrics, Timeline};
-use crate::sim::queue::Due;
+use crate::sim::queue::{Alarm, Due};
 use crate::sim::{Action, Digest, Observe, Plan, Trace};
 
 /// The warm-up has no rows, but the checkers look at it about as often as if it had.
@@ -18,28 +18,40 @@ const MOST_SAMPLES_IN_WARMUP: u64 = 1_000;
 impl<P: Hosted> Advance for World<P> {
     fn advance(&mut self, budget: &mut u64) -> Option<Plan> {
         while *budget > 0 {
-            let (nodes, oracle) = (&self.nodes, &self.host.oracle);
-            // The nodes of later events are on their way from memory meanwhile.
-            let due = self.host.queue.pop(|event, timers| match event {
-                Event::Delivery(Delivery { to, message, .. }) => {
-                    nodes.prefetch(*to);
-                    if let Some(timer) = message.cancels() {
-                        timers.prefetch(timer);
-                        oracle.prefetch(message.answer());
-                    }
+            let (protocol, nodes, oracle) = (&self.protocol, &self.nodes, &self.host.oracle);
+            // The nodes of later events are on their way from memory meanwhile, and then what they point to.
+            let due = self.host.queue.pop(|[soon, sooner], timers| {
+                soon.node().into_iter().for_each(|node| nodes.prefetch(node));
+                if let Event::Delivery(Delivery { message, .. }) = soon
+                    && let Some(timer) = message.cancels()
+                {
+                    timers.prefetch(timer);
+                    oracle.prefetch(message.answer());
                 }
-                Event::Planned(Plan::Tick { node, .. }) => nodes.prefetch(*node),
-                Event::Planned(_) => {}
+                protocol.prefetch(|| Some((nodes.get(sooner.node()?)?, sooner.message())));
             })?;
             *budget -= 1;
             match due {
-                Due::Event(event) => match mem::take(event) {
-                    Event::Delivery(delivery) => self.deliver(delivery),
-                    Event::Planned(plan) => return Some(plan),
+                Due::Event(Event::Planned(plan)) => match *plan {
+                    Plan::Tick { node, timer } => self.tick(node, timer),
+                    plan => return Some(plan),
                 },
+                Due::Event(event) if self.can_hinder => {
+                    if let Event::Delivery(delivery) = mem::take(event) {
+                        self.receive(delivery);
+                    }
+                }
+                Due::Event(event) => {
+                    if let Event::Delivery(delivery) = mem::take(event) {
+                        self.deliver(delivery);
+                    }
+                }
                 Due::Arrival => self.start_random_lookup(),
-                Due::Timer(token) => self.fire_now(token),
-                Due::Appointment(plan) => return Some(plan),
+                Due::Alarm => match self.host.queue.pop_alarm()? {
+                    Alarm::Appointment(plan) => return Some(plan),
+                    Alarm::Timer(token) => self.fire_now(token),
+                    Alarm::Lane(_) => {}
+                },
             }
         }
         None
@@ -55,13 +67,17 @@ impl<P: Hosted> Advance for World<P> {
                 self.start_random_lookup();
                 Occurrence::Other
             }
-            Due::Timer(token) => {
-                let owner = self.host.queue.timer(token).map(|it| it.owner);
-                let owner = owner.filter(|&it| !self.is_paused(it)).and_then(|it| self.id_at(it));
-                self.fire_now(token);
-                owner.map_or(Occurrence::Other, Occurrence::Timer)
-            }
-            Due::Appointment(plan) => Occurrence::Plan(plan),
+            Due::Alarm => match self.host.queue.pop_alarm()? {
+                Alarm::Appointment(plan) => Occurrence::Plan(plan),
+                Alarm::Timer(token) => {
+                    let owner = self.host.queue.timer(token).map(|it| it.owner);
+                    let owner =
+                        owner.filter(|&it| !self.is_paused(it)).and_then(|it| self.id_at(it));
+                    self.fire_now(token);
+                    owner.map_or(Occurrence::Other, Occurrence::Timer)
+                }
+                Alarm::Lane(_) => Occurrence::Other,
+            },
         })
     }
 
@@ -180,12 +196,9 @@ impl<P: Hosted> Advance for World<P> {
 }
 
 impl<P: Hosted> World<P> {
+    /// The same as [`Self::receive`], where nothing can hinder.
     #[inline(always)]
     fn deliver(&mut self, delivery: Delivery<P::Message>) {
-        if self.can_hinder {
-            self.receive(delivery);
-            return;
-        }
         let Delivery { from, to, traffic, message, .. } = delivery;
         let is_counted = from != to && self.is_measuring();
         if let Some((protocol, node, mut context)) = self.enter(to, traffic) {

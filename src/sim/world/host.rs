@@ -30,6 +30,24 @@ impl<M> Default for Event<M> {
     }
 }
 
+impl<M> Event<M> {
+    /// The node that will take a step for it, if that is known.
+    #[inline(always)]
+    pub fn node(&self) -> Option<Address> {
+        match *self {
+            Self::Delivery(Delivery { to: node, .. }) | Self::Planned(Plan::Tick { node, .. }) => {
+                Some(node)
+            }
+            Self::Planned(_) => None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn message(&self) -> Option<&M> {
+        if let Self::Delivery(delivery) = self { Some(&delivery.message) } else { None }
+    }
+}
+
 #[repr(C)] // The message comes first, so that it is copied in whole words.
 pub(super) struct Delivery<M> {
     pub message: M,

@@ -34,6 +34,15 @@ pub(crate) trait Hosted: Protocol {
     /// A node that has yet to join.
     fn joiner(&self, me: Peer<Self::Id>, acquaintances: Vec<Peer<Self::Id>>) -> Self::Node;
 
+    /// Fetches what a node keeps outside its own row, shortly before its step. `coming` gives the node,
+    /// with its message unless it is to run a task.
+    #[inline(always)]
+    fn prefetch<'a>(
+        &self,
+        _coming: impl FnOnce() -> Option<(&'a Self::Node, Option<&'a Self::Message>)>,
+    ) {
+    }
+
     /// Whether random lookups may start on a `machine`.
     #[inline]
     fn has_users(&self, _machine: impl Fn() -> u32) -> bool {

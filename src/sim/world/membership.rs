@@ -143,6 +143,7 @@ impl<P: Hosted> ChangeMembership for World<P> {
         }
     }
 
+    #[inline(never)]
     fn tick(&mut self, node: Address, timer: u8) {
         let is_paused = self.is_paused(node);
         let Membership { timers: Some(timers), maintenance: Some(maintenance), .. } =
@@ -150,7 +151,10 @@ impl<P: Hosted> ChangeMembership for World<P> {
         else {
             return;
         };
-        if self.nodes.get(node).is_none() || self.host.is_event_outdated(node) {
+        if self.ended_at.is_some()
+            || self.nodes.get(node).is_none()
+            || self.host.is_event_outdated(node)
+        {
             return;
         }
         if is_paused && !maintenance.skips_missed_rounds {

@@ -12,7 +12,7 @@ pub(crate) struct NodeStore<N> {
 }
 
 /// All that a hop touches, in one run of cache lines.
-#[repr(C, align(64))]
+#[repr(C, align(32))]
 struct Slot<N> {
     /// The lookups that the node has routed.
     routed: u32,

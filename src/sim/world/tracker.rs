@@ -3,11 +3,14 @@
 use super::Hosted;
 use crate::base::{Id, PlainId, Space, Time};
 use crate::protocol::{Address, Cause, Decision, Peer, Token};
-use crate::sim::Oracle;
 use crate::sim::measure::levels::LevelStats;
 use crate::sim::measure::{Judged, LookupStats, Timeline};
 use crate::sim::slab::Slab;
 use crate::sim::trace::{self, Choice, Outcome, Step, Trace};
+use crate::sim::{FixedMembers, Oracle};
+
+/// Few lookups take more.
+const USUAL_STEPS: usize = 12;
 
 pub(super) struct LookupTracker<P: Hosted> {
     space: Space,
@@ -20,7 +23,7 @@ pub(super) struct LookupTracker<P: Hosted> {
     /// Whether traces or levels are wanted, both of which need each step.
     is_tracing: bool,
     /// The starting ring, if answers are judged by that and not by the present one.
-    original: Option<Vec<Peer<P::Id>>>,
+    original: Option<FixedMembers<P::Id>>,
     /// Lookups that have ended and are yet to be taken. `None` when nobody wants them.
     traces: Option<Vec<Trace>>,
     traces_warmup: bool,
@@ -51,7 +54,7 @@ impl<I: Id, P: Hosted<Id = I>> LookupTracker<P> {
         space: Space,
         tracing: bool,
         by_level: bool,
-        original: Option<Vec<Peer<P::Id>>>,
+        original: Option<FixedMembers<P::Id>>,
     ) -> Self {
         let (open, stats, traces) = (Slab::new(), LookupStats::new(), tracing.then(Vec::new));
         Self {
@@ -90,7 +93,11 @@ impl<I: Id, P: Hosted<Id = I>> LookupTracker<P> {
     pub fn open(&mut self, origin: impl FnOnce() -> I, key: I, now: Time, measured: bool) -> Token {
         self.opened += 1;
         let ordinal = measured.then(|| self.stats.start());
-        let traced = || Details { origin: Some(self.space.plain(origin())), ..Details::default() };
+        let traced = || Details {
+            origin: Some(self.space.plain(origin())),
+            steps: Vec::with_capacity(USUAL_STEPS),
+            ..Details::default()
+        };
         let details = self.is_tracing().then(|| Box::new(traced()));
         self.open.insert(Open { key, started: now, ordinal, details })
     }

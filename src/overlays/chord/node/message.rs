@@ -67,6 +67,7 @@ pub(crate) enum Report<I: Copy> {
 }
 
 impl<I: Id> Message<I> {
+    #[inline(always)]
     pub(super) fn is_from_a_leaver(&self) -> bool {
         use maintenance::Message::{TakeLastEntry, TakePredecessor};
         matches!(self, Self::Maintenance(TakePredecessor(_) | TakeLastEntry(_)))

@@ -17,7 +17,7 @@ pub(crate) use message::{Message, Report, Timer, traffic};
 pub(crate) use slots::Slots;
 pub(crate) use table::{Entry, Table};
 
-use crate::base::{Id, Time};
+use crate::base::{Id, Time, cache};
 use crate::protocol::{self, Address, Context, Input, Peer, Protocol, Timeouts, Token, Vocabulary};
 use lookup::Routing;
 use maintenance::{Neighbors, Task};
@@ -35,6 +35,8 @@ pub(crate) struct Rules {
     pub slots: Slots,
     /// Whether a node takes the members that it hears from as fingers.
     pub learns: bool,
+    /// Whether nodes keep a list or a predecessor, which lie outside their rows in memory.
+    pub reads_outside_rows: bool,
     /// `None` on a frozen ring.
     pub maintenance: Option<maintenance::Rules>,
 }
@@ -81,10 +83,10 @@ impl<I: Id> Protocol for Chord<I> {
     type Node = Node<I>;
 
     #[inline(always)]
-    fn step(&self, node: &mut Node<I>, mut input: Input<Self>, context: &mut impl Context<Self>) {
+    fn step(&self, node: &mut Node<I>, input: Input<Self>, context: &mut impl Context<Self>) {
         let mut step = Step::new(node, &self.rules, context);
         match input {
-            Input::Message { from, ref mut message } => step.on_message(from, message),
+            Input::Message { from, message } => step.on_message(from, message),
             Input::Timer(Timer::Lookup(timer)) => step.on_lookup_timeout(timer),
             Input::Timer(Timer::Maintenance(timer)) => step.on_maintenance_timeout(timer),
             Input::Timer(Timer::Repeat(repeat)) => repeat.fire(step.context),
@@ -123,6 +125,12 @@ impl<I: Id> Node<I> {
         !self.table.successors().is_empty()
     }
 
+    #[inline(always)]
+    pub(super) fn prefetch(&self) {
+        self.table.prefetch();
+        cache::prefetch_start(self.memory.as_deref().map_or(std::ptr::null(), std::ptr::from_ref));
+    }
+
     fn memory(&mut self) -> &mut Memory<I> {
         let maintenance = || maintenance::State::new(None, Vec::new());
         self.memory
@@ -154,13 +162,13 @@ impl<'a, I: Id, C: Context<Chord<I>>> Step<'a, I, C> {
     }
 
     #[inline(always)]
-    fn on_message(&mut self, from: Address, message: &mut Message<I>) {
+    fn on_message(&mut self, from: Address, message: Message<I>) {
         if self.rules.learns && !message.is_from_a_leaver() {
             self.learn_from(from);
         }
-        match *message {
-            Message::Lookup(ref mut message) => self.on_lookup_message(from, message),
-            Message::Maintenance(ref message) => self.on_maintenance_message(from, message),
+        match message {
+            Message::Lookup(message) => self.on_lookup_message(from, message),
+            Message::Maintenance(message) => self.on_maintenance_message(from, &message),
             Message::Ping(token) => self.acknowledge(from, token),
             Message::Ack(token) => self.on_ack(token),
         }

@@ -115,6 +115,7 @@ impl Transcript {
                 timeouts: Routing::default().timeouts(),
                 slots: ring.slots(),
                 learns: false,
+                reads_outside_rows: false,
                 routing: Routing::default(),
                 maintenance,
             }),

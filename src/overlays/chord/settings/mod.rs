@@ -66,6 +66,7 @@ impl Setup<'_> {
             routing: self.routing,
             timeouts: self.routing.timeouts(),
             slots: self.ring.slots(),
+            reads_outside_rows: self.maintenance.is_some() || self.ring.list_length() > 1,
             learns: self.maintenance.is_some_and(|it| it.learn),
             maintenance: self.maintenance.map(|it| it.rules(self.ring)),
         }

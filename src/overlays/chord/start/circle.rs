@@ -1,14 +1,16 @@
 //! The starting nodes that a kind of pointer knows of.
 
+use std::borrow::Cow;
+
 use crate::base::Id;
-use crate::protocol::Peer;
+use crate::protocol::{Address, Peer};
 use crate::sim::start::Placement;
 
-pub(super) const STRIDE: usize = 6;
+const STRIDE: usize = 4;
 
 /// Some of the nodes, in ring order. Positions may run on into a second lap.
-pub(super) struct Circle<'a, I> {
-    placement: &'a Placement<I>,
+pub(super) struct Circle<'a, I: Clone> {
+    ids: Cow<'a, [I]>,
     /// `None` for every node, which saves the list on an undamaged ring.
     slots: Option<Vec<u32>>,
 }
@@ -16,13 +18,18 @@ pub(super) struct Circle<'a, I> {
 impl<'a, I: Id> Circle<'a, I> {
     pub fn without(placement: &'a Placement<I>, is_left_out: impl Fn(usize) -> bool) -> Self {
         let all = 0..placement.ids.len();
-        let kept =
-            || all.clone().filter(|&slot| !is_left_out(slot)).map(|slot| slot as u32).collect();
-        Self { placement, slots: all.clone().any(&is_left_out).then(kept) }
+        if !all.clone().any(&is_left_out) {
+            return Self { ids: Cow::Borrowed(&placement.ids), slots: None };
+        }
+        let slots = Vec::from_iter(all.filter(|&slot| !is_left_out(slot)).map(|slot| slot as u32));
+        Self {
+            ids: slots.iter().map(|&slot| placement.ids[slot as usize]).collect(),
+            slots: Some(slots),
+        }
     }
 
     pub fn len(&self) -> usize {
-        self.slots.as_ref().map_or(self.placement.ids.len(), Vec::len)
+        self.ids.len()
     }
 
     /// Where `slot` is, or else the last node before it.
@@ -32,11 +39,46 @@ impl<'a, I: Id> Circle<'a, I> {
         (passed + slots.len() - 1) % slots.len()
     }
 
-    /// The next few ids, where they lie side by side.
-    #[inline]
-    pub fn ids_from(&self, position: usize) -> Option<&[I; STRIDE]> {
-        let ids = self.slots.is_none().then_some(&self.placement.ids)?;
-        ids[self.in_first_lap(position)..].first_chunk()
+    /// Puts the distinct fingers of base 2 of the node at `position` in `fingers`, farthest first.
+    /// `cursors` has, for each of the `offsets`, where the search ended for the node before.
+    pub fn find_fingers(
+        &self,
+        position: usize,
+        offsets: &[I],
+        cursors: &mut [usize],
+        fingers: &mut Vec<Peer<I>>,
+    ) {
+        let (ids, me, back_at_me) = (&self.ids[..], self.ids[position], position + self.len());
+        let mut farther = back_at_me;
+        for (&offset, cursor) in offsets.iter().zip(cursors) {
+            let is_short = |id: &I| me.distance_to(*id).is_below(offset);
+            let mut at = (position + 1).max(*cursor);
+            // A cursor moves one node on average. Counting a few at once saves guessing how many.
+            let mut passed = STRIDE;
+            while passed == STRIDE && at < back_at_me {
+                let start = self.in_first_lap(at);
+                passed = match ids[start..].first_chunk::<STRIDE>() {
+                    Some(stride) if at + STRIDE <= back_at_me => {
+                        let short = stride.iter().filter(|id| is_short(id)).count();
+                        at += short;
+                        short
+                    }
+                    _ if is_short(&ids[start]) => {
+                        at += 1;
+                        STRIDE
+                    }
+                    _ => 0,
+                };
+            }
+            *cursor = at;
+            if at < farther {
+                fingers.push(self.peer(at));
+                farther = at;
+            }
+            if farther == position + 1 {
+                break;
+            }
+        }
     }
 
     #[inline]
@@ -47,6 +89,7 @@ impl<'a, I: Id> Circle<'a, I> {
     #[inline]
     pub fn peer(&self, position: usize) -> Peer<I> {
         let position = self.in_first_lap(position);
-        self.placement.peer(self.slots.as_ref().map_or(position, |slots| slots[position] as usize))
+        let slot = self.slots.as_ref().map_or(position, |slots| slots[position] as usize);
+        Peer::new(self.ids[position], Address::first(slot))
     }
 }

@@ -15,7 +15,7 @@ use crate::protocol::{Address, Peer};
 use crate::sim::Links;
 use crate::sim::random::{self, Generator, RunSeed, Stream};
 use crate::sim::start::{Placement, Start, Status};
-use circle::{Circle, STRIDE};
+use circle::Circle;
 
 const NEWCOMERS: Stream = Stream(3);
 const DAMAGED_FINGERS: Stream = Stream(4);
@@ -56,7 +56,7 @@ fn draw_newcomers(setup: &Setup<'_>, seed: RunSeed) -> Vec<bool> {
     are_new
 }
 
-struct TableBuilder<'a, I> {
+struct TableBuilder<'a, I: Id> {
     ring: &'a Ring,
     faults: &'a Faults,
     /// Whether each finger brings the nodes after it.
@@ -73,7 +73,9 @@ struct TableBuilder<'a, I> {
     in_lists: Circle<'a, I>,
     /// The nodes that fingers know.
     in_fingers: Circle<'a, I>,
-    /// For each finger slot, where the last node's search ended. Starts only move clockwise.
+    /// The powers of two, falling.
+    offsets: Vec<I>,
+    /// For each of those, where the last node's search ended. Starts only move clockwise.
     cursors: Vec<usize>,
     rng: Generator,
     /// How many dead fingers name each node so far.
@@ -104,6 +106,7 @@ impl<'a, I: Id> TableBuilder<'a, I> {
                 newcomers[placement.machines[slot] as usize]
             }),
             newcomers,
+            offsets: (0..space.bits()).rev().map(|slot| space.power_of_two(slot)).collect(),
             cursors: vec![0; space.bits() as usize],
             rng: seed.generator(DAMAGED_FINGERS),
             dead_pointers: FxHashMap::default(),
@@ -120,7 +123,14 @@ impl<'a, I: Id> TableBuilder<'a, I> {
         let is_newcomer = self.newcomers[self.placement.machines[slot] as usize];
         if !is_newcomer && self.ring.start == Shape::Ideal {
             if self.slots.are_plain() {
-                self.find_fingers(slot, self.space)
+                let position = self.in_fingers.position_of(slot);
+                self.in_fingers.find_fingers(
+                    position,
+                    &self.offsets,
+                    &mut self.cursors,
+                    &mut self.fingers,
+                );
+                self.fingers.reverse();
             } else {
                 self.choose_fingers(slot)
             }
@@ -177,34 +187,6 @@ impl<'a, I: Id> TableBuilder<'a, I> {
         self.successors.extend(list.map(|position| self.in_lists.peer(position)));
     }
 
-    fn find_fingers(&mut self, slot: usize, space: Space) {
-        let circle = &self.in_fingers;
-        let (me, position) = (self.placement.ids[slot], circle.position_of(slot));
-        let back_at_me = position + circle.len();
-        let mut farther = back_at_me;
-        for (finger_slot, cursor) in self.cursors.iter_mut().enumerate().rev() {
-            let offset = space.power_of_two::<I>(finger_slot as u32);
-            *cursor = (position + 1).max(*cursor);
-            // A cursor moves one node on average. Counting a few at once saves guessing how many.
-            if *cursor + STRIDE <= back_at_me {
-                let is_short = |&&id: &&I| me.distance_to(id).is_below(offset);
-                let stride = circle.ids_from(*cursor);
-                *cursor += stride.map_or(0, |ids| ids.iter().filter(is_short).count());
-            }
-            while *cursor < back_at_me && me.distance_to(circle.peer(*cursor).id()) < offset {
-                *cursor += 1;
-            }
-            if *cursor < farther {
-                self.fingers.push(circle.peer(*cursor));
-                farther = *cursor;
-            }
-            if farther == position + 1 {
-                break;
-            }
-        }
-        self.fingers.reverse();
-    }
-
     /// For any base and any number of candidates, with a search for each interval that has a node.
     fn choose_fingers(&mut self, slot: usize) {
         let (circle, machines) = (&self.in_fingers, &self.placement.machines);
@@ -229,12 +211,16 @@ impl<'a, I: Id> TableBuilder<'a, I> {
     /// Makes each finger the first of a run that is as long as a successor list.
     fn add_followers(&mut self, me: Peer<I>) {
         let circle = &self.in_fingers;
-        for finger in mem::take(&mut self.fingers) {
-            let first = circle.position_of(finger.address().slot());
-            let run = (first..first + self.ring.list_length()).map(|at| circle.peer(at));
-            let reached = self.fingers.last().map(|last| me.id().distance_to(last.id()));
-            let is_new = |peer: &Peer<I>| Some(me.id().distance_to(peer.id())) > reached;
-            self.fingers.extend(run.take_while(|&peer| peer != me).filter(is_new));
+        let (own, fingers) =
+            (circle.position_of(me.address().slot()), mem::take(&mut self.fingers));
+        self.fingers.reserve(fingers.capacity());
+        let mut next = own + 1;
+        for finger in fingers {
+            let position = circle.position_of(finger.address().slot());
+            let first = if position > own { position } else { position + circle.len() };
+            let end = (first + self.ring.list_length()).min(own + circle.len());
+            self.fingers.extend((first.max(next)..end).map(|at| circle.peer(at)));
+            next = end;
         }
     }
 

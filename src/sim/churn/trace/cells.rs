@@ -1,6 +1,9 @@
 //! What a trace's cells may hold: events, times and their units.
 
-use chrono::{DateTime, NaiveDate, NaiveDateTime};
+use std::sync::LazyLock;
+
+use chrono::NaiveDate;
+use chrono::format::{Item, Parsed, StrftimeItems, parse_and_remainder};
 use serde::{Deserialize, Serialize};
 
 use super::Event;
@@ -68,9 +71,11 @@ pub(super) fn state_in(heading: &str) -> Option<bool> {
 
 /// A duration with its unit, a clock's `h:mm:ss`, or a date.
 pub(super) fn spelt_time(cell: &str) -> Option<Time> {
-    let cell = cell.replace(',', ".");
+    let cell = if cell.contains(',') { &cell.replace(',', ".") } else { cell };
+    if cell.get(4..5) == Some("-") {
+        return date(cell);
+    }
     match cell.split(':').collect::<Vec<_>>()[..] {
-        _ if cell.get(4..5) == Some("-") => date(&cell),
         [hours, minutes, seconds] => format!("{hours}h {minutes}min {seconds}s").parse().ok(),
         _ => cell.parse().ok(),
     }
@@ -83,15 +88,29 @@ pub(super) fn is_day(cell: &str) -> bool {
 
 /// Since 1970. It is in UTC, unless it gives its offset.
 fn date(cell: &str) -> Option<Time> {
-    let text = cell.to_uppercase().trim_end_matches("UTC").trim_end().replacen('T', " ", 1);
-    let read = |format: &str| {
-        let zoned =
-            DateTime::parse_from_str(&text, &format!("{format}%#z")).map(|it| it.naive_utc());
-        zoned.or_else(|_| NaiveDateTime::parse_from_str(&text, format)).ok()
+    /// Each is read from where the one before has stopped, and any but the first may be absent.
+    static PARTS: LazyLock<[Vec<Item<'_>>; 4]> = LazyLock::new(|| {
+        ["%F", "%R", ":%S%.f", " %#z"].map(|format| StrftimeItems::new(format).collect())
+    });
+    let ([day, clock, seconds, offset], mut parsed) = (&*PARTS, Parsed::new());
+    let mut read =
+        |text, part: &[Item<'_>]| parse_and_remainder(&mut parsed, text, part.iter()).ok();
+    let rest = read(cell, day)?;
+    let rest = rest.strip_suffix("UTC").or(rest.strip_suffix("utc")).unwrap_or(rest).trim_end();
+    let mut rest = match rest.strip_prefix(['T', 't', ' ']) {
+        Some(time) => read(time, clock)?,
+        None if rest.is_empty() => read("00:00", clock)?,
+        None => return None,
     };
-    let date = ["%F %T%.f", "%F %R"].into_iter().find_map(read);
-    let date = date.or_else(|| Some(text.parse::<NaiveDate>().ok()?.into()))?;
-    date.and_utc().timestamp_micros().try_into().ok().map(Time::from_micros)
+    if rest.starts_with(':') {
+        rest = read(rest, seconds)?;
+    }
+    if !rest.is_empty() {
+        read(rest, offset).filter(|rest| rest.is_empty())?;
+    }
+    let local = parsed.to_naive_date().ok()?.and_time(parsed.to_naive_time().ok()?);
+    let offset = i64::from(parsed.offset().unwrap_or(0)) * 1_000_000;
+    (local.and_utc().timestamp_micros() - offset).try_into().ok().map(Time::from_micros)
 }
 
 /// The units that a `heading` names. Those in brackets hide the others, as in `time of day (s)`.

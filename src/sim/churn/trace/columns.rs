@@ -91,15 +91,15 @@ impl<'a> Columns<'a> {
     }
 
     fn time_in(&self, row: &Row<'_>) -> Result<Time> {
-        let day = self.day.map(|day| format!("{} ", row.cell(day))).unwrap_or_default();
-        let cell = day + row.cell(self.time);
+        let with_day = self.day.map(|day| format!("{} {}", row.cell(day), row.cell(self.time)));
+        let cell = with_day.as_deref().unwrap_or(row.cell(self.time));
         let refusal = |what: &str| row.error_in(self.time, format!("`{cell}` {what}"));
         if cell.is_empty() {
             return Err(row.error("the time is missing"));
         } else if self.day.is_some() || !row.is_number(self.time) {
             let help = "write seconds, `90 min`, `1:30:00` or `2024-05-17 01:30:00+02:00`; \
                         `trace_columns` says which column is the time";
-            return spelt_time(&cell).ok_or_else(|| refusal("is not a time").help(help.to_owned()));
+            return spelt_time(cell).ok_or_else(|| refusal("is not a time").help(help.to_owned()));
         }
         match row.number(self.time)? * self.unit_us {
             ..0.0 => Err(refusal("is before the start of the run")),

@@ -58,9 +58,8 @@ pub(super) fn find(sheet: &Sheet, events: Events) -> (Option<Row<'_>>, Option<(u
     let worded =
         above.filter(|(_, row)| row.width() >= 3 && !is_time(row, 0) && !events.is_in(row));
     // A title has another width than the table, unless it is padded.
-    let fits = |row: &Row<'_>| {
-        sample.iter().all(|it| (it.width()..=it.cells().len()).contains(&row.width()))
-    };
+    let fits =
+        |row: &Row<'_>| sample.iter().all(|it| (it.width()..=it.len()).contains(&row.width()));
     let is_known = |row: &Row<'_>| headed(row).iter().any(|columns| !columns.is_empty());
     let merit = |(_, row): &(usize, Row<'_>)| (is_known(row), fits(row));
     let header = worded.max_by_key(merit).filter(|it| merit(it) != (false, false));

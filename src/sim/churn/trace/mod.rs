@@ -66,11 +66,16 @@ impl ChurnTrace {
     pub fn read(sheet: &Sheet, names: &[ColumnName], unit: Option<&TimeUnit>) -> Result<Self> {
         let columns = Columns::find(sheet, names, unit)?;
         let (mut entries, mut ids, mut nodes) = (Vec::new(), Vec::new(), FxHashMap::default());
+        let mut spellings = FxHashMap::<String, usize>::default();
         for (position, row) in columns.rows(sheet) {
             let (at, name, event) = columns.read(&row)?;
-            let id = name.parse::<PlainId>().ok();
-            let node = *nodes.entry(id.ok_or_else(|| name.to_lowercase())).or_insert(ids.len());
-            ids.resize(nodes.len(), id);
+            let node = spellings.get(name).copied().unwrap_or_else(|| {
+                let id = name.parse::<PlainId>().ok();
+                let node = *nodes.entry(id.ok_or_else(|| name.to_lowercase())).or_insert(ids.len());
+                ids.resize(nodes.len(), id);
+                spellings.insert(name.to_owned(), node);
+                node
+            });
             entries.push(Entry { at, node, event, row: position });
         }
         entries.sort_by_key(|entry| entry.at);

@@ -99,9 +99,9 @@ fn by_position(sheet: &Sheet, layout: &Layout) -> Result<Cells> {
 
 impl Layout {
     fn of(sheet: &Sheet) -> Self {
-        let usual_cells = median(sheet.rows().map(|row| row.cells().len()).collect());
+        let usual_cells = median(sheet.rows().map(|row| row.len()).collect());
         let is_data = |row: &Row<'_>| {
-            let cells = row.cells().len();
+            let cells = row.len();
             let numbers = (0..cells).filter(|&column| row.is_number(column)).count();
             let words = (1..cells).filter(|&column| is_word(row, column)).count();
             numbers > words && 2 * cells > usual_cells
@@ -137,8 +137,7 @@ impl Layout {
     fn fits(&self, row: &Row<'_>) -> bool {
         let right = self.left + self.hosts;
         // Empty cells at the end are gaps, unless they are the separators that every row trails.
-        let may_end_in_gaps =
-            row.cells().len() >= self.usual_cells.max(right) && self.widest >= right;
+        let may_end_in_gaps = row.len() >= self.usual_cells.max(right) && self.widest >= right;
         row.width() == right || row.width() < right && may_end_in_gaps
     }
 }

@@ -32,7 +32,7 @@ pub(super) fn read(sheet: &Sheet, top: usize, columns: &[String]) -> Result<Cell
     for (nth, row) in sheet.rows().skip(top).enumerate() {
         if rows[..nth].contains(&rows[nth]) {
             return Err(row.error_in(0, format!("the row `{}` is repeated", row.cell(0))));
-        } else if row.width() > columns.len() + 1 || row.cells().len() <= columns.len() {
+        } else if row.width() > columns.len() + 1 || row.len() <= columns.len() {
             let (found, headed) = (row.width() - 1, columns.len());
             return Err(
                 row.error(format!("this row has {found} delays, and the header has {headed}"))

@@ -95,7 +95,7 @@ pub(super) fn read_named(sheet: &Sheet, names: &[ColumnName]) -> Result<Cells> {
 
 fn pair_in<'a>(row: &'a Row<'_>, [from, to, delay]: [usize; 3]) -> Result<Pair<'a>> {
     let hosts = [row.cell(from), row.cell(to)];
-    if hosts.contains(&"") || delay >= row.cells().len() {
+    if hosts.contains(&"") || delay >= row.len() {
         return Err(row.error(NOT_A_PAIR));
     }
     Ok((hosts, delay))

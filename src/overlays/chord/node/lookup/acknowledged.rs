@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashSet;
 
+use super::iterative::Silent;
 use super::recursive::RoutedLookup;
 use super::{Message, Query, Ruling, Timer};
 use crate::base::{Id, Time};
@@ -25,7 +26,10 @@ pub(crate) struct Retry {
 /// A node waits for `next` to acknowledge a lookup.
 pub(crate) struct Forwarding<I> {
     routed: RoutedLookup<I>,
-    retry: Retry,
+    /// This and the next two are as in the [`Retry`] that was sent.
+    silent: Option<Box<Silent>>,
+    expires: Time,
+    insists: bool,
     next: Peer<I>,
     has_retries: bool,
 }
@@ -86,14 +90,15 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     }
 
     pub(super) fn on_next_silent(&mut self, forwarding: Forwarding<I>) {
-        let Forwarding { routed, mut retry, next, has_retries } = forwarding;
-        if self.now >= retry.expires {
+        let Forwarding { routed, silent, expires, insists, next, has_retries } = forwarding;
+        if self.now >= expires {
             return;
         }
         self.on_hop_silent(routed.query.ticket, next, None, has_retries);
         if self.rules.routing.reroutes() {
-            retry.silent.push(next.address());
-            self.handle(routed, retry.into());
+            let mut silent = silent.map_or_else(Vec::new, |silent| silent.0);
+            silent.push(next.address());
+            self.handle(routed, Retry { ack: routed.token, silent, insists, expires }.into());
         }
     }
 
@@ -116,6 +121,7 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         }
     }
 
+    #[inline(always)]
     fn forward(
         &mut self,
         routed: RoutedLookup<I>,
@@ -124,8 +130,10 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         has_retries: bool,
     ) {
         let tries = (if has_retries { self.rules.routing.retries() } else { 0 }, retry.expires);
-        let forwarding = Forwarding { routed, retry: Retry::clone(&retry), next, has_retries };
-        self.request_lookup(next.address(), tries, Timer::Forwarding(forwarding.into()), |ack| {
+        let (silent, Retry { expires, insists, .. }) = (Silent::of(&retry.silent), &*retry);
+        let forwarding =
+            Forwarding { routed, silent, expires: *expires, insists: *insists, next, has_retries };
+        self.request_lookup(next.address(), tries, Timer::Forwarding(forwarding), |ack| {
             retry.ack = ack;
             routed.next_leg(Some(retry))
         });

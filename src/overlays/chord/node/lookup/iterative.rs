@@ -1,6 +1,6 @@
 //! Iterative lookups: the origin asks each node on the path in turn.
 
-use super::{Lookup, Message, Query, Timer};
+use super::{Lookup, Message, Query, Ruling, Timer};
 use crate::base::Id;
 use crate::overlays::chord::node::{Chord, Step};
 use crate::protocol::{Address, Cause, Context, Decision, Peer, Token};
@@ -54,14 +54,19 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     ) {
         let Query { key, hops, .. } = query;
         let ruling = self.route(query, silent);
-        let decision = self.decision(key, hops, ruling, silent);
-        self.send_lookup(origin, Message::Decided { token, hops, decision, ack: None });
+        let reply = |decision| Message::Decided { token, hops, decision, ack: None };
+        match ruling {
+            Ruling::Forward(next) if !self.origin_picks(hops) => {
+                self.send_lookup(origin, reply(Decision::Forward(self.node.table.peer_of(next))))
+            }
+            _ => self.send_lookup(origin, reply(self.decision(key, hops, ruling, silent))),
+        }
     }
 
     #[inline(always)]
-    pub(super) fn on_decision(&mut self, asking: Asking<I>, decision: &Decision<I>) {
+    pub(super) fn on_decision(&mut self, asking: Asking<I>, decision: Decision<I>) {
         let Asking { lookup, asked, referrer, hops, mut path } = asking;
-        let next = match *decision {
+        let next = match decision {
             Decision::Forward(next) => Some(next),
             Decision::Shortlist(ref shortlist) => {
                 Some(self.pick(lookup.ticket(), asked, shortlist))
@@ -110,17 +115,23 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         }
         let ruling = self.route(asking.lookup.query(0), asking.silent());
         let decision = self.decision(asking.lookup.key, 0, ruling, asking.silent());
-        self.on_decision(asking, &decision);
+        self.on_decision(asking, decision);
     }
 
     #[inline(always)]
     fn ask_another(&mut self, asking: Asking<I>) {
         let (asked, query) = (asking.asked.address(), asking.lookup.query(asking.hops));
-        let silent = asking.silent();
-        let silent = (!silent.is_empty()).then(|| Box::new(Silent(silent.to_vec())));
+        let silent = Silent::of(asking.silent());
         let retries = if asking.may_go_round() { 0 } else { self.rules.routing.retries() };
         let ask = |token| Message::Ask { token, query, silent };
         self.request_lookup(asked, (retries, asking.lookup.expires), Timer::Asking(asking), ask);
+    }
+}
+
+impl Silent {
+    #[inline(always)]
+    pub(super) fn of(nodes: &[Address]) -> Option<Box<Self>> {
+        (!nodes.is_empty()).then(|| Box::new(Self(nodes.to_vec())))
     }
 }
 

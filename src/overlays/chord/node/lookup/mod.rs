@@ -43,7 +43,7 @@ pub(crate) enum Timer<I> {
     Asking(iterative::Asking<I>),
     /// The origin of a recursive lookup waits for its end.
     Deadline(Lookup<I>),
-    Forwarding(Box<acknowledged::Forwarding<I>>),
+    Forwarding(acknowledged::Forwarding<I>),
     /// The last node of a recursive lookup waits for the origin to acknowledge the answer.
     Answering,
     Confirming(Confirming<I>),
@@ -158,16 +158,16 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     }
 
     #[inline(always)]
-    pub(super) fn on_lookup_message(&mut self, from: Address, message: &mut Message<I>) {
-        match *message {
-            Message::Ask { token, query, ref silent } => {
+    pub(super) fn on_lookup_message(&mut self, from: Address, message: Message<I>) {
+        match message {
+            Message::Ask { token, query, silent } => {
                 self.on_ask(from, token, query, silent.as_deref().map_or(&[], |it| &it.0));
             }
-            Message::Route { token, query, origin, ref mut retry } => match retry.take() {
+            Message::Route { token, query, origin, retry } => match retry {
                 None => self.pass_on(RoutedLookup { token, query, origin }),
                 Some(retry) => self.on_leg(from, RoutedLookup { token, query, origin }, retry),
             },
-            Message::Decided { token, hops, ref decision, ack } => {
+            Message::Decided { token, hops, decision, ack } => {
                 if let Some(ack) = ack {
                     self.acknowledge(from, ack);
                 }
@@ -194,7 +194,7 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         match timer {
             Timer::Asking(asking) => self.on_asked_silent(asking),
             Timer::Deadline(lookup) => self.end_lookup(lookup, 0, Err(Cause::Deadline)),
-            Timer::Forwarding(forwarding) => self.on_next_silent(*forwarding),
+            Timer::Forwarding(forwarding) => self.on_next_silent(forwarding),
             Timer::Answering => {}
             Timer::Confirming(confirming) => self.on_owner_silent(confirming),
             Timer::Restart(lookup, via) => self.restart(lookup, via),
@@ -258,19 +258,13 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
 
     /// Takes the last decision of a lookup, which `referrer` made, at its origin.
     #[inline]
-    fn conclude(
-        &mut self,
-        lookup: Lookup<I>,
-        hops: u32,
-        referrer: Address,
-        decision: &Decision<I>,
-    ) {
+    fn conclude(&mut self, lookup: Lookup<I>, hops: u32, referrer: Address, decision: Decision<I>) {
         if let Purpose::Layer(_) | Purpose::Join { confirms: false } = lookup.purpose
             && let Some(owner) = decision.first_owner()
         {
             return self.end_lookup(lookup, hops, Ok((referrer, owner)));
         }
-        match *decision {
+        match decision {
             Decision::Forward(_) | Decision::Shortlist(_) => {
                 self.end_lookup(lookup, hops, Err(Cause::HopBudget))
             }
@@ -280,8 +274,8 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
                 self.confirm(Confirming { lookup, hops, referrer, offered: [owner].into() });
             }
             Decision::Answer(owner) => self.end_lookup(lookup, hops, Ok((referrer, owner))),
-            Decision::Offer(ref offered) => {
-                self.confirm(Confirming { lookup, hops, referrer, offered: offered.clone() });
+            Decision::Offer(offered) => {
+                self.confirm(Confirming { lookup, hops, referrer, offered });
             }
         }
     }

@@ -22,7 +22,7 @@ pub(crate) enum Ruling {
 /// owns it. Otherwise the lookup goes on at the closest preceding node.
 ///
 /// It passes over the nodes that this lookup has found `silent`.
-#[inline]
+#[inline(always)]
 pub(crate) fn find_successor<I: Id>(
     table: &Table<I>,
     routing: &Routing,
@@ -68,17 +68,15 @@ fn closest_preceding_node<I: Id>(
 ) -> Option<Entry> {
     let is_usable = |entry: &Entry| !silent.contains(&entry.address());
     let mut fingers = (0..table.fingers_within(to_key)).map(|place| table.finger_entry(place));
-    let mut best = fingers.rfind(is_usable);
-    let mut progress = best.map_or(I::ZERO, |finger| table.distance_to(table.peer_of(finger)));
-
-    // Faulty maintenance can leave the list in any order, so it is scanned and not searched.
-    for (entry, &successor) in table.successor_entries().zip(table.successors()).take(listed) {
-        let distance = table.distance_to(successor);
-        if progress < distance && distance < to_key && successor.is_real() && is_usable(&entry) {
-            (best, progress) = (Some(entry), distance);
+    let finger = fingers.rfind(is_usable);
+    match table.farthest_successor(listed, to_key, silent) {
+        Some((successor, distance))
+            if finger.is_none_or(|it| table.is_nearer(it, successor, distance)) =>
+        {
+            Some(successor)
         }
+        _ => finger,
     }
-    best
 }
 
 /// The successors at or past the key. A finger is never taken for the owner: live nodes that this
@@ -86,5 +84,8 @@ fn closest_preceding_node<I: Id>(
 pub(super) fn offer<I: Id>(table: &Table<I>, key: I) -> Box<[Peer<I>]> {
     let me = table.owner().id();
     let reaches_key = |peer: &Peer<I>| peer.is_real() && key.is_in_arc(me, peer.id());
-    table.successors().iter().copied().filter(reaches_key).collect()
+    let offered = table.successors().iter().copied().filter(reaches_key);
+    let mut all = Vec::with_capacity(offered.clone().count());
+    all.extend(offered);
+    all.into()
 }

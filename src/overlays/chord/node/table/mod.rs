@@ -2,6 +2,7 @@
 //!
 //! A finger is a short key of its distance, and an address. Its id is read only when keys tie.
 
+use std::hint::select_unpredictable;
 use std::iter;
 use std::ops::Range;
 use std::rc::Rc;
@@ -9,13 +10,12 @@ use std::slice;
 
 use super::Slots;
 use crate::base::Id;
-use crate::base::cache::count_below;
+use crate::base::cache::{count_below, prefetch_start};
 use crate::protocol::{Address, Peer, distinct};
 
 /// Nearly every table of a ring of ten million has at most this many fingers.
-const ROOM: usize = 28;
-/// Keys are compared eight at a time, and those past the last finger are above any distance.
-const KEYS: usize = 32;
+const ROOM: usize = 26;
+/// The keys past the last finger are above any distance.
 const NO_KEY: i16 = i16::MAX;
 
 /// The successor list, and the distinct fingers, nearest first.
@@ -24,24 +24,18 @@ pub(crate) struct Table<I> {
     owner: Peer<I>,
     /// A placeholder if the list is empty.
     successor: Peer<I>,
-    /// Past this key, the fingers in the two arrays are the only entries.
+    /// Past this key, the fingers in the two arrays are the only entries. It is [`NO_KEY`] if the
+    /// fingers are too many for those.
     reach: i16,
-    /// Whether the fingers are too many for the two arrays, which are then unused.
-    is_crowded: bool,
-    count: u8,
-    keys: [i16; KEYS],
+    /// The length of the successor list.
+    listed: u16,
+    keys: [i16; ROOM],
     addresses: [Address; ROOM],
-    ids: Ids<I>,
-    /// `None` for a list of one.
-    list: Option<Box<[Peer<I>]>>,
-}
-
-/// Where the fingers' ids are kept.
-enum Ids<I> {
-    /// The id in each slot of the starting ring. A table reads it only at an address that it holds,
-    /// so it tells nothing of who is a member.
-    Shared(Rc<Vec<I>>),
-    Own(Box<[Peer<I>]>),
+    /// The id in each slot of the starting ring, until a finger changes. A table reads it only at an
+    /// address that it holds, so it tells nothing of who is a member.
+    shared_ids: Option<Rc<Vec<I>>>,
+    /// The successor list, unless that has one entry. Then the fingers, unless their ids are shared.
+    peers: Box<[Peer<I>]>,
 }
 
 /// A finger or a successor, without its id, which lies elsewhere and which few hops need.
@@ -76,35 +70,39 @@ fn key(distance: impl Id) -> i16 {
 impl<I: Id> Table<I> {
     /// `fingers` are distinct, in clockwise order from `owner`, and do not include it.
     pub fn new(owner: Peer<I>, successors: &[Peer<I>], fingers: &[Peer<I>]) -> Self {
-        Self::with_ids(owner, successors, fingers, Ids::Own(fingers.into()))
+        Self::with_ids(owner, successors, fingers, None)
     }
 
     /// The same where every finger is of the starting ring, whose `ids` are given by slot.
+    #[inline]
     pub fn starting(
         owner: Peer<I>,
         successors: &[Peer<I>],
         fingers: &[Peer<I>],
         ids: &Rc<Vec<I>>,
     ) -> Self {
-        let ids =
-            if fingers.len() > ROOM { Ids::Own(fingers.into()) } else { Ids::Shared(ids.clone()) };
-        Self::with_ids(owner, successors, fingers, ids)
+        Self::with_ids(owner, successors, fingers, (fingers.len() <= ROOM).then(|| ids.clone()))
     }
 
-    fn with_ids(owner: Peer<I>, successors: &[Peer<I>], fingers: &[Peer<I>], ids: Ids<I>) -> Self {
+    #[inline]
+    fn with_ids(
+        owner: Peer<I>,
+        list: &[Peer<I>],
+        fingers: &[Peer<I>],
+        shared_ids: Option<Rc<Vec<I>>>,
+    ) -> Self {
         let mut table = Self {
             owner,
             successor: owner,
             reach: 0,
-            is_crowded: false,
-            count: 0,
-            keys: [NO_KEY; KEYS],
+            listed: 0,
+            keys: [NO_KEY; ROOM],
             addresses: [Address::NOWHERE; ROOM],
-            ids,
-            list: None,
+            peers: Self::joined(list, if shared_ids.is_some() { &[] } else { fingers }),
+            shared_ids,
         };
         table.index_fingers(fingers);
-        table.store_successors(successors);
+        table.index_successors(list);
         table
     }
 
@@ -115,7 +113,11 @@ impl<I: Id> Table<I> {
 
     #[inline]
     pub fn successors(&self) -> &[Peer<I>] {
-        self.list.as_deref().unwrap_or(slice::from_ref(&self.successor))
+        if self.listed == 1 {
+            slice::from_ref(&self.successor)
+        } else {
+            &self.peers[..self.listed.into()]
+        }
     }
 
     /// The first entry of the successor list, unless that is a placeholder.
@@ -131,12 +133,47 @@ impl<I: Id> Table<I> {
         let below = count_below(&self.keys, key);
         let place = below.wrapping_sub(1);
         let address = *self.addresses.get(place)?;
-        let is_certain = self.keys[below] != key && self.keys[place] > self.reach;
+        let is_certain = self.keys.get(below) != Some(&key) && self.keys[place] > self.reach;
         is_certain.then(|| Entry::new(address, place))
     }
 
-    pub fn successor_entries(&self) -> impl Iterator<Item = Entry> {
-        (FIRST_SUCCESSOR..).zip(self.successors()).map(|(at, it)| Entry::new(it.address(), at))
+    /// Of the first `listed` successors that are not `silent`, the farthest that is less than `limit` away,
+    /// with its distance. Faulty maintenance can leave the list in any order, so it is scanned.
+    #[inline(always)]
+    pub fn farthest_successor(
+        &self,
+        listed: usize,
+        limit: I,
+        silent: &[Address],
+    ) -> Option<(Entry, I)> {
+        let list = if listed == 1 { slice::from_ref(&self.successor) } else { self.successors() };
+        let mut best = (0, I::ZERO);
+        for (place, &peer) in list.iter().enumerate().take(listed) {
+            let distance = self.distance_to(peer);
+            let is_usable =
+                distance.is_below(limit) & peer.is_real() & !silent.contains(&peer.address());
+            best = select_unpredictable(
+                is_usable & best.1.is_below(distance),
+                (place, distance),
+                best,
+            );
+        }
+        let (place, distance) = best;
+        (distance != I::ZERO)
+            .then(|| (Entry::new(list[place].address(), FIRST_SUCCESSOR + place), distance))
+    }
+
+    /// Whether a `finger` comes before a `successor` that is this `distance` away.
+    #[inline(always)]
+    pub fn is_nearer(&self, finger: Entry, successor: Entry, distance: I) -> bool {
+        finger.address() != successor.address() && finger.place() < self.fingers_within(distance)
+    }
+
+    /// The start of what lies outside the row.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch_start(self.peers.as_ptr());
+        prefetch_start(self.peers.as_ptr().wrapping_byte_add(64));
     }
 
     #[inline]
@@ -163,25 +200,34 @@ impl<I: Id> Table<I> {
 
     /// How many distinct nodes those are, besides the owner.
     pub fn others_known(&self) -> usize {
-        let is_finger = |peer: Peer<I>| {
-            peer.address() == self.addresses[0] || self.finger(self.distance_to(peer)) == Some(peer)
+        let count = self.finger_count();
+        let is_finger = |place: usize, peer: Peer<I>| {
+            place < count && self.address_at(place) == peer.address()
+                || self.finger(self.distance_to(peer)) == Some(peer)
         };
-        let list = self.successors().iter().copied();
-        let others = list.filter(|&peer| peer.is_real() && peer != self.owner && !is_finger(peer));
-        self.finger_count() + distinct(others.map(Peer::address))
+        let list = self.successors().iter().copied().enumerate();
+        let others =
+            list.filter(|&(at, peer)| peer.is_real() && peer != self.owner && !is_finger(at, peer));
+        count + distinct(others.map(|(_, peer)| peer.address()))
     }
 
     #[inline(always)]
     fn finger_at(&self, place: usize) -> Peer<I> {
-        match &self.ids {
-            Ids::Shared(ids) => Peer::new(ids[self.addresses[place].slot()], self.addresses[place]),
-            Ids::Own(fingers) => fingers[place],
+        match &self.shared_ids {
+            Some(ids) => Peer::new(ids[self.addresses[place].slot()], self.addresses[place]),
+            None => self.own_fingers()[place],
         }
+    }
+
+    /// Empty while their ids are shared.
+    #[inline(always)]
+    fn own_fingers(&self) -> &[Peer<I>] {
+        &self.peers[if self.listed == 1 { 0 } else { self.listed.into() }..]
     }
 
     #[inline]
     fn address_at(&self, place: usize) -> Address {
-        if self.is_crowded { self.finger_at(place).address() } else { self.addresses[place] }
+        self.addresses.get(place).copied().unwrap_or_else(|| self.own_fingers()[place].address())
     }
 
     #[inline]
@@ -194,7 +240,7 @@ impl<I: Id> Table<I> {
     pub fn fingers_within(&self, distance: I) -> usize {
         let key = key(distance);
         let below = count_below(&self.keys, key);
-        let is_certain = self.keys[below % KEYS] != key && !self.is_crowded;
+        let is_certain = self.keys.get(below).is_some_and(|&next| next != key);
         if is_certain { below } else { self.search_ids(below, distance) }
     }
 
@@ -208,7 +254,9 @@ impl<I: Id> Table<I> {
     pub fn set_successors(&mut self, list: impl Iterator<Item = Peer<I>> + Clone) -> bool {
         let is_new = !list.clone().eq(self.successors().iter().copied());
         if is_new {
-            self.store_successors(&Vec::from_iter(list));
+            let list = Vec::from_iter(list);
+            self.peers = Self::joined(&list, self.own_fingers());
+            self.index_successors(&list);
         }
         is_new
     }
@@ -237,54 +285,62 @@ impl<I: Id> Table<I> {
 
     #[inline]
     fn finger_count(&self) -> usize {
-        match &self.ids {
-            Ids::Shared(_) => self.count.into(),
-            Ids::Own(fingers) => fingers.len(),
+        match self.shared_ids {
+            Some(_) => count_below(&self.keys, NO_KEY),
+            None => self.own_fingers().len(),
         }
     }
 
     /// Goes on from the first finger that the keys leave in doubt.
     #[inline(never)]
     fn search_ids(&self, from: usize, distance: I) -> usize {
-        match &self.ids {
-            Ids::Own(all) if self.is_crowded => {
-                all.partition_point(|&it| self.distance_to(it) < distance)
-            }
-            _ => {
-                let is_within = |&place: &usize| self.distance_to(self.finger_at(place)) < distance;
-                from + (from..self.finger_count()).take_while(is_within).count()
-            }
+        if self.shared_ids.is_none() && from == ROOM {
+            return self.own_fingers().partition_point(|&it| self.distance_to(it) < distance);
         }
+        let is_within = |&place: &usize| self.distance_to(self.finger_at(place)) < distance;
+        from + (from..self.finger_count()).take_while(is_within).count()
     }
 
     fn splice(&mut self, old: Range<usize>, new: Option<Peer<I>>) {
-        let (before, after) = (self.fingers().take(old.start), self.fingers().skip(old.end));
-        let fingers: Box<[_]> = before.chain(new).chain(after).collect();
+        let mut fingers = Vec::with_capacity(self.finger_count() + 1);
+        fingers.extend(self.fingers());
+        fingers.splice(old, new);
+        (self.peers, self.shared_ids) = (Self::joined(self.successors(), &fingers), None);
+        self.keys = [NO_KEY; ROOM];
         self.index_fingers(&fingers);
-        self.ids = Ids::Own(fingers);
         self.measure_reach();
     }
 
+    #[inline]
+    fn joined(list: &[Peer<I>], fingers: &[Peer<I>]) -> Box<[Peer<I>]> {
+        match (list, fingers) {
+            ([_], []) => Box::default(),
+            ([_], _) => fingers.into(),
+            _ => [list, fingers].concat().into(),
+        }
+    }
+
+    #[inline]
     fn index_fingers(&mut self, fingers: &[Peer<I>]) {
-        self.is_crowded = fingers.len() > ROOM;
-        self.count = fingers.len().min(ROOM) as u8;
-        (self.keys, self.addresses[0]) = ([NO_KEY; KEYS], Address::NOWHERE);
+        self.addresses[0] = Address::NOWHERE;
         for (place, &finger) in iter::zip(0..ROOM, fingers) {
             (self.keys[place], self.addresses[place]) =
                 (key(self.distance_to(finger)), finger.address());
         }
     }
 
-    fn store_successors(&mut self, list: &[Peer<I>]) {
+    #[inline]
+    fn index_successors(&mut self, list: &[Peer<I>]) {
         self.successor = list.first().copied().unwrap_or(Peer::new(I::ZERO, Address::NOWHERE));
-        self.list = (list.len() != 1).then(|| list.into());
+        self.listed = list.len().try_into().expect("the limit on a list's length is far lower");
         self.measure_reach();
     }
 
+    #[inline]
     fn measure_reach(&mut self) {
         let others = self.successors().iter().filter(|it| it.address() != self.addresses[0]);
         let reach = others.map(|&it| key(self.distance_to(it))).max().unwrap_or(i16::MIN);
-        self.reach = if self.is_crowded { NO_KEY } else { reach };
+        self.reach = if self.own_fingers().len() > ROOM { NO_KEY } else { reach };
     }
 }
 
