@@ -1,4 +1,4 @@
-"""Times two chordsim binaries in turn on the same work, and prints how many times faster the new one is."""
+"""Times two chordsim binaries in turn on the same work, and prints the ratio of their speeds."""
 
 import argparse
 import json

@@ -4,26 +4,9 @@ use chordsim::Scenario;
 
 use crate::Bench;
 
-const FROZEN: &str = "(
-    ring: (nodes: 16384),
-    routing: (style: Recursive),
-    lookups: (count: 1000000, per_second: 1000),
-)";
-
-const LIVING: &str = r#"(
-    ring: (nodes: 10000),
-    routing: (style: Recursive),
-    maintenance: (protocol: Chord2003, stabilize: Constant("30s"), fix_fingers: Constant("30s"),
-                  fingers: OnePerRound),
-    lookups: (per_second: 1000),
-    duration: "1000s",
-)"#;
-
-const KADEMLIA: &str = "(
-    overlay: Kademlia,
-    ring: (nodes: 16384),
-    lookups: (count: 200000, per_second: 1000),
-)";
+const FROZEN: &str = include_str!("frozen.ron");
+const LIVING: &str = include_str!("living.ron");
+const KADEMLIA: &str = include_str!("kademlia.ron");
 
 const WRITES: &str = r#"(
     ring: (nodes: 10000),

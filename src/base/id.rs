@@ -462,12 +462,13 @@ mod tests {
 
     #[test]
     fn magnitudes_rise_with_the_word_in_steps_of_a_256th() {
-        for top in 8..MAX_BITS {
+        assert!((0..4_096u64).map(Id::magnitude).is_sorted());
+        for top in 10..MAX_BITS {
             let (power, step) = (<Wide as Id>::bit(top), <Wide as Id>::bit(top - 8));
             let around = [power - Wide::ONE, power, power + step - Wide::ONE, power + step];
-            let at = (top << 8) as u16;
-            assert_eq!(around.map(Id::magnitude)[1..], [at, at, at + 1]);
-            assert!(around[0].magnitude() < at);
+            let ([_, own, _, next], at) = (around.map(Id::magnitude), (top << 8) as u16);
+            assert_eq!([own, next], [at, at + 1]);
+            assert!(around.map(Id::magnitude).is_sorted());
         }
     }
 

@@ -47,8 +47,13 @@ impl Names {
         self.0.get(id).map(String::as_str)
     }
 
+    /// A name stays on its line, and cannot steer a terminal.
+    pub fn after(id: &str, name: &str) -> String {
+        format!("{id} ({})", name.replace(char::is_control, " "))
+    }
+
     /// Such as `21 (alice)`, or the id alone.
     pub fn label(&self, id: &str) -> String {
-        self.of(id).map_or(id.to_owned(), |name| format!("{id} ({})", name.escape_debug()))
+        self.of(id).map_or(id.to_owned(), |name| Self::after(id, name))
     }
 }

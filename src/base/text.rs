@@ -29,7 +29,9 @@ pub(crate) fn read_bytes(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
         .map_err(|cause| Error::io("read", path, cause))?;
     if bytes.len() as u64 > limit {
         return Err(Error::io("read", path, format!("it is over the limit of {limit_mib} MiB")));
-    } else if Encoding::for_bom(&bytes).is_none() && bytes.iter().any(|&byte| byte < b'\t') {
+    } else if Encoding::for_bom(&bytes).is_none()
+        && bytes.iter().copied().min().is_some_and(|least| least < b'\t')
+    {
         let help = "if this is compressed, unpack it; save a spreadsheet as CSV, and text as UTF-8";
         return Err(Error::io("read", path, "this is binary").help(help.to_owned()));
     }

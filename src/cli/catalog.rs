@@ -24,16 +24,27 @@ impl List {
     }
 }
 
-/// Print a bundled scenario, to start your own from
+/// What the docs use besides the bundled scenarios, for those who have no checkout.
+const FILES: [(&str, &str); 3] = [
+    ("tune.ron", include_str!("../../scenarios/tune.ron")),
+    ("node.py", include_str!("../../examples/node.py")),
+    ("store.py", include_str!("../../examples/store.py")),
+];
+
+/// Print a bundled scenario, or a node in Python, to start your own from
 #[derive(Args)]
 pub(super) struct Show {
-    /// A name that `chordsim list` gives
+    /// A name that `chordsim list` gives, or a file: node.py, store.py or tune.ron
     name: String,
 }
 
 impl Show {
     pub fn execute(self) -> Result<Status> {
-        terminal::print(bundled::named(&self.name)?.text)?;
+        let file = self.name.trim_start_matches("examples/").trim_start_matches("scenarios/");
+        terminal::print(match FILES.iter().find(|(name, _)| *name == file) {
+            Some((_, text)) => text,
+            None => bundled::named(&self.name)?.text,
+        })?;
         Ok(Status::Passed)
     }
 }

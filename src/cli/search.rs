@@ -50,7 +50,7 @@ impl Search {
         }
         // A folder of its own, so that `run` and `search` leave each other's files alone.
         let folder = Folder::prepare(&self.out, &format!("{}/search", plan.name))?;
-        folder.check_free(&[report::search::SUMMARY.to_owned()])?;
+        folder.check_free(&[report::search::SUMMARY, report::REPORT].map(str::to_owned))?;
         let replacement = folder.replacement()?;
 
         terminal::warn_about(&plan);
@@ -61,7 +61,8 @@ impl Search {
         let searched = failure::record(&self.out, folder.path(), outcome)?;
         self.program.leave_inputs(folder.path(), false)?;
         let took = progress.finish();
-        replacement.commit(report::search::files(&searched))?;
+        let arguments = plan.first().overlay.abilities().arguments;
+        replacement.commit(report::search::files(&searched, arguments))?;
         shelf::write_index(&self.out)?;
         let (schedules, path) = (counted(searched.coverage.schedules(), "schedule"), folder.path());
         terminal::note(format_args!("wrote {} ({schedules} in {took:.1?})", path.display()));

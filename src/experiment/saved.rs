@@ -137,6 +137,7 @@ impl Saved {
 
 #[derive(Deserialize)]
 pub(crate) struct SavedSearch {
+    pub name: String,
     pub schedules: u64,
     pub assumptions_broken: u64,
     pub violations: Vec<SavedViolation>,
@@ -149,6 +150,7 @@ pub(crate) struct SavedViolation {
 
 #[derive(Deserialize)]
 pub(crate) struct SavedTuning {
+    pub name: String,
     pub about: String,
     pub points: u64,
     pub feasible: u64,

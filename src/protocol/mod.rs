@@ -14,7 +14,7 @@ pub use peer::{Peer, Token};
 pub(crate) use request::{Repeat, Timeouts};
 pub(crate) use traffic::{Size, TaskId, Traffic};
 
-use crate::base::{Id, Time};
+use crate::base::{Id, PlainId, Space, Time};
 
 /// What the nodes of a protocol, or of a layer on one, send, wait for, are told and report.
 pub(crate) trait Vocabulary: Sized + 'static {
@@ -59,14 +59,23 @@ pub(crate) trait Node {
     }
 }
 
+/// A part of what a message says.
+#[derive(Clone)]
+pub(crate) enum Content {
+    /// As a user's code wrote it.
+    Text(String),
+    /// Nodes or keys, after the word for them.
+    Ids(&'static str, Vec<PlainId>),
+}
+
 /// What the engine may ask about a message, since it does not look inside.
 pub(crate) trait Wire {
     /// What a script calls it.
     fn name(&self) -> &'static str;
 
-    /// What it says, if it is text that a user wrote.
-    fn contents(&self) -> Option<&str> {
-        None
+    /// What it says, for a reader.
+    fn contents(&self, _space: Space) -> Vec<Content> {
+        Vec::new()
     }
 
     fn size(&self) -> Size;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::markup::{Text, put};
 use super::number::counted;
-use super::page::{Page, class, link};
+use super::page::{Page, class, link_within};
 use super::summary::distinct;
 use super::table::{Cell, Tone};
 use super::verdicts;
@@ -14,7 +14,7 @@ use crate::scenario::{Protocols, Scenario, bundled};
 
 const MOST_FAILURES: usize = 3;
 const PAPERS: &str = "paper";
-const HEADINGS: [(&str, &str); 10] = [
+const HEADINGS: [(&str, &str); 11] = [
     (PAPERS, "The published experiments"),
     ("theorems", "The theorems"),
     ("stale", "Stale fingers"),
@@ -23,6 +23,7 @@ const HEADINGS: [(&str, &str); 10] = [
     ("overlays", "Variants and other overlays"),
     ("zave", "Zave's counterexamples"),
     ("conformance", "Conformance"),
+    ("storage", "Storage"),
     ("rings", "The Rings Network"),
     ("examples", "Examples"),
 ];
@@ -31,6 +32,8 @@ pub(crate) struct Entry {
     name: String,
     /// The path from the index to what should open.
     link: String,
+    /// Whether it is not in the folder that it was written to, so that its way back is another.
+    is_moved: bool,
     /// How it came out.
     outcome: Cell,
     /// The question, the figures that it is held to, and what failed.
@@ -42,6 +45,7 @@ pub(crate) struct Entry {
 impl Entry {
     /// The `result` was read from `path`.
     pub fn of_run(name: String, link: String, result: SavedOutcome, path: &Path) -> Self {
+        let is_moved = !link.starts_with(&format!("{}/", result.name));
         let all = Vec::from_iter(result.expectations.into_iter().map(Verdict::from));
         let sources = all.iter().filter_map(|verdict| verdict.source.as_deref());
         let figures = distinct(sources.filter(|it| it.contains("Figure") || it.contains("Table")));
@@ -63,12 +67,19 @@ impl Entry {
             lines.push(Tone::Faint.cell("This is not the bundled scenario of that name."));
         }
         let outcome = verdicts::score(&all);
-        Self { is_reproduced: outcome.tone == Tone::Good && is_bundled, name, link, outcome, lines }
+        Self {
+            is_reproduced: outcome.tone == Tone::Good && is_bundled,
+            name,
+            link,
+            is_moved,
+            outcome,
+            lines,
+        }
     }
 
     pub fn of_failure(name: String, link: String, what: &str, cause: String) -> Self {
         let (outcome, lines) = (Tone::Bad.cell(what), vec![Tone::Bad.cell(cause)]);
-        Self { name, link, outcome, lines, is_reproduced: false }
+        Self { name, link, is_moved: false, outcome, lines, is_reproduced: false }
     }
 
     pub fn of_tuning(name: String, link: String, tuning: SavedTuning) -> Self {
@@ -76,6 +87,7 @@ impl Entry {
         let outcome =
             format!("{} of {} feasible", tuning.feasible, counted(tuning.points, "candidate"));
         Self {
+            is_moved: name != format!("{}/tune", tuning.name),
             name,
             link,
             outcome: tone.cell(outcome),
@@ -93,7 +105,8 @@ impl Entry {
             broken => Tone::Bad.cell(format!("{} broke", broken.join(", "))),
         };
         let about = format!("A search of {}.", counted(search.schedules, "schedule"));
-        Self { name, link, outcome, lines: vec![about.into()], is_reproduced: false }
+        let is_moved = name != format!("{}/search", search.name);
+        Self { name, link, is_moved, outcome, lines: vec![about.into()], is_reproduced: false }
     }
 
     /// Its place among the headings, and its heading.
@@ -133,9 +146,14 @@ pub(crate) fn page(entries: &[Entry]) -> String {
     for ((_, heading), entries) in groups {
         page.heading(heading);
         put!(page.body, r#"<ul class="results">"#);
-        for Entry { name, link: path, outcome, lines, .. } in entries {
+        for Entry { name, link: path, is_moved, outcome, lines, .. } in entries {
             let outcome = format!("<span{}>{}</span>", class(outcome.tone), Text(&outcome.text));
-            put!(page.body, "<li><p>{} · {outcome}</p>", link(path, name));
+            let back = if *is_moved {
+                format!("#up={}", path.matches('/').count())
+            } else {
+                String::new()
+            };
+            put!(page.body, "<li><p>{} · {outcome}</p>", link_within(path, &back, name));
             lines.iter().for_each(|line| page.paragraph(line.tone.cell(&line.text)));
         }
         put!(page.body, "</ul>");

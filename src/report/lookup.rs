@@ -37,11 +37,7 @@ pub(crate) fn text(
     };
     let hops = format!("{} ({remark})", trace.hops());
     let facts = [
-        (
-            "key",
-            key_name
-                .map(|it| format!("{} ({})", trace.space.format_id(trace.key), it.escape_debug())),
-        ),
+        ("key", key_name.map(|it| Names::after(&trace.space.format_id(trace.key), &it))),
         ("path", Some(Vec::from_iter(trace.path().iter().map(|it| names.label(it))).join(" -> "))),
         ("hops", Some(hops)),
         ("examined", explanation.map(|all| table_entries(all.entries_examined))),

@@ -2,20 +2,49 @@
 
 use serde_json::{Map, Value, json};
 
+use super::markup::put;
 use super::number::counted;
-use super::story;
-use super::table::{Table, Tone};
+use super::page::{Page, link};
+use super::table::{Cell, Table, Tone};
+use super::{REPORT, story};
 use crate::experiment::search::{Searched, Violation};
 use crate::scenario::Fitted;
 
 pub(crate) const SUMMARY: &str = "search.json";
 
-/// The counterexamples, and a summary that names them.
-pub(crate) fn files(searched: &Searched) -> Vec<(String, Vec<u8>)> {
+/// The counterexamples, a summary that names them, and a page. A replay needs these `arguments`.
+pub(crate) fn files(searched: &Searched, arguments: &str) -> Vec<(String, Vec<u8>)> {
     let scenario = |it: &Violation| (file_name(it), it.scenario.clone().into_bytes());
     let summary = super::json::in_lines(&json(searched, str::to_owned), 0) + "\n";
     let summary = (SUMMARY.to_owned(), summary.into_bytes());
-    searched.violations.iter().map(scenario).chain([summary]).collect()
+    let page = (REPORT.to_owned(), page(searched, arguments).into_bytes());
+    searched.violations.iter().map(scenario).chain([summary, page]).collect()
+}
+
+fn page(searched: &Searched, arguments: &str) -> String {
+    let mut page = Page::under_the_index(&searched.name, &format!("{}/search", searched.name));
+    page.question(&searched.about);
+    page.paragraph(verdict(searched));
+    page.paragraph(Fitted::summary(&searched.fitted).unwrap_or_default());
+    page.warnings(warnings(searched).iter());
+    for violation in &searched.violations {
+        let file = file_name(violation);
+        page.heading(&heading(violation));
+        page.table("Steps", &story::table(&violation.story, violation.property, searched.space));
+        put!(page.body, "<p>To replay {}, in the folder of this page:</p>", link(&file, &file));
+        page.code(&format!("chordsim run {file}{arguments}"));
+    }
+    let (totals, table) = coverage(searched);
+    page.heading("What was tried");
+    page.paragraph(totals);
+    page.table("Coverage", &table);
+    put!(page.body, "<p>Files: {}</p>", link(SUMMARY, SUMMARY));
+    page.finish()
+}
+
+fn heading(Violation { property, story, .. }: &Violation) -> String {
+    let steps = counted(story.steps.len(), "step");
+    format!("{} breaks in {steps}: {}", property.name(), story.breach(*property))
 }
 
 /// `locate` gives the path of a file from its name.
@@ -53,17 +82,21 @@ pub(crate) fn text(searched: &Searched, locate: impl Fn(&str) -> String) -> Stri
         lines.iter().filter(|line| !line.is_empty()).map(|line| Tone::Plain.paint(line) + "\n"),
     );
     for violation in &searched.violations {
-        let (property, steps) = (violation.property, counted(violation.story.steps.len(), "step"));
-        let breach = violation.story.breach(property);
-        let heading = format!("{} breaks in {steps}: {breach}", property.name());
-        let story = story::text(&violation.story, property, searched.space);
+        let heading = heading(violation);
+        let story = story::table(&violation.story, violation.property, searched.space).aligned();
         let file = Tone::Plain.paint(&locate(&file_name(violation)));
         text += &format!("\n{}\n{story}  Saved as {file}\n", Tone::Bad.paint(&heading));
     }
-    text + &format!("\n{}\n{}", coverage(searched), verdict(searched))
+    let ((totals, table), verdict) = (coverage(searched), verdict(searched));
+    text += &format!("\n{totals}\n{}\n{}", table.aligned(), verdict.tone.paint(&verdict.text));
+    text + if searched.violations.is_empty() {
+        "\n"
+    } else {
+        " `chordsim run` replays each file.\n"
+    }
 }
 
-fn coverage(searched: &Searched) -> String {
+fn coverage(searched: &Searched) -> (String, Table) {
     let coverage = &searched.coverage;
     let mut table = Table::default();
     table.number_column("schedules").text_column("");
@@ -89,31 +122,24 @@ fn coverage(searched: &Searched) -> String {
         let (name, first) = (violation.property.name(), violation.first_hit);
         row(violation.hits, &format!("broke {name}, of which the first was number {first}"));
     }
-    format!(
-        "{}, {}, {}{}\n{}",
+    let totals = format!(
+        "{}, {}, {}{}",
         counted(coverage.schedules(), "schedule"),
         counted(coverage.steps, "step"),
         if coverage.are_states_exact() { "" } else { "about " },
         counted(coverage.states(), "distinct state"),
-        table.aligned()
-    )
+    );
+    (totals, table)
 }
 
-fn verdict(searched: &Searched) -> String {
-    if !searched.violations.is_empty() {
-        let broken = counted(searched.violations.len(), "invariant");
-        return Tone::Bad.paint(&format!("{broken} broke."))
-            + " `chordsim run` replays each file.\n";
-    }
-    match (searched.has_passed(), unmet(searched).is_empty()) {
-        (false, _) => {
-            Tone::Bad.paint("Nothing was judged: every schedule broke an assumption.") + "\n"
+fn verdict(searched: &Searched) -> Cell {
+    match (searched.violations.len(), searched.has_passed(), &unmet(searched)[..]) {
+        (broken @ 1.., ..) => Tone::Bad.cell(format!("{} broke.", counted(broken, "invariant"))),
+        (_, false, _) => Tone::Bad.cell("Nothing was judged: every schedule broke an assumption."),
+        (.., []) => Tone::Good.cell("Nothing broke, and every hard case was met."),
+        (.., unmet) => {
+            format!("Nothing broke, but the search never met: {}.", unmet.join("; ")).into()
         }
-        (_, true) => Tone::Good.paint("Nothing broke, and every hard case was met.") + "\n",
-        (_, false) => format!(
-            "Nothing broke, but the search never met:\n  {}\n",
-            unmet(searched).join("\n  ")
-        ),
     }
 }
 

@@ -1,6 +1,7 @@
 //! A counterexample as a story: each step, and the pointers that it changed.
 
 use super::table::{Table, Tone};
+use crate::base::names::Names;
 use crate::base::{PlainId, Space};
 use crate::layers::rings_network::{InboxAction, LayerAction, LinkAction, TopicAction};
 use crate::overlays::chord::inspect::{Change, Entry, Story};
@@ -9,8 +10,8 @@ use crate::overlays::{chord, custom};
 use crate::sim::Action;
 use crate::sim::search::{Property, Schedule};
 
-pub(super) fn text(story: &Story, property: Property, space: Space) -> String {
-    let narrator = Narrator(space);
+pub(super) fn table(story: &Story, property: Property, space: Space) -> Table {
+    let narrator = Narrator { space, names: &Names::default() };
     let mut table = Table::default();
     table.number_column("step").text_column("what happens").text_column("what changes");
     let start = story.start.iter().map(|node| narrator.list(node.id, &node.successors));
@@ -39,7 +40,7 @@ pub(super) fn text(story: &Story, property: Property, space: Space) -> String {
         }
     });
     add_rows(&mut table, String::new(), heading.to_owned(), end.collect());
-    table.aligned()
+    table
 }
 
 /// A row for each of `changes`, of which the first also has the `number` and the `step`.
@@ -49,11 +50,24 @@ fn add_rows(table: &mut Table, number: String, step: String, changes: Vec<String
     changes.for_each(|change| table.row([String::new(), String::new(), change]));
 }
 
-pub(super) struct Narrator(pub Space);
+#[derive(Clone, Copy)]
+pub(super) struct Narrator<'a> {
+    pub space: Space,
+    pub names: &'a Names,
+}
 
-impl Narrator {
+impl Narrator<'_> {
+    pub fn name(&self, id: PlainId) -> String {
+        self.label(&self.space.format_id(id))
+    }
+
+    /// Such as `alice (21)`, or the id alone.
+    pub fn label(&self, id: &str) -> String {
+        self.names.of(id).map_or(id.to_owned(), |name| format!("{name} ({id})"))
+    }
+
     pub fn step(&self, action: &Action) -> String {
-        let name = |id: PlainId| self.0.format_id(id);
+        let name = |id: PlainId| self.name(id);
         let which =
             |skip| if skip > 0 { format!(", ahead of {skip} older") } else { String::new() };
         match *action {
@@ -100,11 +114,11 @@ impl Narrator {
             chord::Action::StrongStabilize(id) => (id, "checks for a loop"),
             chord::Action::Sample(id) => (id, "checks for a split"),
         };
-        format!("{} {does}", self.0.format_id(id))
+        format!("{} {does}", self.name(id))
     }
 
     fn layer_step(&self, action: &LayerAction) -> String {
-        let name = |id: PlainId| self.0.format_id(id);
+        let name = |id: PlainId| self.name(id);
         match *action {
             LayerAction::Links(LinkAction::Send { from, to }) => {
                 format!("{} sends a message to {}", name(from), name(to))
@@ -125,7 +139,7 @@ impl Narrator {
     }
 
     fn topic_step(&self, action: &TopicAction) -> String {
-        let name = |&topic: &PlainId| format!("topic {}", self.0.format_id(topic));
+        let name = |&topic: &PlainId| format!("topic {}", self.name(topic));
         match action {
             TopicAction::Write { topic, value, .. } => format!("writes {value} to {}", name(topic)),
             TopicAction::Extend { topic, values, lifetime, .. } => {
@@ -149,14 +163,14 @@ impl Narrator {
                 self.list(*id, list) + if *is_promised { ", by a reply in flight" } else { "" }
             }
             Change::Predecessor { id, entry } => {
-                format!("{} has {}", self.0.format_id(*id), self.predecessor(*entry))
+                format!("{} has {}", self.name(*id), self.predecessor(*entry))
             }
         }
     }
 
     fn list(&self, id: PlainId, list: &[Entry]) -> String {
         let entries: Vec<_> = list.iter().map(|&entry| self.entry(entry)).collect();
-        format!("{} -> [{}]", self.0.format_id(id), entries.join(", "))
+        format!("{} -> [{}]", self.name(id), entries.join(", "))
     }
 
     fn predecessor(&self, entry: Option<Entry>) -> String {
@@ -164,6 +178,6 @@ impl Narrator {
     }
 
     fn entry(&self, entry: Entry) -> String {
-        self.0.format_id(entry.id) + if entry.is_live { "" } else { " (dead)" }
+        self.name(entry.id) + if entry.is_live { "" } else { " (dead)" }
     }
 }

@@ -91,7 +91,12 @@ fn headline_metrics(results: &Results) -> Vec<String> {
     if has_a_script && judges_fingers {
         shown.extend(HEALING.into_iter().filter(|name| is_present(name)));
     }
-    shown.extend(COSTS.into_iter().find(|name| occurs(name)));
+    // What a plot sets the others against is the cost, if any does.
+    let plots = results.plan.plots.iter().flatten();
+    let against = plots.filter_map(|plot| plot.item.against_metric(results.plan.catalog()));
+    shown.extend(against.clone().filter(|name| is_present(name)));
+    let has_its_own_cost = against.into_iter().any(|name| COSTS.contains(&name));
+    shown.extend(COSTS.into_iter().find(|name| !has_its_own_cost && occurs(name)));
     if shown.is_empty() {
         return vec!["table_entries.mean".to_owned()];
     }

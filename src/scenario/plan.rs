@@ -105,7 +105,7 @@ impl Plan {
         let (name, about) = (scenario.name.clone(), document.about);
         let (warnings, inputs) = (review.warnings(&points, &expectations), inputs.into_copies());
         let Review { memory, facts, .. } = review;
-        let names = placed.first().map(|it| it.names(points[0].settings.ring.bits.0));
+        let names = placed.first().map(super::names::Placed::names);
         Ok(Self {
             name,
             names: names.unwrap_or_default(),

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::measure::{Metrics, Timeline};
 use super::{Action, Digest, Findings, Trace};
 use crate::base::{PlainId, Result, Space, Time};
-use crate::protocol::{Address, TaskId, Token, Traffic};
+use crate::protocol::{Address, Content, TaskId, Token, Traffic};
 
 pub(crate) trait Control: Observe + Advance + ChangeMembership + Intercept {
     fn erased(&mut self) -> &mut dyn Control;
@@ -76,14 +76,15 @@ pub(crate) enum Occurrence {
     Other,
 }
 
-/// A message that has reached a running node.
+/// A message that has come to the end of its way.
 #[derive(Clone)]
 pub(crate) struct Heard {
     pub name: &'static str,
-    pub contents: Option<String>,
-    /// `None` if the sender has gone.
-    pub from: Option<PlainId>,
-    pub to: PlainId,
+    pub contents: Vec<Content>,
+    pub from: Address,
+    pub to: Address,
+    /// Whether no node runs there any more.
+    pub is_in_vain: bool,
     pub traffic: Traffic,
     pub tokens: [Option<Token>; 2],
 }
@@ -206,6 +207,7 @@ pub(crate) trait ChangeMembership {
 pub(crate) trait Intercept {
     /// Takes every message in flight whose ends are running, or among the `departed`.
     fn take_messages(&mut self, departed: &FxHashMap<Address, PlainId>) -> Vec<Intercepted>;
+    fn read(&self, message: &Intercepted) -> Heard;
     fn deliver_now(&mut self, message: Intercepted);
     /// The message arrives when the run goes on.
     fn put_back(&mut self, message: Intercepted);

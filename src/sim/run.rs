@@ -4,10 +4,10 @@ use std::mem;
 
 use serde::{Deserialize, Serialize};
 
-use super::driver::{Driver, Holding};
+use super::driver::{Driver, Held, Holding};
 use super::measure::{Metrics, Timeline};
 use super::random::RunSeed;
-use super::{Action, Control, Digest, Finding, Findings, Plan, Setup, Trace};
+use super::{Action, Control, Digest, Finding, Findings, Heard, Plan, Setup, Trace};
 use crate::base::{Error, PlainId, Result, Time};
 
 /// Few enough for the traces of their lookups to stay in the cache.
@@ -71,6 +71,13 @@ impl<W: Control + ?Sized> Run<W> {
             metrics: Metrics::default(),
             events: 0,
         }
+    }
+
+    /// The held message that `action` would deliver.
+    pub fn held_for(&self, action: &Action) -> Option<Heard> {
+        let holding = self.driver.as_ref()?.holding();
+        let Held::Message(at) = holding.find(action)? else { return None };
+        Some(self.world.read(&holding.messages[at]))
     }
 
     /// Applies up to this many `events`, and returns whether more may follow. `before` is shown the

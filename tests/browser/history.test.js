@@ -99,6 +99,7 @@ test("a message that a script delivers is drawn, with the list that its answer p
   const page = await explore(["held.ron"]);
   await page.getByRole("button", { name: "at step 12" }).first().click();
   await shows(page, "#frame", "0 gets AskView from 14");
+  await shows(page, "#frame", "14 asks 0 for its predecessor and successors");
   await shows(page, "#frame", "14's list is judged as 7, 20");
   assert.deepEqual(await arrows(page, "message"), ["14>0"]);
   assert.deepEqual(await nodes(page, "joining"), [14]);
@@ -142,4 +143,57 @@ test("in mid-join a lookup goes wrong, and after the messages of a round it come
   await shows(page, "#frame", "Caused by 21 asks 32 for its predecessor and successors");
   await page.click("#next");
   await shows(page, "#frame", "Correct: the owner is 26");
+});
+
+test("a message shows what it says, and one to a dead node is among the causes", async () => {
+  const join = await explore(["examples/join"]);
+  await join.fill("#position", "6");
+  await shows(
+    join,
+    "#frame",
+    "32 tells 21 its predecessor and successors: predecessor 26; successors 38",
+  );
+  for (const faults of [
+    "faults: (crashed_ids: [20]), script: [",
+    'script: [(at: "1s", action: Crash(id: 20)),',
+  ]) {
+    write(
+      "dead.ron",
+      `(ring: (bits: 6, members: [0, 20, 40, 50], successors: 2), lookups: (count: 0), duration: "9s",
+        maintenance: (timers: false), ${faults} (at: "5s", action: Stabilize(0))])`,
+    );
+    const page = await explore(["dead.ron"]);
+    await page.click("#back");
+    await shows(page, "#frame", "0 asks 20 for its predecessor and successors. But 20 is dead");
+  }
+});
+
+test("the address keeps the view, the step and the lookup", async () => {
+  const page = await explore(DISORDER);
+  await page.fill("#position", "3");
+  await page.waitForURL(/step=3/);
+  await page.reload();
+  await shows(page, "#frame", "Step 3 of 15");
+  await page.click("#show-lookups");
+  await page.selectOption("#origin", "40");
+  await page.fill("#key", "19");
+  await page.click("#next");
+  await page.waitForURL(/key=19&step=0/);
+  await page.reload();
+  await shows(page, "#verdict", "at node 40");
+  assert.equal(await page.inputValue("#key"), "19");
+});
+
+test("on a phone, every control fits a finger", async () => {
+  const page = await explore(["examples/join"], PHONE);
+  for (const view of ["history", "lookups"]) {
+    await page.tap(`#show-${view}`);
+    const controls = page.locator(
+      ":is(button, select, #key, #position, .options label, summary):visible",
+    );
+    const isSmall = ({ offsetWidth, offsetHeight }) => Math.min(offsetWidth, offsetHeight) < 44;
+    for (const control of await controls.all()) {
+      assert.ok(!(await control.evaluate(isSmall)), await control.evaluate((it) => it.outerHTML));
+    }
+  }
 });

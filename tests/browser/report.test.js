@@ -8,6 +8,7 @@ import {
   chordsim,
   explore,
   fitsItsScreen,
+  hasEveryCellInView,
   isLegible,
   middle,
   open,
@@ -96,8 +97,8 @@ test("the report and the index fit a phone, in light and in dark", async () => {
 test("on a phone, ours and the reference are in view, and a plot's text can be read", async () => {
   runSweep("narrow");
   const page = await open("narrow/full/report.html", PHONE);
-  const reference = await page.locator("th", { hasText: "reference" }).boundingBox();
-  assert.ok(reference.x + reference.width <= PHONE.viewport.width);
+  await shows(page, '[aria-label="Verdicts"] [data-heading="reference"]', "4");
+  await hasEveryCellInView(page);
   const pixels = (text) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a;
   assert.ok((await page.locator("figure text").first().evaluate(pixels)) >= 10);
   const failure = await page.getByText("hops.max is 3").boundingBox();

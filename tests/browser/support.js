@@ -52,6 +52,13 @@ export function chordsim(words, status = 0) {
   return result.stdout;
 }
 
+/** Gives the standard error of a command that refuses its input. */
+export function complaint(words) {
+  const result = spawnSync(BINARY, words, { cwd: folder, encoding: "utf8" });
+  assert.equal(result.status, 2);
+  return result.stderr;
+}
+
 export async function open(file, options = WIDE) {
   const context = await browser.newContext({ ...options, offline: true });
   context.setDefaultTimeout(20_000);
@@ -119,6 +126,12 @@ export async function tabTo(page, selector) {
 export async function fitsItsScreen(page) {
   const width = await page.evaluate(() => document.documentElement.scrollWidth);
   assert.ok(width <= page.viewportSize().width, `the page is ${width} pixels wide`);
+}
+
+export async function hasEveryCellInView(page) {
+  const edges = (all) => all.map((cell) => cell.getBoundingClientRect().right);
+  const right = await page.locator("td").evaluateAll(edges);
+  assert.ok(right.length > 0 && Math.max(...right) <= page.viewportSize().width);
 }
 
 /** Asserts that the page takes the scheme, and that its text has the contrast that WCAG AA asks. */

@@ -1,5 +1,7 @@
 //! What `explore` puts in its page. `tests/browser` tests what the page does with it.
 
+use std::collections::BTreeSet;
+
 use std::collections::BTreeMap;
 
 use chordsim::{Outcome, Scenario};
@@ -64,8 +66,8 @@ fn an_arc_stands_for_every_key_in_it() {
                     assert_eq!(routes, &json!([]), "{origin} has crashed");
                     break;
                 };
-                let arc = ids.iter().position(|&end| key <= end).unwrap_or(0);
-                let route = &routes[if key == *origin { ids.len() } else { arc }];
+                let ends = BTreeSet::from_iter(ids.iter().copied().chain([(origin + 63) % 64]));
+                let route = &routes[ends.iter().position(|&end| key <= end).unwrap_or(0)];
                 let ending = picked(&all["endings"], &route[2]);
                 let path: Vec<_> = list(&route[0]).iter().filter_map(id).collect();
                 assert_eq!(path, trace.path(), "{key} from {origin} in {text}");

@@ -17,7 +17,7 @@ fn a_report_holds_everything_and_keeps_the_scenarios_text_as_text() {
     let mean = &result["points"][1]["metrics"]["hops.mean"];
     for part in [
         "2 expectations held",
-        "<td>1.75",
+        r#"<td data-heading="hops.mean">1.75"#,
         &format!("<title>ring.nodes = 16, hops.mean = {mean},"),
         "Mean path length against nodes",
         "chordsim run result.json",
@@ -69,7 +69,7 @@ fn the_index_lists_searches() {
     sandbox.run("search zave/search-corrected --schedules 5").exits(0);
     sandbox.run("search zave/search-original --schedules 300").exits(1);
     let index = sandbox.read("results/index.html");
-    for part in [r#"href="zave/search-corrected/search/search.json""#, "1 of 2 results FAILED"] {
+    for part in [r#"href="zave/search-corrected/search/report.html""#, "1 of 2 results FAILED"] {
         assert!(index.contains(part), "{part} in {index}");
     }
 }

@@ -108,7 +108,10 @@ fn a_timeline_marks_the_script_gives_the_healing_time_and_is_its_csv() {
             script: [(at: "2min", action: Partition(count: 5)), (at: "9min", action: Heal)])"#,
     );
     let words = words(&sandbox.read("results/s/failure_rate.timeline.svg"));
-    assert!(words.starts_with("Partition Heal") && words.contains("Healed "), "{words}");
+    assert!(
+        words.starts_with("Partition Heal") && words.contains("predecessors healed "),
+        "{words}"
+    );
     let pairs = |file: &str, column: &str| {
         let rows = rows(&sandbox.read(&format!("results/s/{file}.csv")));
         Vec::from_iter(rows.iter().map(|row| (row["time_s"].clone(), row[column].clone())))

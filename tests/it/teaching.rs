@@ -102,7 +102,7 @@ fn the_join_has_a_frame_for_each_step_and_lookup_with_its_messages() {
     assert_eq!(Value::from_iter(outcomes), expected);
     let causes = json!([
         "21 asks 32 for its predecessor and successors",
-        "32 tells 21 its predecessor and successors",
+        "32 tells 21 its predecessor and successors: predecessor 26; successors 38",
         "21 notifies 26 that it may be its predecessor",
     ]);
     assert_eq!(frames[6]["causes"], causes);

@@ -3,6 +3,7 @@
 //! Tabs, semicolons, bars, commas or spaces separate the cells, which may be quoted. Blank rows and
 //! `#` comments are passed over, and numbers may have decimal commas.
 
+mod cells;
 mod columns;
 mod margins;
 mod markdown;
@@ -15,6 +16,7 @@ use std::rc::Rc;
 use serde::de::IgnoredAny;
 
 use crate::base::error::{Error, Result};
+use cells::Cells;
 pub(crate) use columns::{ColumnName, three};
 
 /// The separator is judged from this many lines at the end, well clear of any title.
@@ -27,6 +29,7 @@ pub(crate) struct Sheet {
     /// The file's name, for errors.
     origin: String,
     text: Rc<str>,
+    cells: Rc<Cells>,
     /// The table is the text up to this byte, and these columns of it.
     end: usize,
     columns: Range<usize>,
@@ -43,9 +46,8 @@ pub(crate) struct Row<'a> {
     sheet: &'a Sheet,
     /// Its bytes in the text.
     span: Range<usize>,
-    /// Its cells end to end, and where each is in that.
-    joined: String,
-    bounds: Vec<Range<usize>>,
+    /// Its cells, by their numbers among all of the sheet's.
+    numbers: Range<usize>,
     /// Few rows are asked for all their cells at once.
     cells: OnceCell<Vec<String>>,
 }
@@ -70,6 +72,7 @@ impl Sheet {
         Ok(Self {
             origin: origin.to_owned(),
             end: text.len(),
+            cells: Cells::of(&text, separator).into(),
             text: text.into(),
             columns: 0..usize::MAX,
             totals: Vec::new(),
@@ -106,31 +109,11 @@ impl Sheet {
     }
 
     pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        let mut reader = csv::ReaderBuilder::new()
-            .delimiter(self.separator)
-            .has_headers(false)
-            .flexible(true)
-            .from_reader(&self.text.as_bytes()[..self.end]);
-        let mut record = csv::StringRecord::new();
-        let rows = iter::from_fn(move || {
-            reader.read_record(&mut record).expect("the text is in memory").then(|| {
-                // The reader's idea of a row's start includes the lines that it skipped.
-                let end = reader.position().byte() as usize - 1;
-                let mut breaks = self.text[..end].rmatch_indices('\n');
-                let before = breaks.nth(record.as_slice().matches('\n').count());
-                let joined = record.as_slice();
-                let trimmed = |cell: &str| {
-                    let cell = cell.trim();
-                    let start = cell.as_ptr().addr() - joined.as_ptr().addr();
-                    start..start + cell.len()
-                };
-                let cells = record.iter().map(trimmed);
-                let cells = cells.filter(|cell| self.separator != b' ' || !cell.is_empty());
-                let mut bounds = Vec::with_capacity(record.len());
-                bounds.extend(cells.take(self.columns.end).skip(self.columns.start));
-                let span = before.map_or(0, |(at, _)| at + 1)..end;
-                Row { sheet: self, span, joined: joined.to_owned(), bounds, cells: OnceCell::new() }
-            })
+        let rows = self.cells.rows().take_while(|(span, _)| span.end < self.end);
+        let rows = rows.map(|(span, all)| {
+            let [start, end] =
+                [self.columns.start, self.columns.end].map(|it| all.start + it.min(all.len()));
+            Row { sheet: self, span, numbers: start..end, cells: OnceCell::new() }
         });
         rows.filter(|row| row.width() > 0)
     }
@@ -167,12 +150,12 @@ impl Row<'_> {
 
     /// How many those are.
     pub fn len(&self) -> usize {
-        self.bounds.len()
+        self.numbers.len()
     }
 
     /// Empty past the end of the row.
     pub fn cell(&self, column: usize) -> &str {
-        self.bounds.get(column).map_or("", |bounds| &self.joined[bounds.clone()])
+        self.numbers.clone().nth(column).map_or("", |number| self.sheet.cells.get(number))
     }
 
     /// Its cells as a header, for a message.
@@ -185,7 +168,7 @@ impl Row<'_> {
 
     /// The number of cells up to the last that is not empty.
     pub fn width(&self) -> usize {
-        self.bounds.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+        (0..self.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1)
     }
 
     pub fn is_number(&self, column: usize) -> bool {
@@ -195,8 +178,9 @@ impl Row<'_> {
     /// A finite number. The rest of the file settles whether `1,234` is about one or a thousand.
     pub fn number(&self, column: usize) -> Result<f64> {
         let cell = self.cell(column);
-        if self.sheet.decimal_mark.get() == Some(&Some('.'))
-            && let Some(number) = number(cell, '.')
+        if self.sheet.decimal_mark.get().is_some_and(|&mark| mark != Some(','))
+            && let Ok(number) = cell.parse::<f64>()
+            && number.is_finite()
         {
             return Ok(number);
         }
@@ -254,16 +238,23 @@ fn separator_in(line: &str) -> Option<u8> {
 /// `text` as a number, if `mark` starts its decimals and any other mark groups its thousands.
 fn number(text: &str, mark: char) -> Option<f64> {
     let grouping = [if mark == '.' { ',' } else { '.' }, '\'', '\u{a0}', '\u{202f}'];
-    let is_mark = |byte: u8| byte == grouping[0] as u8 || matches!(byte, b',' | b'\'' | 0x80..);
-    let plain = if !text.bytes().any(is_mark) {
-        text.parse()
+    let plain = if mark == '.'
+        && let Ok(number) = text.parse()
+    {
+        Ok(number)
     } else if text.contains(grouping) {
         let whole = text.split(mark).next()?.trim_start_matches('-');
         let (first, rest) = whole.split_once(grouping)?;
         let is_grouped = (1..=3).contains(&first.len())
             && !first.starts_with('0')
             && rest.split(grouping).all(|group| group.len() == 3);
-        is_grouped.then(|| text.replace(grouping, ""))?.replace(',', ".").parse()
+        let mut plain = is_grouped.then(|| String::with_capacity(text.len()))?;
+        plain.extend(
+            text.chars()
+                .filter(|it| !grouping.contains(it))
+                .map(|it| if it == ',' { '.' } else { it }),
+        );
+        plain.parse()
     } else {
         text.replace(',', ".").parse()
     };

@@ -28,8 +28,8 @@ pub(crate) struct Chart {
     pub bars: Option<String>,
     /// Whether series stand side by side at each x, so that their bars do not hide each other.
     pub is_dodged: bool,
-    /// Upright lines, each with its x and its label, from left to right.
-    pub events: Vec<(f64, String)>,
+    /// Upright lines or bands, each with its first and last x and its label, from left to right.
+    pub events: Vec<([f64; 2], String)>,
     /// Small print under the legend.
     pub notes: Vec<String>,
 }

@@ -75,19 +75,27 @@ impl Canvas<'_> {
     /// Draws each with its label above the panel, in as many rows as they need. Returns where those end.
     fn events(&self, svg: &mut String) -> f64 {
         let (mut rows, mut lines) = (Vec::<f64>::new(), Vec::new());
-        for (x, label) in self.chart.events.iter().filter(|(x, _)| self.x.covers(*x)) {
-            let (x, width) = (self.across(*x), text::width_of(label));
-            let start = (x - width / 2.0).min(WIDTH - width).max(MARGIN);
+        for (ends, label) in self.chart.events.iter().filter(|(ends, _)| self.x.covers(ends[0])) {
+            let ([x, last], width) =
+                (ends.map(|x| self.across(x).min(RIGHT)), text::width_of(label));
+            let start = ((x + last - width) / 2.0).min(WIDTH - width).max(MARGIN);
             let row = rows.iter().position(|&end| end + TICK < start).unwrap_or(rows.len());
             rows.resize(rows.len().max(row + 1), 0.0);
             rows[row] = start + width;
             let top = self.top + row as f64 * LINE_HEIGHT;
             text::write(svg, [start, top], std::slice::from_ref(label));
-            lines.push(Px(x));
+            lines.push((Px(x), last - x));
         }
         let end = self.top + rows.len() as f64 * LINE_HEIGHT;
-        for x in lines {
+        for (x, width) in lines {
             let [from, length] = [end, self.height + LINE_HEIGHT / 2.0].map(Px);
+            if width > 0.0 {
+                let width = Px(width);
+                put!(
+                    svg,
+                    r#"<rect x="{x}" y="{from}" width="{width}" height="{length}" opacity="0.12"/>"#
+                );
+            }
             put!(
                 svg,
                 r#"<path d="M{x} {from}v{length}" stroke="currentColor" stroke-dasharray="4 3" opacity="0.6"/>"#

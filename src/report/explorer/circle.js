@@ -1,7 +1,7 @@
 // Where things are on the drawing. A turn is a share of the way round, clockwise from the top.
 
 import { RING_SIZE, data, wrapped } from "./data.js";
-import { brief } from "./spelling.js";
+import { caption, widthOf } from "./spelling.js";
 
 /** @typedef {{x: number, y: number}} Point */
 
@@ -10,7 +10,6 @@ const DOT = { largest: 6, smallest: 2.5, margin: 14 };
 const KEY_MARGIN = 34;
 /** The width of a character of a label that stands outside the ring. */
 const CHARACTER = 7.5;
-const LONGEST_LABEL = 10;
 const FINENESS = 2 ** 40;
 
 export class Circle {
@@ -28,8 +27,7 @@ export class Circle {
     const turns = this.positions.map((id) => this.turn(id));
     const gaps = turns.map((turn, at) => (turns[at + 1] ?? turns[0] + 1) - turn);
     const room = Math.min(...gaps) * Math.PI * (outer - DISC.margin) - 1;
-    const lengthOf = (/** @type {string} */ id) => (data.names[id] ?? brief(id)).length;
-    const longest = Math.min(Math.max(...ids.map(lengthOf)), LONGEST_LABEL);
+    const longest = Math.max(...ids.map((id) => widthOf(caption(id))));
     /** Whether each node is a disc with its id inside, or a dot with its id beside it. */
     this.hasDiscs =
       room >= DISC.smallest && longest <= DISC.longestLabel && !ids.some((id) => id in data.names);

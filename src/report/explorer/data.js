@@ -29,7 +29,9 @@
  *
  * @typedef {object} Lookups
  * @property {Snapshot[]} nodes
- * @property {[path: number[], steps: number[], ending: number][][]} routes By origin and arc.
+ * @property {string[]} keys Each origin looked up these, and the key before its own id.
+ * @property {boolean} isSampled Whether the keys between them may go another way.
+ * @property {[path: number[], steps: number[], ending: number][][]} routes By origin and key.
  * @property {Step[]} steps
  * @property {Ending[]} endings
  * @property {[origin: string, key: string][]} examples
@@ -56,9 +58,16 @@
  * @property {Trace | null} lookup
  * @property {Snapshot[]} nodes Those that differ from the frame before.
  * @property {Finding[]} findings
+ *
+ * @typedef {object} Data
+ * @property {number} bits
+ * @property {Record<string, string>} names
+ * @property {Lookups} lookups
+ * @property {{what: string, lookup: [origin: string, key: string] | null}[]} flaws
+ * @property {Frame[]} history
  */
 
-/** @type {{bits: number, names: Record<string, string>, lookups: Lookups, history: Frame[]}} */
+/** @type {Data} */
 export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
 export const RING_SIZE = 1n << BigInt(data.bits);

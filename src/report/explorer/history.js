@@ -4,7 +4,7 @@ import { culpritsInWords, lookupArrows, lookupInWords } from "./accounts.js";
 import { allIds, data } from "./data.js";
 import { button, find, html, refill } from "./dom.js";
 import { overview } from "./inspector.js";
-import { brief, sentence } from "./spelling.js";
+import { brief, labelOf, sentence } from "./spelling.js";
 
 /**
  * @import { Finding, Snapshot, Frame } from "./data.js"
@@ -26,6 +26,8 @@ export class HistoryView {
   position = 0;
   last = frames.length - 1;
   selected = "";
+  /** The address keeps nothing but the position. */
+  place = {};
   /** Until a node is chosen, the selection follows the changes. */
   #isChosen = false;
   #lists = find("lists", HTMLInputElement);
@@ -216,7 +218,10 @@ function promises(findings, ring) {
     });
   });
   return new Set(
-    unseen.map(({ id, successors }) => brief(`${id}'s list is judged as ${successors.join(", ")}`)),
+    unseen.map(
+      ({ id, successors }) =>
+        `${labelOf(id)}'s list is judged as ${successors.map(labelOf).join(", ")}`,
+    ),
   );
 }
 

@@ -101,7 +101,7 @@ function fingerTable({ fingers }) {
   const hasFaults = fingers.some((row) => row.fault);
   if (hasFaults) headings.push(html("th", { class: "text" }, "fault"));
   const rows = fingers.map((row) => {
-    const target = row.to === null ? nothing(row) : brief(row.to);
+    const target = row.to === null ? nothing(row) : labelOf(row.to);
     const texts = [span(row.slots), brief(row.start), target, String(row.level ?? "")];
     const cells = texts.map((text) => html("td", {}, text));
     if (hasFaults) cells.push(html("td", { class: "text bad" }, flaw(row, "stale")));
@@ -117,7 +117,7 @@ function fingerTable({ fingers }) {
  * @param {string} astray The word for one that names the wrong live node.
  */
 function flaw({ fault, truth }, astray) {
-  return truth ? `${astray}: should be ${brief(truth)}` : (fault ?? "");
+  return truth ? `${astray}: should be ${labelOf(truth)}` : (fault ?? "");
 }
 
 /** @param {Pointer} pointer One that names no node. Only a dump leaves one out without a fault. */

@@ -1,13 +1,14 @@
 // The view of one lookup on the starting ring. It picks among those that the simulator ran.
 
 import { RING_SIZE, counted, data, wrapped } from "./data.js";
+import { Arcs } from "./arcs.js";
 import { button, find, html, refill } from "./dom.js";
-import { labelOf, readHashedKey, readKey, sentence, spell } from "./spelling.js";
+import { labelOf, readKey, readName, sentence, spell, withNames } from "./spelling.js";
 
 /**
  * @import { Ending, Step } from "./data.js"
  * @import { Arrow } from "./arrows.js"
- * @import { Band, Picture } from "./drawing.js"
+ * @import { Picture } from "./drawing.js"
  * @import { Mark } from "./marks.js"
  */
 
@@ -15,7 +16,7 @@ const { nodes, routes, examples } = data.lookups;
 const positions = nodes.map((node) => BigInt(node.id));
 /** On a wide ring an arrow key moves the key by one of this many parts. */
 const NUDGES = 256n;
-const MOST_KEYS_COUNTED = 4096n;
+const NARROWEST_FIELD = 16;
 
 export class LookupView {
   name = "lookups";
@@ -26,6 +27,7 @@ export class LookupView {
   selected = "";
   #origin = 0;
   #key = 0n;
+  #arcs = new Arcs(0);
   /** Whether the field holds something that is no key. */
   #isKeyless = false;
   #field = find("key", HTMLInputElement);
@@ -42,7 +44,7 @@ export class LookupView {
     const origins = find("origin", HTMLSelectElement);
     origins.append(...running.map((id) => html("option", { value: id }, labelOf(id))));
     origins.addEventListener("change", () => this.lookUp(origins.value, this.#key));
-    this.#field.style.width = `${Math.max(spell(RING_SIZE - 1n).length, 8) + 2}ch`;
+    this.#field.style.width = `${Math.max(spell(RING_SIZE - 1n).length + 2, NARROWEST_FIELD)}ch`;
     this.#field.addEventListener("input", () => this.#readField());
     refill(
       "examples",
@@ -80,6 +82,17 @@ export class LookupView {
     this.selected = this.ids[this.#lookup.steps[position]?.node ?? this.#origin];
   }
 
+  /** What the address keeps, besides the position. */
+  get place() {
+    return { from: this.ids[this.#origin], key: spell(this.#key) };
+  }
+
+  /** @param {URLSearchParams} place */
+  returnTo(place) {
+    const [from, key] = [place.get("from") ?? "", readKey(place.get("key") ?? "")];
+    if (this.canStartAt(from) && key !== undefined) this.#choose(from, key);
+  }
+
   /** @param {string} id */
   select(id) {
     this.selected = id;
@@ -87,7 +100,7 @@ export class LookupView {
 
   /** @param {string} id */
   canStartAt(id) {
-    return routes[this.ids.indexOf(id)].length > 0;
+    return routes[this.ids.indexOf(id)]?.length > 0;
   }
 
   /**
@@ -106,7 +119,7 @@ export class LookupView {
 
   /** @returns {Picture} */
   show() {
-    const { path, steps, ending } = this.#lookup;
+    const { path, steps, ending, tried } = this.#lookup;
     const isOver = this.position === this.last && !this.#isKeyless;
     find("origin", HTMLSelectElement).value = this.ids[this.#origin];
     find("start-here", HTMLButtonElement).disabled = !this.canStartAt(this.selected);
@@ -115,8 +128,13 @@ export class LookupView {
     else
       refill("verdict", ...(isOver ? verdict(path, ending) : this.#choice(steps[this.position])));
     refill("steps", ...(this.#isKeyless ? [] : steps.map((step, at) => this.#item(step, at))));
-    const failures = this.#failures();
-    refill("tally", this.#tally(failures));
+    const isStandIn = data.lookups.isSampled && tried !== this.#key && !this.#isKeyless;
+    refill(
+      "stand-in",
+      isStandIn ? `This key was not tried. Below is the lookup of ${labelOf(spell(tried))}.` : "",
+    );
+    const failures = this.#arcs.failures();
+    refill("tally", `Node ${nameOf(this.#origin)} gets ${this.#arcs.tally()}.`);
     find("next-failure", HTMLButtonElement).hidden = failures.length === 0;
 
     const taken = steps.slice(0, this.position + 1).filter(({ hop }) => hop?.[1] === "taken");
@@ -127,7 +145,7 @@ export class LookupView {
       if (at === this.#origin) roles.push("origin");
       else if (reached.has(at)) roles.push("visited");
       if (at === ending.owner) roles.push("owner");
-      if ([...node.successors, ...node.fingers].some((pointer) => pointer.fault))
+      if ([...node.successors, node.predecessor, ...node.fingers].some((it) => it?.fault))
         roles.push("faulty");
       if (node.standing !== "member")
         roles.push(node.standing === "gone" ? "crashed" : node.standing);
@@ -137,17 +155,14 @@ export class LookupView {
       ids: this.ids,
       marks,
       arrows: this.#arrows(),
-      bands: [this.#owned(ending), ...failures],
+      bands: [this.#arcs.owned(ending.owner), ...failures],
       key: this.#key,
       isFaded: this.#isKeyless,
     };
   }
 
   get #lookup() {
-    const isOwn = this.#key === positions[this.#origin];
-    const [path, steps, ending] = routes[this.#origin][isOwn ? nodes.length : arcOf(this.#key)];
-    const all = data.lookups;
-    return { path, steps: steps.map((step) => all.steps[step]), ending: all.endings[ending] };
+    return this.#arcs.lookup(this.#key);
   }
 
   /**
@@ -157,6 +172,7 @@ export class LookupView {
    */
   #choose(origin, key, isTyped = false) {
     [this.#origin, this.#key] = [this.ids.indexOf(origin), key];
+    this.#arcs = new Arcs(this.#origin);
     if (!isTyped) this.#field.value = spell(key);
     this.#isKeyless = false;
     this.#complain("");
@@ -165,14 +181,17 @@ export class LookupView {
 
   async #readField() {
     const typed = this.#field.value;
-    const key = readKey(typed) ?? (await readHashedKey(typed));
+    const known = readKey(typed);
+    const key = known ?? (await readName(typed));
     if (typed !== this.#field.value) return;
     if (key === undefined) {
-      const complaint = `A key is a number from 0 to ${spell(RING_SIZE - 1n)}, in decimal or 0x hexadecimal, or sha1:NAME.`;
+      const complaint = `A key is a number from 0 to ${spell(RING_SIZE - 1n)}, in decimal or 0x hexadecimal, or a name.`;
       this.#complain(typed.trim().match(/^(0x)?$/i) ? "" : complaint);
       this.#isKeyless = true;
     } else {
       this.#choose(this.ids[this.#origin], key, true);
+      if (known === undefined)
+        refill("hashed", sentence(`the SHA-1 of this name gives key ${spell(key)}.`));
     }
     this.#onChange();
   }
@@ -180,6 +199,7 @@ export class LookupView {
   /** @param {string} complaint */
   #complain(complaint) {
     refill("key-error", complaint);
+    refill("hashed");
     this.#field.setAttribute("aria-invalid", `${complaint !== ""}`);
   }
 
@@ -191,8 +211,8 @@ export class LookupView {
       ArrowUp: key + nudge,
       ArrowLeft: key - nudge,
       ArrowDown: key - nudge,
-      PageUp: positions[arcOf(wrapped(key + 1n))],
-      PageDown: startOf(arcOf(key)),
+      PageUp: positions.find((id) => id > key) ?? positions[0],
+      PageDown: positions.findLast((id) => id < key) ?? positions.at(-1),
       Home: 0n,
       End: -1n,
     }[event.key];
@@ -201,55 +221,9 @@ export class LookupView {
     this.moveKey(target);
   }
 
-  /**
-   * The arcs on which lookups from this origin fail.
-   * @returns {Band[]}
-   */
-  #failures() {
-    const origin = positions[this.#origin];
-    return routes[this.#origin].flatMap(([, , ending], arc) => {
-      const kind = data.lookups.endings[ending].outcome;
-      if (kind === "correct") return [];
-      if (arc === nodes.length) return { after: wrapped(origin - 1n), upTo: origin, kind };
-      const [after, upTo] = [
-        startOf(arc),
-        arc === this.#origin ? wrapped(origin - 1n) : positions[arc],
-      ];
-      return after === upTo ? [] : { after, upTo, kind };
-    });
-  }
-
   #findFailure() {
-    const starts = this.#failures().map(({ after }) => wrapped(after - this.#key));
+    const starts = this.#arcs.failures().map(({ after }) => wrapped(after - this.#key));
     this.moveKey(this.#key + 1n + starts.reduce((a, b) => (a < b ? a : b)));
-  }
-
-  /** @param {Band[]} failures */
-  #tally(failures) {
-    const shares = Object.entries({ wrong: "a wrong answer", unknown: "no answer" }).flatMap(
-      ([kind, fate]) => {
-        const bands = failures.filter((band) => band.kind === kind);
-        const keys = bands.reduce((sum, { after, upTo }) => sum + wrapped(upTo - after), 0n);
-        const percent = Number(((100 * Number(keys)) / Number(RING_SIZE)).toPrecision(3));
-        const share =
-          RING_SIZE <= MOST_KEYS_COUNTED ? `${keys} of the ${RING_SIZE}` : `${percent}% of the`;
-        return keys === 0n ? [] : `${fate} for ${share} keys`;
-      },
-    );
-    return `Node ${nameOf(this.#origin)} gets ${shares.join(", and ") || "the right answer for every key"}.`;
-  }
-
-  /**
-   * @param {Ending} ending
-   * @returns {Band}
-   */
-  #owned({ owner }) {
-    const isOwners = (/** @type {number} */ arc) =>
-      data.lookups.endings[routes[this.#origin][arc][2]].owner === owner;
-    let before = owner;
-    do before = (before + nodes.length - 1) % nodes.length;
-    while (before !== owner && isOwners(before));
-    return { after: positions[before], upTo: positions[owner], kind: "owned" };
   }
 
   /** @returns {Arrow[]} */
@@ -275,7 +249,7 @@ export class LookupView {
 
   /** @param {Step} step */
   #reason(step) {
-    const reason = sentence(step.reason.replaceAll("{key}", spell(this.#key)));
+    const reason = sentence(withNames(step.reason.replaceAll("{key}", spell(this.#key))));
     // An interval stays on one line.
     return reason.replace(/(\(\S+,) /g, "$1\u00a0");
   }
@@ -320,25 +294,6 @@ function verdict(path, { outcome, owner, answer, cause, silentOwners }) {
   if (silentOwners.length > 0)
     lines.push(`Offered, but silent: ${silentOwners.map(nameOf).join(", ")}`);
   return [html("h2", {}, headline), ...lines.map((line) => html("p", {}, line))];
-}
-
-/**
- * Which of the simulated arcs holds a key.
- * @param {bigint} key
- */
-function arcOf(key) {
-  return Math.max(
-    0,
-    positions.findIndex((end) => key <= end),
-  );
-}
-
-/**
- * The position just before an arc.
- * @param {number} arc
- */
-function startOf(arc) {
-  return positions[(arc + nodes.length - 1) % nodes.length];
 }
 
 /** @param {number} node */

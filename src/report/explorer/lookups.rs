@@ -1,8 +1,10 @@
 //! Every lookup that a small ring can make.
 //!
-//! A node only ever compares a key with ids, so all the keys from just after one id up to the next
-//! go the same way. One lookup stands for each such arc, and one more for the origin's own id.
+//! Our node only ever compares a key with ids, so all the keys from just after one id up to the next
+//! go the same way, and one lookup stands for each such arc. Other code may do anything with a key,
+//! so on a small ring it is given every one.
 
+use std::collections::BTreeSet;
 use std::iter;
 
 use rustc_hash::FxHashMap;
@@ -18,13 +20,20 @@ use crate::sim::{self, Choice, Trace};
 /// The page puts the chosen key in place of this.
 const KEY: &str = "{key}";
 const MOST_EXAMPLES: usize = 12;
+/// As many as a ring of the most nodes has with one key an arc.
+const MOST_LOOKUPS: usize = 1 << 16;
 
 /// A node is named by its position in `nodes`, and a step or an ending by its own in its pool.
 #[derive(Default, Serialize)]
 pub(super) struct Lookups {
     /// In ring order, the crashed ones included.
     nodes: Vec<Snapshot>,
-    /// For each node that runs, its lookup on the arc up to each node, and last that of its own id.
+    /// Ascending. Each origin looks up these, and the key just before its own id.
+    keys: Vec<String>,
+    /// Whether the keys between those may go another way.
+    #[serde(rename = "isSampled")]
+    is_sampled: bool,
+    /// For each node that runs, its lookups in the order of their keys.
     routes: Vec<Vec<Route>>,
     steps: Pool<Step>,
     endings: Pool<Ending>,
@@ -76,8 +85,15 @@ impl Lookups {
         let nodes = ids.iter().map(|&id| members.remove(&id).unwrap_or_else(|| crashed(id)));
         let listed = setup.lookups.list.iter().filter(|it| probe.table(it.from).is_some());
         let examples = listed.map(|it| [it.from, it.key].map(|id| space.format_id(id)));
+        let knows_the_rule = overlay.abilities().explains_hops;
+        let all_keys = 1usize.checked_shl(space.bits());
+        let all_keys = all_keys.filter(|&keys| !knows_the_rule && keys <= MOST_LOOKUPS / ids.len());
+        let keys = all_keys
+            .map_or(ids.to_vec(), |all| (0..all).map(|it| PlainId(Wide::from(it))).collect());
         let mut all = Self {
             nodes: nodes.collect(),
+            keys: keys.iter().map(|&key| space.format_id(key)).collect(),
+            is_sampled: !knows_the_rule && all_keys.is_none(),
             examples: examples.take(MOST_EXAMPLES).collect(),
             depends_on_chance: setup.network.loss.0 > 0.0,
             ..Self::default()
@@ -85,11 +101,11 @@ impl Lookups {
         let catalog = Catalog::new(ids, &all.nodes);
         for &origin in ids {
             let just_before = space.plain(space.place::<Wide>(origin).minus(space.power_of_two(0)));
-            let keys = ids.iter().map(|&id| if id == origin { just_before } else { id });
+            let keys = BTreeSet::from_iter(keys.iter().copied().chain([just_before]));
             let (mut routes, is_running) = (Vec::new(), probe.table(origin).is_some());
-            for key in keys.chain([origin]).filter(|_| is_running) {
+            for key in keys.into_iter().filter(|_| is_running) {
                 let trace = probe.lookup(origin, key)?;
-                let reasons = match overlay.abilities().explains_hops {
+                let reasons = match knows_the_rule {
                     false => Vec::new(),
                     true => Explanation::calling_the_key(KEY, &trace, probe, &routing).steps,
                 };
@@ -152,9 +168,9 @@ impl<'a> Catalog<'a> {
         let node = self.position(step.node);
         let Some(why) = why else {
             let reason = if hop.is_some() {
-                "the program goes on to the next node."
+                "it goes on to the next node."
             } else {
-                "the program visits no other node."
+                "it visits no other node."
             };
             return Step { node, hop, reason: reason.to_owned(), examined: Vec::new() };
         };

@@ -3,12 +3,16 @@
 import { allIds, data } from "./data.js";
 import { find } from "./dom.js";
 import { Drawing } from "./drawing.js";
+import { listFlaws } from "./flaws.js";
 import { HistoryView } from "./history.js";
 import { chords, inspect } from "./inspector.js";
 import { LookupView } from "./lookups.js";
 import { brief } from "./spelling.js";
 import { Stepper } from "./stepper.js";
 
+const ADDRESS_DELAY_MS = 50;
+/** @type {number | undefined} */
+let addressTimer;
 const ringElement = find("ring", SVGSVGElement);
 const [chordsBox, evenBox] = ["chords", "even"].map((id) => find(id, HTMLInputElement));
 const drawing = new Drawing();
@@ -34,6 +38,22 @@ function render() {
   inspect(picture.marks, selected);
   stepper.show();
   drawing.draw(picture, view.isEven);
+  // Browsers limit how often the address may change, and a drag would pass that.
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(writeAddress, ADDRESS_DELAY_MS);
+}
+
+function writeAddress() {
+  const place = new URLSearchParams({ view: view.name, ...view.place, step: `${view.position}` });
+  history.replaceState(null, "", `#${place}`);
+}
+
+function readAddress() {
+  const place = new URLSearchParams(location.hash.slice(1));
+  view = views.find(({ name }) => name === place.get("view")) ?? view;
+  lookupView.returnTo(place);
+  const step = parseInt(place.get("step") ?? "");
+  if (step >= 0 && step <= view.last) view.go(step);
 }
 
 function interrupt() {
@@ -98,11 +118,17 @@ for (const other of views) {
   });
 }
 addEventListener("resize", render);
+addEventListener("hashchange", () => {
+  readAddress();
+  interrupt();
+});
 // Coming back to the page, a browser may put its own values in the menus.
 addEventListener("pageshow", () => setTimeout(render));
 
 find("views", HTMLElement).hidden = views.length === 1;
 find("cut-short", HTMLElement).hidden = allIds.every((id) => brief(id) === id);
+listFlaws((origin, key) => lookupView.lookUp(origin, key));
+readAddress();
 render();
 // Arrows between nodes that overlap cannot be followed, and a history is all arrows.
 view.isEven = view !== lookupView && !drawing.isRoomy;

@@ -1,9 +1,9 @@
 // Draws nodes.
 
 import { xy } from "./circle.js";
-import { data } from "./data.js";
 import { svg } from "./dom.js";
-import { brief } from "./spelling.js";
+import { LABEL_GAP, placeLabels } from "./labels.js";
+import { caption, labelOf } from "./spelling.js";
 
 /**
  * @import { Circle } from "./circle.js"
@@ -28,7 +28,6 @@ export const NODES = {
 };
 const TAGGED = ["origin", "owner"];
 const ENLARGED = ["origin", "visited", "owner", "changed", "culprit"];
-const LABEL_HEIGHT = 13;
 
 /**
  * @param {Circle} circle
@@ -40,34 +39,27 @@ export function drawMarks(circle, marks) {
     const ranks = roles.map((role) => Object.keys(NODES).reverse().indexOf(role) + 1);
     return Math.max(0, ...ranks);
   };
-  /** @type {number[]} */
-  const labelled = [];
-  const spacing = LABEL_HEIGHT / (2 * Math.PI * circle.radius);
-  const drawn = marks
-    .toSorted((a, b) => weight(b) - weight(a))
-    .map(({ node, roles }) => {
-      const turn = circle.turn(node.id);
-      const hasRoom = labelled.every(
-        (other) => 0.5 - Math.abs(Math.abs(other - turn) - 0.5) > spacing,
+  const ranked = marks.toSorted((a, b) => weight(b) - weight(a));
+  const labels = placeLabels(
+    circle,
+    ranked.map(({ node }) => node.id),
+  );
+  const drawn = ranked.map(({ node, roles }) => {
+    const [turn, labelTurn] = [circle.turn(node.id), labels.get(node.id)];
+    const hasRoom = labelTurn !== undefined;
+    const size =
+      circle.nodeRadius +
+      (!circle.hasDiscs && roles.some((role) => ENLARGED.includes(role)) ? 1.5 : 0);
+    const parts = [svg("title", {}, labelOf(node.id)), ...nodeShape(size, roles)];
+    if (circle.hasDiscs) parts.push(...discText(circle, node.id, roles));
+    else
+      parts.push(
+        ...(hasRoom ? dotText(circle, labelTurn, node.id) : []),
+        ...dotTag(turn, node.id, roles, hasRoom),
       );
-      if (hasRoom) labelled.push(turn);
-      const size =
-        circle.nodeRadius +
-        (!circle.hasDiscs && roles.some((role) => ENLARGED.includes(role)) ? 1.5 : 0);
-      const parts = [svg("title", {}, node.id), ...nodeShape(size, roles)];
-      if (circle.hasDiscs) parts.push(...discText(circle, node.id, roles));
-      else
-        parts.push(
-          ...(hasRoom ? [dotText(turn, node.id)] : []),
-          ...dotTag(turn, node.id, roles, hasRoom),
-        );
-      const transform = `translate(${xy(circle.point(turn))})`;
-      return svg(
-        "g",
-        { class: `node ${roles.join(" ")}`, transform, "data-id": node.id },
-        ...parts,
-      );
-    });
+    const transform = `translate(${xy(circle.point(turn))})`;
+    return svg("g", { class: `node ${roles.join(" ")}`, transform, "data-id": node.id }, ...parts);
+  });
   return drawn.reverse();
 }
 
@@ -125,17 +117,20 @@ function discText(circle, id, roles) {
 }
 
 /**
+ * A label that has moved aside gets a line to its node.
+ * @param {Circle} circle
  * @param {number} turn
  * @param {string} id
  */
-function dotText(turn, id) {
-  const isLeft = turn > 0.5;
-  const transform = `rotate(${360 * turn - 90}) translate(14) rotate(${isLeft ? 180 : 0})`;
-  return svg(
-    "text",
-    { class: `name ${isLeft ? "left" : "right"}`, transform },
-    data.names[id] ?? brief(id),
-  );
+function dotText(circle, turn, id) {
+  const [node, start] = [circle.point(circle.turn(id)), circle.point(turn, LABEL_GAP)];
+  const offset = xy({ x: start.x - node.x, y: start.y - node.y });
+  const isLeft = start.x < 0;
+  const transform = `translate(${offset}) rotate(${360 * turn + (isLeft ? 90 : -90)})`;
+  const text = svg("text", { class: `name ${isLeft ? "left" : "right"}`, transform }, caption(id));
+  return turn === circle.turn(id)
+    ? [text]
+    : [svg("path", { class: "leader", d: `M0 0L${offset}` }), text];
 }
 
 /**
@@ -150,6 +145,6 @@ function dotTag(turn, id, roles, isLabelled) {
   const isLeft = turn > 0.5;
   const aside = tag === "origin" ? -7 : 7;
   const transform = `rotate(${360 * turn - 90}) translate(-14 ${aside}) rotate(${isLeft ? 180 : 0})`;
-  const words = isLabelled ? tag : `${tag} ${data.names[id] ?? brief(id)}`;
+  const words = isLabelled ? tag : `${tag} ${caption(id)}`;
   return tag ? [svg("text", { class: `tag ${isLeft ? "right" : "left"}`, transform }, words)] : [];
 }

@@ -11,11 +11,12 @@ use serde::Serialize;
 use super::markup::{Text, json_island, put};
 use super::number::counted;
 use super::page::Page;
+use super::story::Narrator;
 use super::table::Tone;
 use crate::base::Result;
 use crate::base::names::Names;
-use crate::overlays::chord::inspect::Probe;
 use crate::overlays::chord::inspect::recorder::Recording;
+use crate::overlays::chord::inspect::{Dump, Probe};
 use crate::scenario::Plan;
 pub(crate) use history::early_end;
 use lookups::Lookups;
@@ -27,13 +28,16 @@ const MODULES: &[&str] = &[
     include_str!("dom.js"),
     include_str!("circle.js"),
     include_str!("arrows.js"),
+    include_str!("labels.js"),
     include_str!("marks.js"),
     include_str!("drawing.js"),
     include_str!("stepper.js"),
     include_str!("inspector.js"),
+    include_str!("arcs.js"),
     include_str!("lookups.js"),
     include_str!("accounts.js"),
     include_str!("history.js"),
+    include_str!("flaws.js"),
     include_str!("main.js"),
 ];
 
@@ -42,7 +46,24 @@ struct Data<'a> {
     bits: u32,
     names: &'a Names,
     lookups: Lookups,
+    /// What `verify` lists, if the ring is a dump.
+    flaws: Vec<Finding>,
     history: Vec<history::FrameText<'a>>,
+}
+
+#[derive(Serialize)]
+struct Finding {
+    what: String,
+    /// For a pointer: the origin and the key of a lookup that depends on it.
+    lookup: Option<[String; 2]>,
+}
+
+fn findings(dump: &Dump) -> Vec<Finding> {
+    let pointers = dump.flaws().into_iter();
+    let pointers =
+        pointers.map(|it| Finding { what: it.to_string(), lookup: Some([it.node, it.should_be]) });
+    let broken = |(name, what)| Finding { what: format!("{name} is broken: {what}"), lookup: None };
+    pointers.chain(dump.breaches().into_iter().flatten().map(broken)).collect()
 }
 
 /// `probe` holds the starting ring of the plan's first point, and `recording` is that point's.
@@ -55,15 +76,19 @@ pub(crate) fn page(
     let (point, bits) = (&plan.points[0], probe.space().bits());
 
     let lookups = Lookups::run(&point.settings, probe, progress)?;
-    let history =
-        recording.map(|all| history::frames_in_words(all, probe.space())).unwrap_or_default();
+    let narrator = Narrator { space: probe.space(), names: &plan.names };
+    let history = recording.map(|all| history::frames_in_words(all, narrator)).unwrap_or_default();
+    let flaws = probe.dump.as_deref().map(findings).unwrap_or_default();
 
     // A ring that was given on the command line has no name of its own.
     let mut page = Page::new(if plan.name == "scenario" { "A Chord ring" } else { &plan.name });
     page.styles.push(include_str!("explorer.css"));
     page.paragraph(&plan.about);
-    let mut size =
-        format!("{}, {}", counted(point.settings.ring.ids().size(), "node"), counted(bits, "bit"));
+    let members = probe.members().count();
+    let mut size = format!("{}, {}", counted(members, "node"), counted(bits, "bit"));
+    if let dead @ 1.. = point.settings.ring.ids().size() - members {
+        size += &format!(", and {}", counted(dead, "dead node"));
+    }
     if !point.params.is_empty() {
         size += &format!(", where {}", point.label());
     }
@@ -82,7 +107,7 @@ pub(crate) fn page(
     put!(
         page.body,
         "{}",
-        json_island("data", &Data { bits, names: &plan.names, lookups, history })
+        json_island("data", &Data { bits, names: &plan.names, lookups, flaws, history })
     );
     put!(page.body, "<script type=\"module\">\n{}</script>", script());
     Ok(page.finish())

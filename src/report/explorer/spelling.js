@@ -7,6 +7,7 @@ const [BASE, BASE_MARK] = IS_HEX ? [16, "0x"] : [10, ""];
 const ALL_DIGITS = (RING_SIZE - 1n).toString(BASE).length;
 const MOST_DIGITS_UNCUT = 10;
 const FEWEST_DIGITS = 4;
+const LONGEST_CAPTION = 12;
 const LONG_ID = IS_HEX ? /\b0x[0-9a-f]{6,}\b/g : /(?<!\.)\b\d{8,}\b/g;
 
 const longIds = allIds.filter((id) => id.match(LONG_ID));
@@ -56,20 +57,54 @@ export function labelOf(id) {
 }
 
 /**
- * Makes a clause brief, and gives it a capital unless it starts with an id.
- * @param {string} clause
+ * Gives the ids in a text their names, but for those that bound an interval.
+ * @param {string} text Its only numbers are ids.
  */
-export function sentence(clause) {
-  return brief(clause.replace(/^[a-z]/, (first) => first.toUpperCase()));
+export function withNames(text) {
+  return text.replace(/\(\w+, \w+[)\]]|\b\d\w*/g, (id) =>
+    id in data.names ? `${data.names[id]} (${id})` : id,
+  );
 }
 
 /**
- * A key as it is typed: a number, a name that the page has, or a label as the page shows it.
+ * Makes a clause brief, and gives it a capital unless it starts with an id or a name.
+ * @param {string} clause
+ */
+export function sentence(clause) {
+  const isNamed = Object.values(data.names).some((name) => clause.startsWith(`${name} (`));
+  return brief(isNamed ? clause : clause.replace(/^[a-z]/, (first) => first.toUpperCase()));
+}
+
+/**
+ * What the drawing writes beside a node: its name, cut to fit, or its brief id.
+ * @param {string} id
+ */
+export function caption(id) {
+  if (!(id in data.names)) return brief(id);
+  const letters = [...data.names[id]];
+  if (widthOf(data.names[id]) <= LONGEST_CAPTION) return data.names[id];
+  while (widthOf(letters.join("")) >= LONGEST_CAPTION) letters.pop();
+  return `${letters.join("")}…`;
+}
+
+/**
+ * In the characters of a fixed-width font, of which those of East Asia take two.
+ * @param {string} text
+ */
+export function widthOf(text) {
+  return text.replace(/[\u{2e80}-\u{10ffff}]/gu, "..").length;
+}
+
+/**
+ * A key as it is typed: a number, or a node or a name in any form in which the page shows it.
  * @param {string} typed
  */
 export function readKey(typed) {
   const text = typed.trim();
-  const named = Object.keys(data.names).find((id) => data.names[id] === text);
+  const forms = [(/** @type {string} */ id) => data.names[id], labelOf, caption];
+  const [named] = forms.flatMap((form) =>
+    Object.keys(data.names).filter((id) => form(id) === text),
+  );
   const [, head] =
     text.toLowerCase().match(IS_HEX ? /^(?:0x)?([0-9a-f]+)(…|\.\.\.)$/ : /^(\d+)(…|\.\.\.)$/) ?? [];
   const cut = head && (nodeByHead.get(head) ?? BASE_MARK + head.padEnd(ALL_DIGITS, "0"));
@@ -78,12 +113,13 @@ export function readKey(typed) {
 }
 
 /**
- * The id that `sha1:NAME` stands for, if that is what was typed.
+ * The id that a name hashes to. Without `sha1:` before it, it must not look like a number.
  * @param {string} typed
  */
-export async function readHashedKey(typed) {
-  const [, name] = typed.match(/^\s*sha1:(.+)$/i) ?? [];
-  if (!name) return undefined;
+export async function readName(typed) {
+  const text = typed.trim();
+  const name = text.replace(/^sha1:/i, "");
+  if (!name || text.match(/^([-+\d\s.,…]+|0x[0-9a-f.…]*)$/i)) return undefined;
   const hash = new Uint8Array(await crypto.subtle.digest("SHA-1", new TextEncoder().encode(name)));
   return wrapped(hash.reduce((whole, byte) => (whole << 8n) | BigInt(byte), 0n));
 }

@@ -4,11 +4,13 @@ use super::INDEX;
 use super::chart::Medium;
 use super::markup::{Text, put};
 use super::plots::Figure;
-use super::table::{Cell, Table, Tone};
+use super::table::{Cell, Column, Table, Tone};
 
 const STYLE: &str = include_str!("page.css");
 const READINGS: &str = include_str!("readings.js");
 const HINT: &str = "For its values, point at the plot, or tab to it and use the arrow keys.";
+/// So many characters of a table fit on a phone.
+const PHONE_COLUMNS: usize = 40;
 /// By this, a later run knows a page for its own.
 pub(crate) const SIGNATURE: &str = r#"<meta name="generator" content="chordsim">"#;
 
@@ -32,7 +34,12 @@ impl Page {
     /// With a link back to the index, from the `folder` that the page is in.
     pub fn under_the_index(title: &str, folder: &str) -> Self {
         let (mut page, index) = (Self::new(title), "../".repeat(folder.split('/').count()) + INDEX);
-        page.body.insert_str(0, &format!("<p>{}</p>\n", link(&index, "← All results")));
+        let back = link(&index, "← All results");
+        page.body.insert_str(
+            0,
+            &format!("<p id=\"back\" data-folder=\"{}\">{back}</p>\n", Text(folder)),
+        );
+        page.scripts.push(include_str!("back.js"));
         page
     }
 
@@ -62,10 +69,19 @@ impl Page {
         put!(self.body, "<pre>{}</pre>", Text(text));
     }
 
-    /// A table that is too wide scrolls by itself, and `label` names it for a screen reader.
+    /// On a phone, each row of a wide table is a paragraph. `label` names it for a screen reader.
     pub fn table(&mut self, label: &str, table: &Table) {
         let label = Text(label);
-        put!(self.body, r#"<div class="scroll" role="region" aria-label="{label}" tabindex="0">"#);
+        let width = |(at, column): (usize, &Column)| {
+            let cells = table.rows.iter().map(|row| &row[at].text).chain([&column.heading]);
+            2 + cells.map(|text| text.chars().count()).max().unwrap_or(0)
+        };
+        let is_wide = table.columns.iter().enumerate().map(width).sum::<usize>() > PHONE_COLUMNS;
+        let wide = if is_wide { " wide" } else { "" };
+        put!(
+            self.body,
+            r#"<div class="scroll{wide}" role="region" aria-label="{label}" tabindex="0">"#
+        );
         // Numbers are the rule, so only text needs a class.
         let align =
             |column: usize| if table.columns[column].is_numeric { "" } else { " class=text" };
@@ -75,9 +91,16 @@ impl Page {
         }
         put!(self.body, "<tbody>");
         for row in &table.rows {
-            let cell = |(position, Cell { text, tone }): (usize, &Cell)| match tone {
-                Tone::Plain => format!("<td{}>{}", align(position), Text(text)),
-                _ => format!("<td{}><span{}>{}</span>", align(position), class(*tone), Text(text)),
+            let cell = |(position, Cell { text, tone }): (usize, &Cell)| {
+                let heading = Text(&table.columns[position].heading);
+                let start = match is_wide && !text.is_empty() {
+                    true => format!(r#"<td{} data-heading="{heading}">"#, align(position)),
+                    false => format!("<td{}>", align(position)),
+                };
+                match tone {
+                    Tone::Plain => format!("{start}{}", Text(text)),
+                    _ => format!("{start}<span{}>{}</span>", class(*tone), Text(text)),
+                }
             };
             put!(self.body, "<tr>{}", row.iter().enumerate().map(cell).collect::<String>());
         }
@@ -143,10 +166,19 @@ pub(super) fn class(tone: Tone) -> &'static str {
 
 /// To a relative `path`.
 pub(super) fn link(path: &str, text: &str) -> String {
+    link_within(path, "", text)
+}
+
+/// The same with a `fragment`, which is markup.
+pub(super) fn link_within(path: &str, fragment: &str, text: &str) -> String {
     let byte = |byte: u8| match byte {
         b'/' | b'.' | b'-' | b'_' => char::from(byte).to_string(),
         _ if byte.is_ascii_alphanumeric() => char::from(byte).to_string(),
         _ => format!("%{byte:02X}"),
     };
-    format!(r#"<a href="{}">{}</a>"#, String::from_iter(path.bytes().map(byte)), Text(text))
+    format!(
+        r#"<a href="{}{fragment}">{}</a>"#,
+        String::from_iter(path.bytes().map(byte)),
+        Text(text)
+    )
 }

@@ -31,7 +31,7 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
     }
 
     /// Cancels a timer, which the caller takes from its place.
-    #[inline]
+    #[inline(always)]
     pub fn release_timer(&mut self, token: Token) -> Option<&mut Option<T>> {
         if !self.timers.release(token)? {
             self.remove_alarm(token);
@@ -75,7 +75,7 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
         self.set_alarm(Alarm::Appointment(appointment), due);
     }
 
-    #[inline]
+    #[inline(always)]
     fn reserve_timer(&mut self, after: Time) -> Token {
         let (due, lane) = (self.stamp(after), self.timers.lane_for(after));
         let token = self.timers.reserve(lane, due);

@@ -37,8 +37,9 @@ pub(super) struct Wheel<E> {
     turn_order: BinaryHeap<Reverse<u64>>,
     /// How many events the buckets and the later turns hold.
     len: usize,
-    /// The bucket that is being sorted: each event's key, and its place.
-    sorting: Vec<(u64, u32)>,
+    /// The places of the bucket that is being sorted, newest first, and their keys.
+    sorting: Vec<u32>,
+    keys: Vec<u64>,
 }
 
 /// All that sorting needs to know of a place.
@@ -64,6 +65,7 @@ impl<E: Default> Wheel<E> {
             turn_order: BinaryHeap::new(),
             len: 0,
             sorting: Vec::new(),
+            keys: Vec::new(),
         }
     }
 
@@ -135,7 +137,7 @@ impl<E: Default> Wheel<E> {
     fn sort_bucket(&mut self, bucket: usize, sorted: &mut Fifo<E>) {
         self.cursor = (self.turn << TURN_BITS) + bucket as u64 + 1;
         self.occupied[bucket / 64] &= !(1 << (bucket % 64));
-        let Self { places, links, vacant, sorting, len, .. } = self;
+        let Self { places, links, vacant, sorting, keys, len, .. } = self;
 
         // A bucket is walked from its newest event, so a falling count breaks ties.
         let (mut place, mut few) = (mem::replace(&mut self.newest[bucket], NONE), [0i16; FEW]);
@@ -143,7 +145,7 @@ impl<E: Default> Wheel<E> {
         while let Some(link) = links.get_mut(place as usize) {
             let order = !sorting.len() as u32;
             few[sorting.len() % FEW] = (link.micros * FEW as u32 + order % FEW as u32) as i16;
-            sorting.push((u64::from(link.micros) << 32 | u64::from(order), place));
+            sorting.push(place);
             place = mem::replace(&mut link.next, mem::replace(vacant, place));
         }
 
@@ -153,17 +155,23 @@ impl<E: Default> Wheel<E> {
             let Entry { stamp, event } = &mut places[place as usize];
             fill(sorted.place(end + rank).claim(*stamp), mem::take(event));
         };
-        if let [(_, only)] = sorting[..] {
+        if let [only] = sorting[..] {
             pass_on(only, 0);
         } else if sorting.len() <= FEW {
             let mut ranks = [0i16; FEW];
             for other in &few[..sorting.len()] {
                 iter::zip(&mut ranks, &few).for_each(|(rank, key)| *rank += i16::from(other < key));
             }
-            iter::zip(sorting, ranks).for_each(|(it, rank)| pass_on(it.1, rank as usize));
+            iter::zip(sorting, ranks).for_each(|(place, rank)| pass_on(*place, rank as usize));
         } else {
-            sorting.sort_unstable_by_key(|&(key, _)| key);
-            sorting.iter().enumerate().for_each(|(rank, it)| pass_on(it.1, rank));
+            let key = |(nth, &place): (u32, &u32)| {
+                u64::from(links[place as usize].micros) << 32 | u64::from(!nth)
+            };
+            keys.clear();
+            keys.extend(iter::zip(0.., &*sorting).map(key));
+            keys.sort_unstable();
+            iter::zip(0.., keys)
+                .for_each(|(rank, key)| pass_on(sorting[!(*key as u32) as usize], rank));
         }
     }
 

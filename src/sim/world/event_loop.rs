@@ -210,13 +210,14 @@ impl<P: Hosted> World<P> {
 
     fn deliver_and_tell(&mut self, delivery: Delivery<P::Message>) -> Occurrence {
         let Delivery { ref message, from, to, traffic, .. } = delivery;
-        let heard = self.id_at(to).map(|to| {
-            let from = self.id_at(from);
-            let (name, contents) = (message.name(), message.contents().map(str::to_owned));
-            Heard { name, contents, from, to, traffic, tokens: message.tokens() }
-        });
-        let is_received = self.receive(delivery);
-        heard.filter(|_| is_received).map_or(Occurrence::Other, Occurrence::Message)
+        let heard = self.heard(message, [from, to], traffic);
+        let has_ended = self.receive(delivery) || heard.is_in_vain;
+        if has_ended { Occurrence::Message(heard) } else { Occurrence::Other }
+    }
+
+    pub(super) fn heard(&self, it: &dyn Wire, [from, to]: [Address; 2], traffic: Traffic) -> Heard {
+        let (name, contents, tokens) = (it.name(), it.contents(self.space), it.tokens());
+        Heard { name, contents, from, to, is_in_vain: self.id_at(to).is_none(), traffic, tokens }
     }
 
     /// Gives the node at `address` one of the overlay's own commands.

@@ -7,7 +7,7 @@ use super::{Hosted, World};
 use crate::base::{PlainId, Time};
 use crate::protocol::{Address, Token, Traffic, Wire};
 use crate::sim::Observe;
-use crate::sim::control::{Intercept, Intercepted};
+use crate::sim::control::{Heard, Intercept, Intercepted};
 
 impl<P: Hosted> Intercept for World<P> {
     fn take_messages(&mut self, departed: &FxHashMap<Address, PlainId>) -> Vec<Intercepted> {
@@ -37,6 +37,11 @@ impl<P: Hosted> Intercept for World<P> {
         }
         others.into_iter().for_each(|(left, event)| self.host.queue.post(left, event));
         taken
+    }
+
+    fn read(&self, Intercepted { from, to, traffic, contents, .. }: &Intercepted) -> Heard {
+        let message = contents.downcast_ref::<P::Message>().expect("it came from this world");
+        self.heard(message, [from.0, to.0], *traffic)
     }
 
     fn deliver_now(&mut self, message: Intercepted) {

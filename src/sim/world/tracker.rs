@@ -202,6 +202,9 @@ impl<I: Id, P: Hosted<Id = I>> LookupTracker<P> {
         if let Some(details) = details.filter(|details| details.origin.is_some()) {
             // An origin that heard nothing back does not know how far its lookup got.
             let is_lost = matches!(cause, Some(Cause::Deadline | Cause::OriginLeft));
+            let known_owner = answer.ok().filter(|_| outcome == Outcome::Correct).map(Peer::id);
+            let owner =
+                known_owner.or(original_owner).unwrap_or_else(|| P::owner(oracle, key).id());
             let answer = answer.map(|answer| self.space.plain(answer.id()));
             let mut path =
                 trace::path_through(&details.steps, (!is_lost).then_some(hops), answer.ok());
@@ -216,9 +219,7 @@ impl<I: Id, P: Hosted<Id = I>> LookupTracker<P> {
                 silent_hops: details.silent_hops,
                 silent_owners: details.silent_owners,
                 answer,
-                owner: self
-                    .space
-                    .plain(original_owner.unwrap_or_else(|| P::owner(oracle, key).id())),
+                owner: self.space.plain(owner),
                 outcome,
             };
             if let Some(levels) = self.levels.as_mut().filter(|_| ordinal.is_some()) {

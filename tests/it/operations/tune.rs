@@ -25,18 +25,32 @@ fn sandbox(text: &str) -> Sandbox {
 #[test]
 fn the_cheapest_feasible_candidate_wins_and_is_confirmed_on_other_repeats() {
     let sandbox = sandbox(LOSSY);
-    let tuned = sandbox.run(&format!("{TUNE} --json")).exits(0).json();
+    let tuned = sandbox.run(&format!("{TUNE} --all --json")).exits(0).json();
     assert_eq!([&tuned["points"], &tuned["feasible"]], [6, 2]);
     let best = &tuned["best"];
     assert_eq!(best["params"], json!({"routing.retries": 3, "network.id_bytes": 4}));
     assert_ne!(best["metrics"]["hops.mean"], best["confirmation"]["metrics"]["hops.mean"]);
 
     let line = "--set routing.retries=3 --set network.id_bytes=4";
-    sandbox.run(TUNE).prints(line);
+    sandbox.run(&format!("{TUNE} --all")).prints(line);
     let rerun = sandbox.run(&format!("run s.ron --json {line}")).exits(0).json();
     assert_eq!(rerun["points"][0]["metrics"], best["metrics"]);
     assert!(sandbox.read("results/s/tune/failure_rate.svg").contains(">Best<"));
     assert!(sandbox.read("results/index.html").contains("2 of 6 candidates feasible"));
+}
+
+#[test]
+fn candidates_that_are_clearly_out_get_fewer_repeats_and_the_winner_is_the_same() {
+    let sandbox = sandbox(LOSSY);
+    let [all, raced] = [" --all", ""]
+        .map(|all| sandbox.run(&format!("{TUNE} --json --set repeats=12{all}")).exits(0).json());
+    assert_eq!(raced["best"], all["best"]);
+    for candidate in raced["candidates"].as_array().unwrap() {
+        let is_best = candidate["params"] == all["best"]["params"];
+        assert_eq!(candidate["repeats"] == 12, is_best, "{candidate}");
+        assert_eq!(candidate["feasible"], is_best);
+    }
+    sandbox.run(TUNE).prints("costs more").prints("`--all` would judge");
 }
 
 #[test]

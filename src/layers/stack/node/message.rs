@@ -3,9 +3,9 @@
 use std::any::Any;
 
 use super::{Layer, Stack};
-use crate::base::Id;
+use crate::base::{Id, Space};
 use crate::overlays::chord::node::{self as chord, Chord};
-use crate::protocol::{Address, Input, Peer, Size, Token, Traffic, Vocabulary, Wire};
+use crate::protocol::{Address, Content, Input, Peer, Size, Token, Traffic, Vocabulary, Wire};
 
 pub(crate) enum Message<I: Copy> {
     Chord(chord::Message<I>),
@@ -150,6 +150,10 @@ impl<I: Id> Report<I> {
 impl<I: Id> Wire for Message<I> {
     fn name(&self) -> &'static str {
         self.inner().name()
+    }
+
+    fn contents(&self, space: Space) -> Vec<Content> {
+        self.inner().contents(space)
     }
 
     fn size(&self) -> Size {

@@ -180,10 +180,11 @@ impl<'a, I: Id> Graph<'a, I> {
 
     /// How many members have ids below `id`. In a healthy ring `guess` is right.
     fn rank(&self, id: I, guess: usize) -> usize {
-        match self.members.get(guess) {
-            Some((member, _)) if member.id() == id => guess,
-            _ => self.members.partition_point(|(member, _)| member.id() < id),
-        }
+        let id_at = |rank: usize| self.members.get(rank).map(|(member, _)| member.id());
+        // A dead entry lies just before the member that is guessed.
+        let is_right =
+            guess > 0 && id_at(guess - 1).is_some_and(|it| it < id) && id_at(guess) >= Some(id);
+        if is_right { guess } else { self.members.partition_point(|(member, _)| member.id() < id) }
     }
 }
 

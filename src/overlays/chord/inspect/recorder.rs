@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{ChordWorld, Snapshot, Standing};
 use crate::base::{PlainId, Time};
-use crate::protocol::Traffic;
+use crate::protocol::{Address, Traffic};
 use crate::sim::{self, Action, Finding, Heard, Occurrence, Plan, Run, ScriptStep, Setup, Trace};
 
 pub(crate) struct Recording {
@@ -40,7 +40,8 @@ pub(crate) enum Occasion {
 }
 
 pub(crate) enum Cause {
-    Message(Heard),
+    /// With its sender and its receiver, unless no frame has shown them.
+    Message(Heard, [Option<PlainId>; 2]),
     /// This node's timer made it change a pointer.
     Timer(PlainId),
 }
@@ -80,7 +81,8 @@ pub(crate) fn record(setup: &Setup<'_>, mut run: Run<dyn ChordWorld>) -> Recordi
         .iter()
         .map(|it| (it.at.unwrap_or(setup.warmup), it.from, it.key))
         .collect();
-    let mut recorder = Recorder { ring, coming, listed, ..Recorder::default() };
+    let ids = (0..).map(Address::first).zip(setup.starting_ids()).collect();
+    let mut recorder = Recorder { ring, ids, coming, listed, ..Recorder::default() };
     let cut_short_by = recorder.follow(&mut run).break_value();
     Recording { frames: recorder.frames, cut_short_by }
 }
@@ -89,6 +91,8 @@ pub(crate) fn record(setup: &Setup<'_>, mut run: Run<dyn ChordWorld>) -> Recordi
 struct Recorder {
     /// The nodes that were there in the last frame. Before the first, they have no snapshots.
     ring: FxHashMap<PlainId, Option<Snapshot>>,
+    /// Of every node that there has been.
+    ids: FxHashMap<Address, PlainId>,
     frames: Vec<Frame>,
     /// The script's steps that are yet to come, soonest last.
     coming: Vec<ScriptStep>,
@@ -99,7 +103,9 @@ struct Recorder {
     /// Those of the next frame.
     causes: Vec<Cause>,
     /// The last message of maintenance that each node has had from each other.
-    last_heard: FxHashMap<(Option<PlainId>, PlainId), Heard>,
+    last_heard: FxHashMap<(Address, Address), Heard>,
+    /// The last message that each node has sent to a dead one.
+    last_in_vain: FxHashMap<Option<PlainId>, Heard>,
     findings_shown: usize,
     pointers: usize,
 }
@@ -118,11 +124,18 @@ impl Recorder {
             let plan = if let Occurrence::Plan(plan) = occurrence { Some(plan) } else { None };
             if let Some(plan) = plan {
                 self.before(&*run.world, plan)?;
+                let opened = self.open.as_ref().filter(|_| plan == Plan::ScriptStep);
+                let delivered = opened.and_then(|step| run.held_for(&step.action));
+                self.note_messages(delivered);
                 run.carry_out(plan);
             }
             let (traces, world) = (run.world.take_traces(), &*run.world);
             if plan == Some(Plan::End) {
                 return self.add_frame(world, world.now(), Occasion::End);
+            }
+            if let Occurrence::Message(Heard { from, to, .. }) = occurrence {
+                self.ids
+                    .extend([from, to].into_iter().filter_map(|it| Some((it, world.id_at(it)?))));
             }
             self.note_cause(occurrence, world.changes() > changes);
             let may_differ = matches!(plan, Some(Plan::Churn(_) | Plan::FlashCrowd { .. }))
@@ -143,25 +156,37 @@ impl Recorder {
     }
 
     /// A step of the script owns every message of maintenance until it is closed. Any other change has
-    /// only the message that made it, after the request to which that is the reply.
+    /// only the reply that made it after its request, or the request that got no reply.
     fn note_cause(&mut self, occurrence: Occurrence, has_changed: bool) {
         match occurrence {
             Occurrence::Message(heard) if heard.traffic != Traffic::LOOKUP || has_changed => {
                 let shares_a_token = |earlier: &&Heard| {
                     earlier.tokens.iter().flatten().any(|&it| heard.tokens.contains(&Some(it)))
                 };
-                let request =
-                    heard.from.and_then(|from| self.last_heard.get(&(Some(heard.to), from)));
-                let request =
-                    request.filter(shares_a_token).filter(|_| self.open.is_none()).cloned();
-                if has_changed || self.open.is_some() {
-                    self.causes
-                        .extend(request.into_iter().chain([heard.clone()]).map(Cause::Message));
+                if self.open.is_some() {
+                    self.note_messages([heard.clone()]);
+                } else if heard.is_in_vain {
+                    self.last_in_vain.insert(self.ids.get(&heard.from).copied(), heard.clone());
+                } else if has_changed {
+                    let request = self.last_heard.get(&(heard.to, heard.from));
+                    let request = request.filter(shares_a_token).cloned();
+                    self.note_messages(request.into_iter().chain([heard.clone()]));
                 }
                 self.last_heard.insert((heard.from, heard.to), heard);
             }
-            Occurrence::Timer(node) if has_changed => self.causes.push(Cause::Timer(node)),
+            Occurrence::Timer(node) if has_changed => {
+                let unanswered = self.last_in_vain.remove(&Some(node));
+                self.note_messages(unanswered);
+                self.causes.push(Cause::Timer(node));
+            }
             _ => {}
+        }
+    }
+
+    fn note_messages(&mut self, messages: impl IntoIterator<Item = Heard>) {
+        for heard in messages {
+            let ends = [heard.from, heard.to].map(|end| self.ids.get(&end).copied());
+            self.causes.push(Cause::Message(heard, ends));
         }
     }
 
@@ -210,6 +235,7 @@ impl Recorder {
     fn take_changes(&mut self, world: &dyn ChordWorld) -> Vec<Snapshot> {
         let now: FxHashMap<_, _> =
             world.snapshots().into_iter().map(|(id, node)| (id, Some(node))).collect();
+        self.ids.extend(now.keys().filter_map(|&id| Some((world.running(id)?, id))));
         let gone = self.ring.keys().filter(|id| !now.contains_key(id));
         let gone =
             gone.map(|&id| (id, Snapshot::blank(world.space().format_id(id), Standing::Gone)));

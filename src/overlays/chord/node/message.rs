@@ -1,8 +1,8 @@
 //! What a Chord node sends, waits for and reports.
 
 use super::{lookup, maintenance};
-use crate::base::Id;
-use crate::protocol::{Address, Decision, Peer, Repeat, Size, Token, Traffic, Wire};
+use crate::base::{Id, Space};
+use crate::protocol::{Address, Content, Decision, Peer, Repeat, Size, Token, Traffic, Wire};
 
 /// Chord's own classes of messages.
 pub(crate) mod traffic {
@@ -91,6 +91,33 @@ impl<I: Id> Wire for Message<I> {
             Self::Maintenance(Newcomer(_)) => "Newcomer",
             Self::Maintenance(TakePredecessor(_)) => "TakePredecessor",
             Self::Maintenance(TakeLastEntry(_)) => "TakeLastEntry",
+        }
+    }
+
+    fn contents(&self, space: Space) -> Vec<Content> {
+        use {Decision::*, lookup::Message::*, maintenance::Message::*};
+        let nodes = |word, peers: &[Peer<I>]| {
+            let real = peers.iter().filter(|peer| peer.is_real());
+            Content::Ids(word, real.map(|peer| space.plain(peer.id())).collect())
+        };
+        match self {
+            Self::Lookup(Ask { query, .. } | Route { query, .. }) => {
+                vec![Content::Ids("key", vec![space.plain(query.key)])]
+            }
+            Self::Lookup(Decided { decision, .. }) => vec![match decision {
+                Forward(next) => nodes("next hop", &[*next]),
+                Shortlist(next) => nodes("next hops", next),
+                Answer(owner) => nodes("owner", &[*owner]),
+                Offer(owners) => nodes("possible owners", owners),
+            }],
+            Self::Maintenance(View(_, view)) => vec![
+                nodes("predecessor", view.predecessor().as_slice()),
+                nodes("successors", view.successors()),
+            ],
+            Self::Maintenance(Newcomer(node)) => vec![nodes("newcomer", &[*node])],
+            Self::Maintenance(TakePredecessor(node)) => vec![nodes("predecessor", node.as_slice())],
+            Self::Maintenance(TakeLastEntry(node)) => vec![nodes("last successor", &[*node])],
+            _ => Vec::new(),
         }
     }
 

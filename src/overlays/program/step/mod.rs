@@ -311,8 +311,8 @@ impl Wire for Parcel {
         custom::MESSAGE_NAME
     }
 
-    fn contents(&self) -> Option<&str> {
-        Some(self.body.0.get())
+    fn contents(&self, _: Space) -> Vec<protocol::Content> {
+        vec![protocol::Content::Text(self.body.0.get().to_owned())]
     }
 
     fn size(&self) -> Size {

@@ -161,7 +161,9 @@ fn is_word(row: &Row<'_>, column: usize) -> bool {
 }
 
 fn delay_in(row: &Row<'_>, column: usize) -> Result<f32> {
-    Ok(if is_blank(row.cell(column)) { MISSING } else { row.number(column)? as f32 })
+    let cell = row.cell(column);
+    let is_plain = cell.starts_with(|it: char| it.is_ascii_digit());
+    Ok(if !is_plain && is_blank(cell) { MISSING } else { row.number(column)? as f32 })
 }
 
 fn check_hosts(hosts: usize, sheet: &Sheet) -> Result<()> {

@@ -1,6 +1,8 @@
 //! A simulated node keeps its distinct fingers and not their slots, and knows its true predecessor.
 //! What is shown of a dump is what the dump says.
 
+use std::iter;
+
 use super::Dump;
 use crate::base::{Id, PlainId, Wide};
 use crate::overlays::chord::inspect::snapshot::finger_rows;
@@ -34,6 +36,10 @@ impl Dump {
             };
             Pointer { to: given.flatten().map(|to| space.format_id(to)), fault }
         };
+        let onward =
+            iter::successors(Some(id), |&it| Some(world.owner_of(space.add(it, Wide::from(1)))));
+        let list = node.list().iter().zip(onward.skip(1));
+        shown.successors = list.map(|(&given, truth)| pointer(Some(given), truth)).collect();
         if node.list().is_empty() {
             shown.successors = vec![pointer(None, id)];
         }

@@ -86,7 +86,7 @@ pub(crate) struct Lookup<I> {
 /// What a node on the path is told of a lookup.
 #[derive(Clone, Copy)]
 pub(crate) struct Query<I> {
-    key: I,
+    pub key: I,
     /// How far that node is from the origin.
     hops: u32,
     /// Only a user's lookups have one, and only they are reported.

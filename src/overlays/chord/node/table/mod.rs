@@ -127,7 +127,7 @@ impl<I: Id> Table<I> {
     }
 
     /// The farthest entry that is less than `distance` away, if the keys show that it is a finger.
-    #[inline]
+    #[inline(always)]
     pub fn farthest_by_keys(&self, distance: I) -> Option<Entry> {
         let key = key(distance);
         let below = count_below(&self.keys, key);
