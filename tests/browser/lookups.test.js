@@ -141,7 +141,7 @@ test("the keyboard alone does it all", async () => {
 test("a key that is not on the ring is refused, and has no verdict", async () => {
   const page = await explore(SIX);
   await page.fill("#key", "10");
-  for (const bad of ["32", "-1", "1.5", "<b>"]) {
+  for (const bad of ["32", "-1", "1.5", "0x20"]) {
     await page.fill("#key", bad);
     await shows(page, "#key-error", "from 0 to 31");
     await shows(page, "#verdict", "No key");
