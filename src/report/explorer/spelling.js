@@ -7,7 +7,8 @@ const [BASE, BASE_MARK] = IS_HEX ? [16, "0x"] : [10, ""];
 const ALL_DIGITS = (RING_SIZE - 1n).toString(BASE).length;
 const MOST_DIGITS_UNCUT = 10;
 const FEWEST_DIGITS = 4;
-const LONGEST_CAPTION = 12;
+/** On a phone, long captions would leave no room for the ring. */
+const LONGEST_CAPTION = innerWidth < 500 ? 7 : 12;
 const LONG_ID = IS_HEX ? /\b0x[0-9a-f]{6,}\b/g : /(?<!\.)\b\d{8,}\b/g;
 
 const longIds = allIds.filter((id) => id.match(LONG_ID));
