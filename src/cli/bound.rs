@@ -14,7 +14,7 @@ use crate::report;
 const RINGS: usize = 2_000;
 const LOOKUPS_OF_A_PROGRAM: usize = 10_000;
 
-/// Test that no lookup on a ring of m bits takes m hops, and that every hop halves the distance
+/// Test that no lookup on a ring of m bits takes m hops, and that every hop more than halves the distance
 #[derive(Args)]
 pub(super) struct Bound {
     /// The bits of the ring. Up to 4, or 3 with a program, every ring, origin and key is tried

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use clap::Args;
 
-use super::select::{Moment, Ring, require_chord};
+use super::select::{Moment, Ring};
 use super::{Status, program, terminal};
-use crate::base::{PlainId, Result};
+use crate::base::{Error, PlainId, Result};
 use crate::experiment::{self, probe};
 use crate::report::explain::Explanation;
 use crate::report::lookup;
@@ -39,7 +39,12 @@ impl Lookup {
         let plan = self.ring.plan_after(|scenario| self.program.apply(scenario))?;
         let at = self.moment.of(&plan);
         let (trace, explanation) = if self.explain {
-            require_chord(&plan, "--explain", |it| it.abilities().explains_hops)?;
+            if !plan.first().overlay.abilities().explains_hops {
+                let error = Error::new(
+                    "`--explain` is for Chord alone, and only our own node, with one path and no liars",
+                );
+                return Err(error.help("leave it out, to see the path and the outcome".to_owned()));
+            }
             let mut probe = probe(&plan, at)?;
             let trace = probe.lookup(self.from, self.key)?;
             let explanation =

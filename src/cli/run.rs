@@ -51,14 +51,19 @@ impl Run {
         let folders = plans.iter().map(|plan| self.folder_for(plan)).collect::<Result<Vec<_>>>()?;
         plans.iter().for_each(terminal::warn_about);
 
+        let mut later = plans.len();
         let mut work = plans.into_iter().zip(jobs).zip(&folders);
         if let Some(shard) = self.shard {
             work.try_for_each(|((plan, jobs), folder)| self.run_shard(&plan, shard, jobs, folder))?;
             return Ok(Status::Passed);
         }
-        let status = self
-            .output
-            .with_index(work.map(|((plan, jobs), folder)| self.run(plan, jobs, folder)))?;
+        let status = self.output.with_index(work.map(|((plan, jobs), folder)| {
+            later -= 1;
+            self.run(plan, jobs, folder).map_err(|error| match later {
+                0 => error,
+                _ => error.note(format!("that leaves {} not run", counted(later, "scenario"))),
+            })
+        }))?;
         // Only now, so that an interruption in one scenario does not cost those before it.
         folders.iter().for_each(|folder| drop(fs::remove_file(folder.path().join(UNFINISHED))));
         Ok(status)

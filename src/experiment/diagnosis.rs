@@ -37,6 +37,15 @@ impl Results {
             "The first run that failed{}{place}:",
             if place.is_empty() { "" } else { ", where " }
         )];
+        let lacks_members = |it: &Verdict| {
+            it.point == Some(point)
+                && it.metric == "population.end"
+                && it.value < it.min.or(it.near)
+        };
+        lines.extend(self.verdicts.iter().any(lacks_members).then(|| {
+            "too few are members: a joiner is one only once its `state` has `successors` that name another node"
+                .to_owned()
+        }));
         lines.extend(flaws.iter().take(MOST_POINTERS).map(ToString::to_string));
         if let more @ 1.. = flaws.len().saturating_sub(MOST_POINTERS) {
             lines.push(format!("and {more} more pointers are wrong"));

@@ -91,7 +91,7 @@ fn counterexample(bound: &Bound, example: &Counterexample, program: &str) -> Str
         Breach::Length => format!("that is {} hops, and over the limit", path.len() - 1),
         Breach::Halving { node, before, after } => format!(
             "the hop from {} takes the distance to the key's predecessor only from {before} to \
-             {after}",
+             {after}, where it must more than halve it",
             space.format_id(node)
         ),
     };

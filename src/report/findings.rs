@@ -1,5 +1,7 @@
 //! What the monitors found, for a terminal and for a page.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
@@ -23,10 +25,15 @@ struct Entry {
 
 /// Where the first point to be overloaded was so, since that explains its other figures.
 pub(super) fn overload(results: &Results) -> Option<String> {
-    let overloaded =
-        results.points.iter().zip(&results.plan.points).filter_map(|(point, planned)| {
+    overload_among(results, 0..results.points.len())
+}
+
+pub(super) fn overload_among(results: &Results, points: Range<usize>) -> Option<String> {
+    let overloaded = points.map(|at| (&results.points[at], &results.plan.points[at])).filter_map(
+        |(point, planned)| {
             Some((point.findings.iter().find(|it| is_an_overload(&it.1))?, point, planned))
-        });
+        },
+    );
     let ((repeat, finding), point, planned) = overloaded.clone().next()?;
     let mut text = format!("Overloaded from {:.1} s", finding.at_s);
     text.extend((point.repeats > 1).then(|| format!(" in repeat {repeat}")));

@@ -34,8 +34,10 @@ pub(crate) fn matching(name: &str) -> Result<Vec<Bundled>> {
     let found: Vec<_> = all().into_iter().filter(is_wanted).collect();
     if found.is_empty() {
         let names = all().into_iter().flat_map(|bundled| [bundled.name, bundled.group()]);
-        let help = suggest(name, names)
-            .unwrap_or_else(|| "`chordsim list` names the bundled ones".to_owned());
+        let help = suggest(name, names).unwrap_or_else(|| {
+            "`chordsim list` names the bundled ones, and a program of yours goes after `--`"
+                .to_owned()
+        });
         return Err(Error::new(format!("no file, folder or bundled scenario is called `{name}`"))
             .help(help));
     }

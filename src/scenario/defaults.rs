@@ -29,6 +29,8 @@ pub(crate) struct Defaults {
     pub deadline: Option<Time>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub via_successors: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub queue_bytes: Option<Count>,
 }
 
 impl Document {
@@ -45,8 +47,12 @@ impl Document {
         if points.iter().all(|it| usual_of(it) == usual_of(&points[0]))
             && !self.varied_paths().any(undoes)
         {
-            self.fill_with(defaults.taken_by(&points[0].settings));
-            self.defaults = Defaults::default();
+            // A point with no uplink would refuse a queue.
+            self.fill_with(Defaults {
+                queue_bytes: None,
+                ..defaults.taken_by(&points[0].settings)
+            });
+            self.defaults = Defaults { queue_bytes: defaults.queue_bytes, ..Defaults::default() };
         }
     }
 
@@ -56,7 +62,8 @@ impl Document {
     }
 
     fn fill_with(&mut self, defaults: Defaults) {
-        let Self { ring, routing, .. } = self;
+        let Self { ring, routing, network, .. } = self;
+        network.queue_bytes.fill(defaults.queue_bytes.filter(|_| network.uplink.is_some()));
         ring.nodes = ring.nodes.or(defaults.nodes.filter(|_| ring.members.is_none()));
         ring.successors.fill(defaults.successors);
         routing.timeout.fill(defaults.timeout);
@@ -92,6 +99,7 @@ impl Defaults {
             on_timeout: Some(*routing.on_timeout),
             deadline: Some(*routing.deadline),
             via_successors: Some(*routing.via_successors),
+            queue_bytes: None,
         }
     }
 }

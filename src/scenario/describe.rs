@@ -42,7 +42,7 @@ pub(super) fn describe(error: &ron::Error) -> Error {
         Ron::Eof => Error::new("the text ends too soon"),
         Ron::TrailingCharacters => Error::new("there is more text after the end"),
         Ron::ExpectedIdentifier => Error::new("expected a name, without quotes")
-            .help("a distribution needs its name too, as in Constant(\"20s\")".to_owned()),
+            .help("a distribution is written whole, as in Constant(\"20s\") or Exponential(mean: \"20s\")".to_owned()),
         Ron::ExpectedFloat => Error::new("expected a number"),
         Ron::ExceededRecursionLimit => Error::new("brackets are nested too deeply"),
         Ron::IntegerOutOfBounds => Error::new("this number is too large")

@@ -165,7 +165,7 @@ impl Expectation {
                 (Figure::Duration(time), _, Some(units)) => time.micros() as f64 / (1e6 / units),
                 (Figure::Percent(_), ..) => {
                     return Err(refusal(format!(
-                        "`{name}` is no share, so it takes no percentage"
+                        "`{name}` is no share, so it takes no percentage; write a plain number"
                     )));
                 }
                 (Figure::Duration(_), ..) => {

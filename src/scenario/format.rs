@@ -11,6 +11,7 @@ pub(super) const FORMAT: u64 = 2;
 
 /// Format 1 fitted nothing: these stood for whatever was left out.
 const DEFAULTS_OF_FORMAT_1: Defaults = Defaults {
+    queue_bytes: None,
     nodes: Some(Count(1_024)),
     successors: Some(Count(1)),
     timeout: Some(Time::from_millis(500)),

@@ -75,6 +75,14 @@ impl Review {
                 misleading.iter().filter(|&it| !on_purpose.contains(&position) && said.insert(it));
             warnings.extend(new.map(|warning| format!("{warning}{place}")));
         }
+        let faults = || points.iter().map(|point| &point.settings.faults);
+        if faults().any(|it| it.levels.is_some())
+            && faults().all(|it| it.missing_fingers.0 + it.dead_fingers.0 == 0.0)
+        {
+            let idle =
+                "`faults.levels` damages nothing without `missing_fingers` or `dead_fingers`";
+            warnings.push(idle.to_owned());
+        }
         warnings
     }
 }

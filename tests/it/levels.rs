@@ -193,3 +193,11 @@ fn successors_lists_and_fingers_each_have_their_time_to_heal() {
     assert!(Some(0.0) < successors && successors < lists && lists < fingers);
     assert_eq!(times(ring("OnJoin")).map(|it| it.is_some()), [true, true, false]);
 }
+
+#[test]
+fn levels_with_nothing_to_damage_get_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.write("s.ron", "(faults: (levels: [0]))");
+    sandbox.run("check s.ron --strict").exits(1).notes("`faults.levels` damages nothing");
+    sandbox.run("check s.ron --strict --set faults.missing_fingers=1").exits(0);
+}

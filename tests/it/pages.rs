@@ -17,7 +17,7 @@ fn a_report_holds_everything_and_keeps_the_scenarios_text_as_text() {
     let mean = &result["points"][1]["metrics"]["hops.mean"];
     for part in [
         "2 expectations held",
-        r#"<td data-heading="hops.mean">1.75"#,
+        r#"<td data-heading="reference">1.75"#,
         &format!("<title>ring.nodes = 16, hops.mean = {mean},"),
         "Mean path length against nodes",
         "chordsim run result.json",

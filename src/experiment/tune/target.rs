@@ -60,16 +60,19 @@ impl Target {
         // No interval fits inside "never" or "always".
         let is_absolute =
             limits.max == Some(0.0) || matches!(kind, Kind::Share(_)) && limits.min == Some(1.0);
-        let interval = point.ci95(metric).filter(|_| !is_absolute);
-
         let days = seconds / SECONDS_PER_DAY;
+        // What has one chance in twenty of never showing happens about three times.
+        let unseen_per_day = -libm::log(0.05) / (days * each.len() as f64);
+        let interval = match pooled {
+            _ if is_absolute => None,
+            Some(0.0) if metric.ends_with("_per_day") => Some([0.0, unseen_per_day]),
+            _ => point.ci95(metric),
+        };
+
         let bound = match kind {
             _ if interval.is_some() || limits.max.is_none() || pooled.is_none() => None,
             Kind::Share(_) => point.ci95(metric).map(|[_, high]| Bound::Share(high)),
-            // What has one chance in twenty of never showing happens about three times.
-            _ if pooled == Some(0.0) => {
-                Some(Bound::PerDay(-libm::log(0.05) / (days * each.len() as f64)))
-            }
+            _ if pooled == Some(0.0) => Some(Bound::PerDay(unseen_per_day)),
             Kind::Count => upper_end(&each).map(|count| Bound::PerDay(count / days)),
             _ => None,
         };

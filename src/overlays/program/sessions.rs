@@ -96,7 +96,9 @@ impl Program {
     fn spawn(&self) -> Option<Process> {
         let name = self.words[0].as_ref();
         let spawned = Process::spawn(&self.words, self.patience);
-        spawned.map_err(|cause| self.record(Error::io("run", name, cause), None)).ok()
+        let advice = "no shell is used, so name the interpreter and leave out quotes, as in `-- python3 node.py`";
+        let refusal = |cause| Error::io("run", name, cause).note(advice.to_owned());
+        spawned.map_err(|cause| self.record(refusal(cause), None)).ok()
     }
 
     fn fail(&self, process: &mut Process, what: String) {

@@ -38,6 +38,7 @@ impl<P: Stores> History<'_, P> {
         let (by, key) = (self.name(read.by), self.name(self.key));
         let mut parts =
             vec![format!("node {by} read key {key} at {} s, and got {got}", read.at.secs())];
+        parts.extend(self.departure(read.by));
         if latest > 0 || verdict == Verdict::Missing {
             parts.push(format!("it should have had {}", self.version(latest)));
         }
@@ -49,6 +50,18 @@ impl<P: Stores> History<'_, P> {
         }
         parts.push(self.holders());
         parts.join("; ")
+    }
+
+    pub fn of_failed_write(&self, write: Operation<P::Id>) -> String {
+        let (by, key) = (self.name(write.by), self.name(self.key));
+        let put = format!("node {by} put key {key} at {} s", write.at.secs());
+        let parts = [Some(put), self.departure(write.by), Some(self.holders())];
+        Vec::from_iter(parts.into_iter().flatten()).join("; ")
+    }
+
+    fn departure(&self, client: P::Id) -> Option<String> {
+        let is_gone = self.world.running(self.world.space.plain(client)).is_none();
+        is_gone.then(|| "it departed before the answer".to_owned())
     }
 
     /// Of the latest write, or else the value from before the run. `left` is the best that is.

@@ -4,7 +4,7 @@ use crate::experiment::tune::{Bound, Candidate, Target, Tuning};
 use crate::report::number::{brief, counted, margin, significant};
 use crate::report::summary::{self, distinct};
 use crate::report::table::{Cell, Table, Tone};
-use crate::report::verdicts;
+use crate::report::{findings, verdicts};
 use crate::scenario::Param;
 
 /// In order, the candidates that missed no target or only did so on fresh repeats. Then the verdict.
@@ -48,7 +48,9 @@ fn verdict(tuning: &Tuning) -> Vec<Cell> {
     let (feasible, cost) = (tuning.feasible().len(), &tuning.cost);
     let verdict =
         format!("Of {all}, {feasible} {} feasible.", if feasible == 1 { "is" } else { "are" });
-    let mut lines = vec![Tone::Good.cell(verdict)];
+    let overload = findings::overload_among(&tuning.results, best..best + 1);
+    let mut lines = Vec::from_iter(overload.map(|it| Tone::Strong.cell(it)));
+    lines.push(Tone::Good.cell(verdict));
     let dearer = tuning.candidates.iter().filter(|it| !it.is_finished && it.has_missed_nothing());
     if let dearer @ 1.. = dearer.count() {
         lines.push(format!("Another {dearer} cost more, and `--all` would judge them too.").into());

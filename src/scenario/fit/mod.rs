@@ -51,6 +51,7 @@ pub(super) fn fit(
     fit.successors(silence);
     fit.retries();
     fit.deadline();
+    fit.queue();
 
     let Fit { defaults, fitted, .. } = fit;
     document.write_in(defaults, &points);
@@ -218,6 +219,29 @@ impl Fit<'_> {
                 "routing.deadline",
                 &longest,
                 &format!("a lookup's requests can outlast {usual}"),
+            );
+        }
+    }
+
+    /// A store sends all the values of an arc at once, and a queue that cannot take them never would.
+    fn queue(&mut self) {
+        let needed = |point: &Hazards<'_>| {
+            let (store, nodes) = (point.settings.store.as_ref()?, point.settings.ring.ids().size());
+            // Hardly any arc is longer than 2 log2 N times the mean.
+            let share = f64::from(2 * log2_ceil(nodes as u64).max(1)) / nodes as f64;
+            let values = (store.values.0 as f64 * share.min(1.0)).ceil() as u64;
+            let bytes = values.checked_mul(store.value_bytes.0)?.checked_mul(store.replicas.0)?;
+            let bytes = Count(bytes.checked_next_power_of_two()?);
+            (bytes > *point.settings.network.queue_bytes).then_some(bytes)
+        };
+        let is_left_out =
+            |it: &Document| it.network.uplink.is_some() && it.network.queue_bytes.is_left_out();
+        if let Some(bytes) = self.leaving_out(is_left_out).filter_map(needed).max() {
+            self.defaults.queue_bytes = Some(bytes);
+            self.note(
+                "network.queue_bytes",
+                &bytes,
+                "a node sends all the values of an arc at once",
             );
         }
     }

@@ -8,7 +8,7 @@ use super::measured::{Hosts, Unit};
 use super::rate::Rate;
 use super::{Latency, euclidean, transit_stub};
 use crate::base::delimited::{ColumnName, three};
-use crate::base::{Count, Fraction, Invalid, Time, is_default, require};
+use crate::base::{Count, Fittable, Fraction, Invalid, Time, is_default, require};
 use crate::sim::Distribution;
 
 const MAX_SITES: u64 = 1_000_000;
@@ -39,8 +39,8 @@ pub(crate) struct Network {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub uplink: Option<Rate>,
     /// The longest backlog of an uplink.
-    #[serde(skip_serializing_if = "is_usual_queue")]
-    pub queue_bytes: Count,
+    #[serde(skip_serializing_if = "Fittable::is_left_out")]
+    pub queue_bytes: Fittable<Count>,
     /// The time that a machine takes over each message that arrives.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub processing: Option<Distribution>,
@@ -113,10 +113,6 @@ fn is_usual_nat_timeout(timeout: &Time) -> bool {
     *timeout == NAT_TIMEOUT
 }
 
-fn is_usual_queue(bytes: &Count) -> bool {
-    *bytes == QUEUE_BYTES
-}
-
 impl Default for Network {
     fn default() -> Self {
         let latency = Latency::PerMessage(Distribution::Constant(Time::from_millis(50)));
@@ -132,7 +128,7 @@ impl Default for Network {
             undialable,
             nat_timeout: NAT_TIMEOUT,
             uplink: None,
-            queue_bytes: QUEUE_BYTES,
+            queue_bytes: Fittable::usually(QUEUE_BYTES),
             processing: None,
         }
     }
@@ -173,12 +169,12 @@ impl Network {
             );
         }
         require!(
-            self.uplink.is_some() || is_usual_queue(&self.queue_bytes),
+            self.uplink.is_some() || *self.queue_bytes == QUEUE_BYTES,
             "network.queue_bytes",
             "no message waits to be sent unless `network.uplink` gives a rate"
         );
         require!(
-            self.uplink.is_none() || self.queue_bytes > self.header_bytes,
+            self.uplink.is_none() || *self.queue_bytes > self.header_bytes,
             "network.queue_bytes",
             "a queue of {} bytes has no room for a message, whose header alone has {}",
             self.queue_bytes.0,

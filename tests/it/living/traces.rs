@@ -143,6 +143,7 @@ fn check_says_what_it_made_of_a_log() {
         sandbox(NAMES, text).run(&format!("check s.ron{settings}")).exits(0).prints(fact);
     }
     sandbox(NAMES, "Zeit (Minuten),node,event\n1,a,join").run("check s.ron").notes("no known unit");
+    sandbox(NAMES, "45304,a,join\n45304.5,b,join").run("check s.ron").notes("a spreadsheet's days");
     sandbox(NAMES, "0;a;up\n900;b;up\n1.200;c;up")
         .run("check s.ron")
         .notes("taken to have decimals");

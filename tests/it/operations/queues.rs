@@ -115,3 +115,16 @@ fn settings_that_make_no_sense_are_refused() {
     let search = r#"(ring: (nodes: 5), maintenance: (), search: (), network: (uplink: "1Mbit/s"))"#;
     assert_refused(search, "network.uplink");
 }
+
+#[test]
+fn a_fitted_queue_takes_the_values_of_an_arc() {
+    let lost = |network: &str| {
+        let point = measure(&format!(
+            r#"(ring: (nodes: 50), churn: (session: Exponential(mean: "1h")), network: ({network}),
+                store: (values: 1000, value_bytes: 100000, replicas: 5), duration: "2h")"#
+        ));
+        ["store.lost", "messages.overflowed"].map(|name| point.metric(name).unwrap())
+    };
+    assert_eq!(lost(r#"uplink: "10Gbit/s""#), [0.0; 2]);
+    assert!(lost(r#"uplink: "10Gbit/s", queue_bytes: 1048576"#).iter().all(|&it| it > 0.0));
+}

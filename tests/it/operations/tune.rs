@@ -137,3 +137,22 @@ fn what_cannot_be_tuned_is_refused_before_any_run() {
     sandbox(LOSSY).run(&format!("{TUNE} --set repeats=1")).exits(2).notes("two repeats");
     sandbox(LOSSY).run("tune s.ron --minimize hops").exits(2).notes("hops.mean");
 }
+
+#[test]
+fn a_run_too_short_to_show_a_loss_does_not_meet_a_limit_on_losses() {
+    let sandbox = sandbox(
+        r#"(repeats: 3, ring: (nodes: 10), maintenance: (), store: (values: 10), duration: "8h",
+            expect: [(metric: "store.lost_per_day", max: 1)])"#,
+    );
+    sandbox.run(TUNE).exits(1).prints("0 (0 to 3)");
+    sandbox.run(&format!("{TUNE} --set expect.0.max=4")).exits(0);
+}
+
+#[test]
+fn a_winner_that_was_overloaded_says_so() {
+    let sandbox = sandbox(
+        r#"(repeats: 2, ring: (nodes: 10), lookups: (count: 500, per_second: 500),
+            network: (uplink: "8kbit/s"), expect: [(metric: "lookups.wrong", max: 0)])"#,
+    );
+    sandbox.run(TUNE).exits(0).prints("Overloaded from");
+}

@@ -128,3 +128,10 @@ fn a_handler_for_leaving_that_had_never_run() {
     let new = "case \"leave\":\n                self.hand_over()\n            case \"tick\":";
     assert_caught("leave", r#"case "tick":"#, new, "no attribute 'hand_over'");
 }
+
+#[test]
+fn a_join_that_is_ignored() {
+    let step = "reply = nodes[event[\"node\"]].step(event)";
+    let ignoring = format!("{step} if event[\"type\"] != \"join\" else {{}}");
+    assert_caught("rush", step, &ignoring, "too few are members");
+}

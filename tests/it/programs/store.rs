@@ -113,3 +113,13 @@ fn a_search_finds_the_write_that_a_program_loses() {
     with_store(&line, &changes).map(|it| it.exits(1).prints("NoLostWrite"));
     with_store(&line, &[]).map(|it| it.exits(0));
 }
+
+#[test]
+fn a_put_that_is_never_answered() {
+    let step = "reply = nodes[event[\"node\"]].step(event)";
+    let ignoring = super::changed(step, &format!("{step} if event[\"type\"] != \"put\" else {{}}"));
+    let Some(sandbox) = with_program(&ignoring) else { return };
+    sandbox.write("store.py", STORE);
+    let finished = sandbox.run("run storage/put-get -- python3 store.py");
+    finished.exits(1).prints("A write was not acknowledged").prints(" put key ");
+}

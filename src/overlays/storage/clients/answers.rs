@@ -11,6 +11,7 @@ use crate::overlays::storage::{Answer, Outcome, Stores, Value};
 use crate::sim::{Finding, World};
 
 pub(super) const LOST_WRITE: &str = "A write was lost";
+const FAILED_WRITE: &str = "A write was not acknowledged";
 
 impl<I: Id> Clients<I> {
     pub(super) fn take<P: Stores<Id = I>>(&mut self, world: &mut World<P>, answer: &Answer) {
@@ -27,6 +28,10 @@ impl<I: Id> Clients<I> {
                 if is_measured {
                     is_stored.then(|| self.outcomes.on_write(now - at));
                     world.add_to_timeline(WRITE_FAILURE_RATE, at, !is_stored);
+                    if !is_stored && self.tells_faults && !world.findings.has_fault(FAILED_WRITE) {
+                        let history = self.history(world, number).of_failed_write(operation);
+                        world.findings.add(Finding::of_fault(FAILED_WRITE, now, history));
+                    }
                 }
                 return;
             }
@@ -96,7 +101,7 @@ impl<I: Id> Clients<I> {
             let left = newest.map(|version| self.oracle.text(number, version));
             Finding::of_fault(
                 LOST_WRITE,
-                world.now(),
+                world.end_time(),
                 self.history(world, number).of_loss(left.as_deref()),
             )
         });

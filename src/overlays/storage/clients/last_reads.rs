@@ -66,10 +66,10 @@ impl<I: Id> Clients<I> {
         let history = self.history(world, number).of_loss(got);
         world.findings.add(match &self.settling {
             Some(it) if it.is_reading && !it.is_excused() && was_written => {
-                Finding::new(Some(settling::INVARIANT), world.now(), history)
+                Finding::new(Some(settling::INVARIANT), world.end_time(), history)
             }
-            _ if was_written => Finding::of_fault(LOST_WRITE, world.now(), history),
-            _ => Finding::of_fault("A value was lost", world.now(), history),
+            _ if was_written => Finding::of_fault(LOST_WRITE, world.end_time(), history),
+            _ => Finding::of_fault("A value was lost", world.end_time(), history),
         });
     }
 }

@@ -22,6 +22,8 @@ pub(super) struct Columns<'a> {
     unit_us: f64,
     /// With its position among the sheet's rows.
     header: Option<(usize, Row<'a>)>,
+    /// Whether the times are bare numbers, and nothing gives their unit.
+    pub assumes_seconds: bool,
     pub doubt: Option<String>,
 }
 
@@ -64,7 +66,19 @@ impl<'a> Columns<'a> {
         });
         let unit_us = unit.or(units.first()).map_or(1e6, TimeUnit::micros);
         let is_true_up = cells::state_in(heading(event)).unwrap_or(true);
-        Ok(Self { time, node, event, events, is_true_up, day, unit_us, header, doubt })
+        let assumes_seconds = has_numbers && units.is_empty();
+        Ok(Self {
+            time,
+            node,
+            event,
+            events,
+            is_true_up,
+            day,
+            unit_us,
+            header,
+            assumes_seconds,
+            doubt,
+        })
     }
 
     /// Those below any title and header, each with its position in the sheet.

@@ -19,6 +19,8 @@ pub(crate) use cells::TimeUnit;
 use columns::Columns;
 use states::Reading;
 
+/// A spreadsheet counts days from 1900, and these are the years 2000 to 2049.
+const SPREADSHEET_DAYS: std::ops::Range<f64> = 36_526.0..54_789.0;
 /// Times past this, which is late in 1985, are dates. They count from the earliest.
 const EARLIEST_DATE: Time = Time::from_secs(500_000_000);
 
@@ -89,7 +91,13 @@ impl ChurnTrace {
         } else if let Some(dated) = entries.iter().find(|entry| entry.at > EARLIEST_DATE) {
             return Err(dated.refusal(sheet, columns.time, "is a date, and other times are not"));
         }
-        let (events, node_column, doubt) = (entries.len(), columns.node, columns.doubt.clone());
+        let are_days = columns.assumes_seconds
+            && entries.iter().all(|entry| SPREADSHEET_DAYS.contains(&entry.at.secs()));
+        let days = are_days.then(|| {
+            "the trace's times may be a spreadsheet's days, and are taken as seconds; say which, as in `trace_unit: \"d\"`".to_owned()
+        });
+        let (events, node_column, doubt) =
+            (entries.len(), columns.node, columns.doubt.clone().or(days));
         let reading = states::keep_changes(&mut entries, ids.len());
         if entries.is_empty() {
             return Err(Error::new(format!("no machine of `{}` is ever up", sheet.origin())));
