@@ -9,6 +9,8 @@ use encoding_rs::{Encoding, UTF_8};
 
 use crate::base::error::{Error, Result};
 
+const SAMPLE_BYTES: usize = 1 << 16;
+
 /// UTF-8, or whatever the byte-order mark says.
 pub(crate) fn read(path: &Path, limit_mib: u64) -> Result<String> {
     Ok(UTF_8.decode(&read_bytes(path, limit_mib)?).0.into_owned())
@@ -17,7 +19,10 @@ pub(crate) fn read(path: &Path, limit_mib: u64) -> Result<String> {
 /// The same for a table, which a spreadsheet may have saved in a code page.
 pub(crate) fn decode_table(bytes: &[u8]) -> String {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
+    // It takes a microsecond a byte, once it has met one that is not ASCII.
+    let sample = bytes.chunks(SAMPLE_BYTES).position(|chunk| !chunk.is_ascii()).unwrap_or(0);
+    let sample = bytes.chunks(SAMPLE_BYTES).skip(sample).take(2);
+    sample.for_each(|chunk| _ = detector.feed(chunk, false));
     detector.guess(None, Utf8Detection::Allow).decode(bytes).0.into_owned()
 }
 

@@ -7,6 +7,8 @@ use std::collections::VecDeque;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::overload::{Overload, Server};
+use super::rate::Rate;
+use crate::base::cache::prefetch;
 use crate::base::{PlainId, Space, Time};
 use crate::sim::measure::{Histogram, Metrics};
 use crate::sim::random::{Generator, RunSeed, Stream};
@@ -17,7 +19,8 @@ const NANOS_PER_MICRO: u64 = 1_000;
 pub(crate) struct Machines {
     /// `None` if the uplinks have no limit.
     nanos_per_byte: Option<f64>,
-    queue_bytes: u64,
+    /// The time that it takes to send a full queue.
+    most_nanos: u64,
     processing: Option<Distribution>,
     rng: Generator,
     starting: Vec<Machine>,
@@ -59,9 +62,11 @@ impl Machines {
     pub fn new(setup: &Setup<'_>, seed: RunSeed) -> Option<Box<Self>> {
         let network = setup.network;
         network.queueing()?;
+        let nanos_per_byte = network.uplink.map(|rate| rate.nanos_per_byte());
         Some(Box::new(Self {
-            nanos_per_byte: network.uplink.map(|rate| rate.nanos_per_byte()),
-            queue_bytes: network.queue_bytes.0,
+            nanos_per_byte,
+            most_nanos: (network.queue_bytes.0 as f64 * nanos_per_byte.unwrap_or(0.0)).ceil()
+                as u64,
             processing: network.processing,
             rng: seed.generator(Stream::PROCESSING),
             starting: vec![Machine::default(); setup.ids.machines()],
@@ -86,9 +91,8 @@ impl Machines {
         let Some(nanos_per_byte) = self.nanos_per_byte else { return Some(Time::ZERO) };
         let (now, warmup) = (nanos(it.now), nanos(self.warmup));
         let start = self.machine(it.machine).uplink_free_at.max(now);
-        let duration = (bytes as f64 * nanos_per_byte).round() as u64;
-        let end = start.saturating_add(duration);
-        let is_full = (end - now) as f64 > (self.queue_bytes as f64 * nanos_per_byte).ceil();
+        let end = start.saturating_add(sending_nanos(bytes, nanos_per_byte));
+        let is_full = end - now > self.most_nanos;
         let wait = rounded(start - now);
         if !self.overload.admits(&it, Server::Uplink, wait, is_full) {
             return None;
@@ -100,6 +104,12 @@ impl Machines {
             self.uplink_waits.record(wait.micros());
         }
         Some(rounded(end - now))
+    }
+
+    /// A machine that is sent a message is likely to send one soon.
+    #[inline]
+    pub fn prefetch(&self, machine: u32) {
+        prefetch(&self.starting, machine as usize);
     }
 
     /// The message that has just been sent will be the `event` of this number.
@@ -185,6 +195,16 @@ impl Machines {
             None => self.joined.entry(number).or_default(),
         }
     }
+}
+
+/// How long an idle uplink takes over so many `bytes`.
+pub(super) fn sending_time(bytes: u64, rate: Rate) -> Time {
+    rounded(sending_nanos(bytes, rate.nanos_per_byte()))
+}
+
+#[inline]
+fn sending_nanos(bytes: u64, nanos_per_byte: f64) -> u64 {
+    (bytes as i64 as f64 * nanos_per_byte + 0.5) as i64 as u64
 }
 
 fn nanos(time: Time) -> u64 {

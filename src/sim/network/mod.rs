@@ -55,14 +55,22 @@ impl Links {
             ),
         };
         let common_delay = match delays {
-            Delays::PerMessage(Distribution::Constant(it)) if settings.uplink.is_none() => Some(it),
+            Delays::PerMessage(Distribution::Constant(it)) => {
+                // Most messages find their uplink idle, and name a key and a node.
+                let bytes = settings.header_bytes.0 + 2 * settings.id_bytes.0;
+                Some(
+                    it + settings
+                        .uplink
+                        .map_or(Time::ZERO, |rate| machines::sending_time(bytes, rate)),
+                )
+            }
             _ => None,
         };
         let loses_none = settings.loss.0 == 0.0 && settings.obstacle().is_none();
         Self {
             loss: settings.loss.0,
             common_delay,
-            certain_delay: common_delay.filter(|_| loses_none),
+            certain_delay: common_delay.filter(|_| loses_none && settings.uplink.is_none()),
             delays,
             obstacles: Obstacles::new(settings, machines, seed),
             header_bytes: settings.header_bytes.0,
@@ -94,7 +102,7 @@ impl Links {
         delay.filter(|&delay| obstacles.lets_through(from, to, now + delay))
     }
 
-    /// The delay of every message, if they all have one.
+    /// The delay of most messages, if there is one.
     pub fn common_delay(&self) -> Option<Time> {
         self.common_delay
     }

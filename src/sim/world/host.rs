@@ -151,6 +151,7 @@ impl<P: Hosted> Host<P> {
     ) -> Option<Time> {
         let Self { space, queue, links, queues, .. } = self;
         let (now, queues) = (queue.now(), queues.as_mut()?);
+        queues.prefetch(to);
         let when_overloaded = || (space.plain(sender), queue.events() >= MOST_QUEUED);
         let arrival = Arrival { now, machine: from, when_overloaded };
         let leaves_after = if from == to { Time::ZERO } else { queues.send(arrival, bytes)? };
