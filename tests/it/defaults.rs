@@ -192,3 +192,17 @@ fn a_round_of_fixing_fingers_does_not_start_while_the_last_is_under_way() {
         churn: (session: Exponential(mean: "10min")), duration: "20min", lookups: (per_second: 0.1))"#;
     assert!(value(&measure(hopeless), "lookups.total") > 0.0);
 }
+
+#[test]
+fn restarts_are_not_multiplied_by_what_is_fitted() {
+    let scenario =
+        r#"(network: (latency: Constant("10min"), loss: 1), routing: (restart_after: "2s"))"#;
+    let sandbox = Sandbox::new();
+    sandbox.write("s.ron", scenario).run("check s.ron").prints("retries = 3").prints("34min");
+}
+
+#[test]
+fn dead_fingers_are_refused_over_links() {
+    let scenario = "(maintenance: (), rings: (links: ()), faults: (dead_fingers: 0.5))";
+    crate::support::assert_refused(scenario, "a link is to a node");
+}

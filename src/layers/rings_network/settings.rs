@@ -115,6 +115,11 @@ impl Setup<'_> {
             self.network.obstacle().unwrap_or_default(),
             "over links, `handshake_failure` and `leaves` say which machines cannot talk"
         );
+        require!(
+            self.faults.dead_fingers.0 == 0.0,
+            "faults.dead_fingers",
+            "a link is to a node, so only `faults.crashed` can leave fingers dead over links"
+        );
         Ok(())
     }
 

@@ -54,7 +54,10 @@ impl Hazards<'_> {
         let all_fail = |retries: u64| libm::pow(self.unanswered(), (retries + 1) as f64);
         // The product of two chances is not exact.
         let is_enough = |&retries: &u64| all_fail(retries) <= NEGLIGIBLE * (1.0 + 1e-9);
-        Count((self.has_short_pause().into()..MOST_RETRIES).find(is_enough).unwrap_or(MOST_RETRIES))
+        // Where no number is enough, each restart would use them all.
+        let restarts = self.settings.routing.restart_after.is_some();
+        let most = if restarts && !is_enough(&MOST_RETRIES) { 3 } else { MOST_RETRIES };
+        Count((self.has_short_pause().into()..most).find(is_enough).unwrap_or(most))
     }
 
     /// Whether a reply can be late for its first try, and in time for a second.

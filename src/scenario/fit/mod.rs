@@ -199,12 +199,15 @@ impl Fit<'_> {
     /// Long enough for each request of a long lookup to use all its tries, in whole minutes.
     fn deadline(&mut self) {
         const MINUTE: Time = Time::from_secs(60);
+        const MOST_RESTARTS: u32 = 1_000;
         let needed = |point: &Hazards<'_>| {
             let routing = &point.settings.routing;
             let time = routing
                 .timeout
                 .times(routing.retries().saturating_add(1))
                 .times(point.most_requests());
+            // Attempts pile up for as long as a lookup lasts.
+            let time = routing.restart_after.map_or(time, |it| time.min(it.times(MOST_RESTARTS)));
             MINUTE.times(time.micros().div_ceil(MINUTE.micros()) as u32)
         };
         let usual = *Routing::default().deadline;

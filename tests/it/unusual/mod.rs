@@ -5,7 +5,7 @@
 mod draw;
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::{env, thread};
+use std::{env, panic, thread};
 
 use serde_json::Value;
 
@@ -20,7 +20,10 @@ fn for_each_case(share: f64, holds: fn(u64) -> bool) {
         (15.max((all * share) as u64), AtomicU64::new(0), AtomicU64::new(0));
     let work = || {
         let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&case| case < cases);
-        let count = std::iter::from_fn(take).filter(|&case| holds(case)).count();
+        // A long sweep goes on past a failure, so that it shows them all.
+        let outcomes = std::iter::from_fn(take).map(|case| panic::catch_unwind(|| holds(case)));
+        let outcomes = Vec::from_iter(outcomes);
+        let count = outcomes.into_iter().map(Result::unwrap).filter(|&holds| holds).count();
         accepted.fetch_add(count as u64, Ordering::Relaxed);
     };
     let cores = thread::available_parallelism().map_or(1, usize::from);

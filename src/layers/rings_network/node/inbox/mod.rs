@@ -1,4 +1,11 @@
 //! The relay inbox: mail for a peer that is offline, kept by a chain of r nodes until it returns.
+//!
+//! Where the Rings Network's documentation is silent, these rules are ours:
+//!
+//! - After a departure, lists are passed on at once, so that later chain members learn of it.
+//! - A node whose list is shorter than r trusts the previous chain member about earlier keys.
+//! - Only answers to probes sent since a suspicion began can clear it.
+//! - A recipient that stores no mail fetches once per pass. Removals spread by repair, so mail can arrive twice.
 
 mod chain;
 mod fetch;

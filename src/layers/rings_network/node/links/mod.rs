@@ -1,4 +1,15 @@
 //! A node that can talk only to the peers that it has a link to.
+//!
+//! Where the Rings Network's documentation is silent, these rules are ours:
+//!
+//! - A stabilization query waits for its link, so that no handshake delays an answer. All other requests go by delivery.
+//! - Links are unlimited in number, and close only when a peer departs.
+//! - An unlinked successor is presumed dead once its link closes, or after answering no offer for `generation`.
+//! - An unanswered offer is not resent. The next round or attempt makes a new one.
+//! - A node linked to nobody in its table routes over whatever links it has. A member with no links at all gets
+//!   one to a random member.
+//! - A failed join is retried through the same bootstrap, while that lives.
+//! - Finger policies other than `Ranges` adopt a finger first, and link to it in the next round.
 
 mod admission;
 mod delivery;

@@ -1,5 +1,12 @@
 //! Finger convergence. A finger is only a hint until a lookup has proved it, and one lookup proves
 //! every slot up to its answer.
+//!
+//! Where the Rings Network's documentation is silent, these rules are ours:
+//!
+//! - A starting node's fingers are unproved, even if correct. Lookups and delivery use them anyway.
+//! - An attempt fails if its answer lies before the slot's start. After any failure, the next attempt skips the
+//!   answer's range, or one slot if there was no answer.
+//! - A connect lookup asks the new peer for the node's own id.
 
 mod attempt;
 mod evidence;

@@ -1,4 +1,14 @@
 //! Data topics: replicated sets, each kept by the nodes that store its replicas' keys.
+//!
+//! Where the Rings Network's documentation is silent, these rules are ours:
+//!
+//! - A repair round sends whole topics.
+//! - A node that owns several replicas keeps one copy.
+//! - A node stores a write that it does not own, and hands it off in its next round.
+//! - After an acknowledged hand-off, the sender drops its values but keeps its tombstones.
+//! - Peers that use the `pool` get equal parts of it, and `custody` is for hand-offs from the predecessor.
+//!   Whoever renews a tombstone pays for it, and an overwrite uses no quota.
+//! - A later write does not revive elements in a copy that has seen its topic expire.
 
 mod carrier;
 mod dot;
