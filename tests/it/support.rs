@@ -131,7 +131,10 @@ impl Sandbox {
     pub fn chordsim(&self, args: &[&str]) -> Finished {
         let output = self.command(args).output().unwrap();
         Finished {
-            status: output.status.code().expect("no signal ended it"),
+            status: output.status.code().unwrap_or_else(|| {
+                let scenario = fs::read_to_string(self.path("s.ron")).unwrap_or_default();
+                panic!("a signal ended {args:?}: {output:?}\n{scenario}")
+            }),
             stdout: String::from_utf8(output.stdout).unwrap(),
             stderr: String::from_utf8(output.stderr).unwrap(),
         }
