@@ -1,5 +1,5 @@
-//! Spends repeats only on the candidates that may still win, as racing algorithms do (Maron and Moore
-//! 1993). What is run depends on the results alone, so the number of jobs changes nothing.
+//! Spends repeats only on the candidates that may still win. What is run depends on the results
+//! alone, so the number of jobs changes nothing.
 
 use std::ops::Range;
 
