@@ -18,12 +18,17 @@ pub(crate) fn read(path: &Path, limit_mib: u64) -> Result<String> {
 
 /// The same for a table, which a spreadsheet may have saved in a code page.
 pub(crate) fn decode_table(bytes: &[u8]) -> String {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    // It takes a microsecond a byte, once it has met one that is not ASCII.
-    let sample = bytes.chunks(SAMPLE_BYTES).position(|chunk| !chunk.is_ascii()).unwrap_or(0);
-    let sample = bytes.chunks(SAMPLE_BYTES).skip(sample).take(2);
-    sample.for_each(|chunk| _ = detector.feed(chunk, false));
-    detector.guess(None, Utf8Detection::Allow).decode(bytes).0.into_owned()
+    let encoding = str::from_utf8(bytes).map_or_else(
+        |error| {
+            // Guessing takes a microsecond a byte, so it gets only the place where UTF-8 fails.
+            let sample = &bytes[error.valid_up_to()..];
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            detector.feed(&sample[..sample.len().min(SAMPLE_BYTES)], sample.len() <= SAMPLE_BYTES);
+            detector.guess(None, Utf8Detection::Deny)
+        },
+        |_| UTF_8,
+    );
+    encoding.decode(bytes).0.into_owned()
 }
 
 /// The bytes of a file that holds text.
@@ -41,4 +46,19 @@ pub(crate) fn read_bytes(path: &Path, limit_mib: u64) -> Result<Vec<u8>> {
         return Err(Error::io("read", path, "this is binary").help(help.to_owned()));
     }
     Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_stay_apart_wherever_a_code_page_shows() {
+        let late =
+            ["é,1\n".as_bytes(), &b"host,2\n".repeat(SAMPLE_BYTES), b"caf\xe9,3\ncaf\xe8"].concat();
+        for bytes in [&late[..], b"host\ncaf\xe9"] {
+            assert!(!decode_table(bytes).contains(char::REPLACEMENT_CHARACTER));
+        }
+        assert_eq!(decode_table(b"host,1\nZ\xfcrich,2\n"), "host,1\nZürich,2\n");
+    }
 }

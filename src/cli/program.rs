@@ -75,9 +75,9 @@ impl Choice {
     pub fn leave_inputs(&self, folder: &Path, has_failed: bool) -> Result<()> {
         let (program, path) = (self.program().filter(|_| has_failed), folder.join(INPUTS));
         match program {
-            Some(program) => save_inputs(program.take_inputs(), folder)?
-                .iter()
-                .for_each(|advice| terminal::remark(advice)),
+            Some(program) => (program.unknown_fields().into_iter())
+                .chain(save_inputs(program.take_inputs(), folder)?)
+                .for_each(|advice| terminal::remark(&advice)),
             None if is_ours(&path) => drop(fs::remove_file(path)),
             None => {}
         }

@@ -4,7 +4,7 @@ use super::number::{brief, counted, significant};
 use super::summary::{distinct, param_column};
 use super::table::{Cell, Table, Tone};
 use crate::experiment::{Results, Verdict};
-use crate::scenario::{Param, Trend, label_of};
+use crate::scenario::{Param, Plan, Trend, label_of};
 
 const MOST_FAILURES: usize = 5;
 const MOST_DOUBTS: usize = 4;
@@ -19,8 +19,6 @@ pub(super) fn conclusion(results: &Results) -> Vec<Cell> {
     } else {
         "The expectations were written before these overrides"
     };
-    let overridden =
-        (!plan.overrides.is_empty()).then(|| format!("{lead}: {}.", plan.overrides.join(", ")));
     let caveats = notes(verdicts)
         .into_iter()
         .enumerate()
@@ -28,13 +26,17 @@ pub(super) fn conclusion(results: &Results) -> Vec<Cell> {
     let rest = failures(verdicts, MOST_FAILURES)
         .into_iter()
         .chain(doubts)
-        .chain(overridden)
+        .chain(overrides(plan, lead))
         .chain(caveats);
     (!verdicts.is_empty())
         .then(|| score(verdicts))
         .into_iter()
         .chain(rest.map(Cell::from))
         .collect()
+}
+
+pub(super) fn overrides(plan: &Plan, lead: &str) -> Option<String> {
+    (!plan.overrides.is_empty()).then(|| format!("{lead}: {}.", plan.overrides.join(", ")))
 }
 
 /// Such as `2 of 30 expectations FAILED, 1 skipped`.

@@ -57,6 +57,7 @@ pub(super) fn value_at<'a>(text: &'a str, path: &str) -> Option<&'a str> {
 
 /// `text` with `value` at `path`. Structs and maps on the way are made as needed.
 pub(super) fn assign(text: &str, path: &str, value: &str) -> Result<String, Error> {
+    const LONGEST_QUOTED: usize = 60;
     let path = steps(path);
     let (span, depth) = locate(text, &path);
     let (found, missing) = path.split_at(depth);
@@ -65,16 +66,18 @@ pub(super) fn assign(text: &str, path: &str, value: &str) -> Result<String, Erro
     };
     let is_word =
         |step: &&str| !step.is_empty() && step.chars().all(|c| c.is_alphanumeric() || c == '_');
-    let parent = &text[span];
+    let held = &text[span];
     let parent =
-        if is_id(step) { parent.starts_with('{').then_some(parent) } else { struct_body(parent) };
+        if is_id(step) { held.starts_with('{').then_some(held) } else { struct_body(held) };
     let Some(parent) = parent.filter(|_| missing.iter().all(is_word)) else {
         let parent = if found.is_empty() {
             "a scenario".to_owned()
         } else {
             format!("`{}`", found.join("."))
         };
-        return Err(Error::new(format!("{parent} has no field `{}`", missing.join("."))));
+        let error = Error::new(format!("{parent} has no field `{}`", missing.join(".")));
+        let help = format!("it is `{held}` here, so give the whole of it a new value");
+        return Err(error.help((held.len() <= LONGEST_QUOTED).then_some(help)));
     };
     let wrap = |value, step: &&str| match step {
         id if is_id(id) => format!("{{{id}: {value}}}"),
@@ -188,6 +191,8 @@ mod tests {
         assert_eq!(assign("(a: 1)", "x.y.z", "2").unwrap(), "(x: (y: (z: 2)), a: 1)");
         assert_eq!(assign("()", "x.7.z", "2").unwrap(), "(x: {7: (z: 2)}, )");
         assert_eq!(assign("(x: {5: 1})", "x.7", "2").unwrap(), "(x: {7: 2, 5: 1})");
-        assert_eq!(assign("(a: 1)", "a.b", "2").unwrap_err().message(), "`a` has no field `b`");
+        let error = assign("(a: Constant(1))", "a.b", "2").unwrap_err();
+        assert_eq!(error.message(), "`a` has no field `b`");
+        assert!(error.to_string().contains("it is `Constant(1)` here"), "{error}");
     }
 }

@@ -178,6 +178,7 @@ impl Row<'_> {
     /// A finite number. The rest of the file settles whether `1,234` is about one or a thousand.
     pub fn number(&self, column: usize) -> Result<f64> {
         let cell = self.cell(column);
+        // Once the mark is known, most cells need only one reading.
         if self.sheet.decimal_mark.get().is_some_and(|&mark| mark != Some(','))
             && let Ok(number) = cell.parse::<f64>()
             && number.is_finite()

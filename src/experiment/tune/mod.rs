@@ -25,8 +25,9 @@ pub(crate) struct Candidate {
     pub targets: Vec<Target>,
     /// Whether it has had all the repeats that the scenario asks for.
     pub is_finished: bool,
-    /// Infinite if it was not measured. A count is scaled up to all the repeats.
-    pub cost: f64,
+    /// A count is scaled up to all the repeats, and so is its interval.
+    pub cost: Option<f64>,
+    pub cost_ci95: Option<[f64; 2]>,
     /// Its targets on repeats that took no part in the choice.
     pub confirmation: Option<(Point, Vec<Target>)>,
 }
@@ -56,7 +57,7 @@ pub(crate) fn validate(plan: &Plan) -> Result<Vec<String>> {
 impl Tuning {
     /// The positions of all the candidates, cheapest first.
     pub fn ranked(&self) -> Vec<usize> {
-        let cost = |&at: &usize| self.candidates[at].cost;
+        let cost = |&at: &usize| self.candidates[at].cost.unwrap_or(f64::INFINITY);
         let mut ranked = Vec::from_iter(0..self.candidates.len());
         ranked.sort_by(|one, other| cost(one).total_cmp(&cost(other)));
         ranked
@@ -91,7 +92,8 @@ impl Candidate {
         Self {
             targets: judge(plan, position, point, cost),
             is_finished: point.repeats == repeats,
-            cost: point.metric(cost).map_or(f64::INFINITY, |cost| cost * scale),
+            cost: point.metric(cost).map(|cost| cost * scale),
+            cost_ci95: point.ci95(cost).map(|ends| ends.map(|end| end * scale)),
             confirmation: None,
         }
     }

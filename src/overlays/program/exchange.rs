@@ -139,11 +139,19 @@ pub(super) fn milliseconds(micros: u64) -> serde_json::Number {
 }
 
 impl Reply {
-    pub fn read(line: &[u8]) -> Result<Self, String> {
+    /// Each field that means nothing here is passed to `ignore`.
+    pub fn read(line: &[u8], ignore: impl Fn(String)) -> Result<Self, String> {
         if !line.trim_ascii_start().starts_with(b"{") {
             return Err("its reply is not a JSON object; a log goes to standard error".to_owned());
         }
-        serde_json::from_slice(line).map_err(|cause| format!("its reply is not valid: {cause}"))
+        let mut json = serde_json::Deserializer::from_slice(line);
+        let reply = serde_ignored::deserialize(&mut json, |path| {
+            if let serde_ignored::Path::Map { key, .. } = path {
+                ignore(key);
+            }
+        });
+        let whole = reply.and_then(|reply| json.end().map(|()| reply));
+        whole.map_err(|cause| format!("its reply is not valid: {cause}"))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The program that the command line names, its processes, and the first thing that goes wrong.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::File;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -16,6 +17,7 @@ use crate::base::{Error, Result};
 
 /// A search plays so many short runs that they share processes, each until it has had this much.
 const MOST_BYTES_PER_PROCESS: u64 = 16 << 20;
+const MOST_UNKNOWN_FIELDS: usize = 5;
 
 /// There is one to a command. No scenario can name it, so no file can have anything run.
 static PROGRAM: OnceLock<Program> = OnceLock::new();
@@ -26,6 +28,7 @@ thread_local! {
     static FAILURE: OnceCell<Error> = const { OnceCell::new() };
 }
 
+#[derive(Default)]
 pub(crate) struct Program {
     words: Vec<OsString>,
     patience: Duration,
@@ -37,6 +40,7 @@ pub(crate) struct Program {
     failures: Mutex<Vec<(Error, Option<File>)>>,
     /// Those of the last run to end.
     inputs: Mutex<Option<File>>,
+    unknown_fields: Mutex<BTreeSet<String>>,
 }
 
 /// One run's hold on a process. The run ends when this is dropped.
@@ -52,8 +56,7 @@ impl Program {
     pub fn appoint(words: Vec<OsString>, patience: Duration) -> &'static Self {
         PROGRAM.get_or_init(|| {
             watchdog::stop_all_on_signal();
-            let (shares_processes, idle, is_repeated, failures, inputs) = Default::default();
-            Self { words, patience, shares_processes, idle, is_repeated, failures, inputs }
+            Self { words, patience, ..Self::default() }
         })
     }
 
@@ -91,6 +94,22 @@ impl Program {
     /// Every line that the process of the last run was given.
     pub fn take_inputs(&self) -> Option<File> {
         locked(&self.inputs).take()
+    }
+
+    /// The fields of its replies that were ignored, since one of them may be misspelt.
+    pub fn unknown_fields(&self) -> Option<String> {
+        let fields =
+            Vec::from_iter(locked(&self.unknown_fields).iter().map(|it| format!("`{it}`")));
+        let listed = format!("its replies have fields that were ignored: {}", fields.join(", "));
+        (!fields.is_empty()).then_some(listed)
+    }
+
+    fn ignore(&self, field: String) {
+        let mut fields = locked(&self.unknown_fields);
+        fields.insert(field);
+        if fields.len() > MOST_UNKNOWN_FIELDS {
+            fields.pop_last();
+        }
     }
 
     fn spawn(&self) -> Option<Process> {
@@ -137,7 +156,7 @@ impl Session {
     /// After a failure, every reply is empty.
     pub fn ask(&mut self, input: &impl Serialize) -> Result<Reply, String> {
         match self.process.as_mut().filter(|_| Program::check().is_ok()) {
-            Some(process) => Reply::read(process.ask(input)?),
+            Some(process) => Reply::read(process.ask(input)?, |field| self.program.ignore(field)),
             None => Ok(Reply::default()),
         }
     }

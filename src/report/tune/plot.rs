@@ -1,7 +1,7 @@
 //! The candidates, cost against each target.
 
 use super::text::{deciding, reading};
-use crate::experiment::tune::{Target, Tuning};
+use crate::experiment::tune::Tuning;
 use crate::report::chart::{Axis, Chart, Mark, Panel, Scale, Series, Style};
 use crate::report::csv;
 use crate::report::number::brief;
@@ -24,8 +24,7 @@ fn chart(tuning: &Tuning, metric: &str) -> Option<Chart> {
     let Tuning { results, cost, candidates } = tuning;
     let target_at = |at: usize| deciding(&candidates[at], metric);
     let mark = |at: usize| {
-        let (target, x): (&Target, _) =
-            (target_at(at)?, Some(candidates[at].cost).filter(|it| it.is_finite())?);
+        let (target, x) = (target_at(at)?, candidates[at].cost?);
         let label = results.plan.points[at].label();
         let reading = format!("{label}: {cost} = {}, {metric} = {}", brief(x), reading(target));
         let range = target.range.filter(|[low, high]| low < high);

@@ -25,9 +25,8 @@ pub(crate) fn text(tuning: &Tuning) -> String {
 }
 
 pub(super) fn conclusion(tuning: &Tuning) -> Vec<Cell> {
-    let overrides = &tuning.results.plan.overrides;
-    let overridden = format!("Overridden: {}.", overrides.join(", "));
-    verdict(tuning).into_iter().chain((!overrides.is_empty()).then(|| overridden.into())).collect()
+    let overridden = verdicts::overrides(&tuning.results.plan, "Overridden");
+    verdict(tuning).into_iter().chain(overridden.map(Cell::from)).collect()
 }
 
 fn verdict(tuning: &Tuning) -> Vec<Cell> {
@@ -111,13 +110,17 @@ pub(super) fn table(tuning: &Tuning, positions: &[usize]) -> Table {
                 }
             })
         });
-        let cost = Some(candidate.cost).filter(|it| it.is_finite());
-        let cost = cost.map_or("-".to_owned(), |cost| significant(cost, 4));
         let rest = [point.repeats.to_string()].into_iter();
         let rest = rest.chain(point.params.iter().map(Param::to_string)).map(Cell::from);
-        table.row([verdict, cost.into()].into_iter().chain(values).chain(rest));
+        table.row([verdict, cost_of(candidate).into()].into_iter().chain(values).chain(rest));
     }
     table
+}
+
+fn cost_of(candidate: &Candidate) -> String {
+    let Some(cost) = candidate.cost else { return "-".to_owned() };
+    let interval = candidate.cost_ci95.map(|ends| margin(cost, ends, |end| significant(end, 3)));
+    significant(cost, 4) + &interval.map(|it| format!(" {it}")).unwrap_or_default()
 }
 
 /// Its target on `metric`, from the repeats that decided whether it is feasible.

@@ -8,9 +8,14 @@ use crate::base::Time;
 use crate::protocol::Token;
 
 #[derive(PartialEq, Eq, Hash)]
-pub(crate) enum Alarm<A> {
+pub(super) enum Entry<A> {
+    Alarm(Alarm<A>),
     /// Set for the lane's first timer, and left alone when that is cancelled.
     Lane(u8),
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) enum Alarm<A> {
     /// Whoever pops it takes the timer by cancelling it.
     Timer(Token),
     Appointment(A),
@@ -65,14 +70,14 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
     pub fn move_timer(&mut self, token: Token, after: Time) -> Option<Time> {
         let due = self.stamp(after);
         let was_due = self.timers.take_out_of_lane(token, due)?;
-        self.set_alarm(Alarm::Timer(token), due);
+        self.set_alarm(Entry::Alarm(Alarm::Timer(token)), due);
         Some(was_due.time() - self.now)
     }
 
     /// Makes the appointment, or moves it.
     pub fn appoint(&mut self, after: Time, appointment: A) {
         let due = self.stamp(after);
-        self.set_alarm(Alarm::Appointment(appointment), due);
+        self.set_alarm(Entry::Alarm(Alarm::Appointment(appointment)), due);
     }
 
     #[inline(always)]
@@ -82,7 +87,7 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
         match lane {
             Some(lane) if self.lane_has_alarm[usize::from(lane)] => {}
             Some(lane) => self.watch_lane(lane, due),
-            None => self.set_alarm(Alarm::Timer(token), due),
+            None => self.set_alarm(Entry::Alarm(Alarm::Timer(token)), due),
         }
         token
     }
@@ -92,7 +97,7 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
     pub(super) fn is_alarm_due(&mut self) -> bool {
         let first = self.alarms.peek().filter(|(_, due)| due.0 == self.quiet_until);
         match first.map(|(alarm, _)| alarm) {
-            Some(&Alarm::Lane(lane)) => match self.timers.first(lane) {
+            Some(&Entry::Lane(lane)) => match self.timers.first(lane) {
                 Some((_, due)) if due == self.quiet_until => return true,
                 Some((_, due)) => self.watch_lane(lane, due),
                 None => {
@@ -107,25 +112,26 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
         false
     }
 
-    /// The timer or the appointment that is due. It is never a lane.
+    /// The timer or the appointment that is due.
     #[inline(never)]
     pub fn pop_alarm(&mut self) -> Option<Alarm<A>> {
         (self.now, self.last_popped) = (self.quiet_until.time(), self.quiet_until.sequence());
         // A lane's alarm is left standing, and moves on when it is next looked at.
-        if let (&Alarm::Lane(lane), _) = self.alarms.peek()? {
+        if let (&Entry::Lane(lane), _) = self.alarms.peek()? {
             return Some(Alarm::Timer(self.timers.first(lane)?.0));
         }
-        Some(self.alarms.pop()?.0)
+        let (Entry::Alarm(alarm), _) = self.alarms.pop()? else { return None };
+        Some(alarm)
     }
 
     #[inline(never)]
     fn watch_lane(&mut self, lane: u8, first_due: Stamp) {
         self.lane_has_alarm[usize::from(lane)] = true;
-        self.set_alarm(Alarm::Lane(lane), first_due);
+        self.set_alarm(Entry::Lane(lane), first_due);
     }
 
     #[inline(never)]
-    fn set_alarm(&mut self, alarm: Alarm<A>, due: Stamp) {
+    fn set_alarm(&mut self, alarm: Entry<A>, due: Stamp) {
         self.alarms.push(alarm, Reverse(due));
         self.quiet_until = self.quiet_until.min(due);
         self.watch(due);
@@ -133,6 +139,6 @@ impl<E: Default, T, A: Hash + Eq> Queue<E, T, A> {
 
     #[inline(never)]
     fn remove_alarm(&mut self, timer: Token) {
-        self.alarms.remove(&Alarm::Timer(timer));
+        self.alarms.remove(&Entry::Alarm(Alarm::Timer(timer)));
     }
 }

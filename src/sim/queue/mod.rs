@@ -61,7 +61,7 @@ pub(crate) struct Queue<E, T, A> {
     late_order: BinaryHeap<Reverse<(Stamp, Token)>>,
     timers: Timers<T>,
     /// The rest, which may be moved or cancelled: appointments, the front of each lane, and timers of odd lengths.
-    alarms: PriorityQueue<Alarm<A>, Reverse<Stamp>, FxBuildHasher>,
+    alarms: PriorityQueue<alarms::Entry<A>, Reverse<Stamp>, FxBuildHasher>,
     /// No alarm is earlier than this.
     quiet_until: Stamp,
     lane_has_alarm: [bool; LANES],

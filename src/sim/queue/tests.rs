@@ -40,7 +40,6 @@ fn pop(queue: &mut Queue<u64, u64, u64>, arrival: Option<u64>) -> Option<Item> {
         Due::Alarm => match queue.pop_alarm()? {
             Alarm::Timer(token) => Item::Timer(queue.cancel_timer(token).unwrap()),
             Alarm::Appointment(name) => Item::Appointment(name),
-            Alarm::Lane(_) => unreachable!(),
         },
     })
 }

@@ -50,7 +50,6 @@ impl<P: Hosted> Advance for World<P> {
                 Due::Alarm => match self.host.queue.pop_alarm()? {
                     Alarm::Appointment(plan) => return Some(plan),
                     Alarm::Timer(token) => self.fire_now(token),
-                    Alarm::Lane(_) => {}
                 },
             }
         }
@@ -76,7 +75,6 @@ impl<P: Hosted> Advance for World<P> {
                     self.fire_now(token);
                     owner.map_or(Occurrence::Other, Occurrence::Timer)
                 }
-                Alarm::Lane(_) => Occurrence::Other,
             },
         })
     }

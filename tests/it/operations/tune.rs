@@ -32,7 +32,9 @@ fn the_cheapest_feasible_candidate_wins_and_is_confirmed_on_other_repeats() {
     assert_ne!(best["metrics"]["hops.mean"], best["confirmation"]["metrics"]["hops.mean"]);
 
     let line = "--set routing.retries=3 --set network.id_bytes=4";
-    sandbox.run(&format!("{TUNE} --all")).prints(line);
+    let shown = sandbox.run(&format!("{TUNE} --all")).prints(line).stdout;
+    let row = shown.lines().find(|row| row.trim_start().starts_with("best")).unwrap();
+    assert!(row.split_whitespace().nth(2).unwrap().starts_with('±'), "no cost's interval: {row}");
     let rerun = sandbox.run(&format!("run s.ron --json {line}")).exits(0).json();
     assert_eq!(rerun["points"][0]["metrics"], best["metrics"]);
     assert!(sandbox.read("results/s/tune/failure_rate.svg").contains(">Best<"));

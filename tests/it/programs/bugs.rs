@@ -55,7 +55,16 @@ fn forwarding_to_oneself() {
     let old = "self.closest_preceding_node(key, silent)}";
     let source = changed(old, "self.me}").replace("if target == self.me:", "if False:");
     let Some(sandbox) = with_program(&source) else { return };
-    sandbox.with_node("run conformance/lookups").exits(2).notes("going round in circles");
+    sandbox
+        .with_node("run conformance/lookups")
+        .exits(2)
+        .notes("going round in circles")
+        .notes("which has been to ");
+}
+
+#[test]
+fn a_misspelt_field_of_a_reply() {
+    assert_caught("lookups", r#""owner": "#, r#""onwer": "#, "fields that were ignored: `onwer`");
 }
 
 #[test]

@@ -8,6 +8,7 @@ use crate::overlays::program::node::Update;
 use crate::protocol::{self, Address, Cause, LookupEvent, Peer};
 
 const MOST_PENDING_PER_NODE: usize = 1_000;
+const MOST_NODES_NAMED: usize = 12;
 /// A timer that is shorter than this is no pause in a chain of steps.
 const SHORTEST_PAUSE: Time = Time::from_millis(1);
 
@@ -44,11 +45,11 @@ impl Step<'_> {
         } else if self.chain.length as usize > longest {
             let lookup = self.chain.lookup.and_then(|number| self.run.lookups.get(&number));
             let whose = lookup.map(|Lookup { key, visited, .. }| {
-                format!(
-                    ", since node {} was asked for key {}",
-                    self.decimal(visited[0].id()).0,
-                    self.decimal(*key).0
-                )
+                let ids = visited.iter().map(|node| self.decimal(node.id()).0.to_string());
+                let mut path = Vec::from_iter(ids.take(MOST_NODES_NAMED));
+                path.extend((visited.len() > path.len()).then(|| "...".to_owned()));
+                let key = self.decimal(*key).0;
+                format!(", in the lookup of key {key}, which has been to {}", path.join(" -> "))
             });
             Err(format!(
                 "it is going round in circles: {longest} steps have each set off the next{}",
