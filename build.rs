@@ -1,4 +1,5 @@
-//! Rebuilds the crate when a bundled scenario changes, and gives it a hash of its own source.
+//! Rebuilds the crate when a bundled scenario changes, and gives it a hash of its own source, which
+//! keeps the resumed runs and the shards of different builds apart.
 
 use std::path::Path;
 use std::{fs, io};
