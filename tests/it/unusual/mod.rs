@@ -115,6 +115,20 @@ fn a_storm_of_retries_is_stopped_and_leaves_no_result() {
     assert!(!sandbox.path("a/s/result.json").exists());
 }
 
+#[test]
+fn thousands_of_finger_lookups_may_fail_in_one_step() {
+    let scenario = r#"(
+        repeats: 2,
+        ring: (bits: 160, members: [0, 1, 2], base: 256, successors: 1),
+        routing: (on_timeout: Reroute),
+        maintenance: (fingers: All),
+        script: [(at: "1s", action: Crash(ids: [1, 2]))],
+        lookups: (count: 0),
+        duration: "5min",
+    )"#;
+    Sandbox::new().write("s.ron", scenario).run("run s.ron --jobs 2").exits(0);
+}
+
 /// Returns the number of lookups.
 fn check_point(point: &Value, scenario: &str) -> f64 {
     let metrics = point["metrics"].as_object().unwrap();

@@ -10,6 +10,17 @@ use crate::overlays::chord::node::lookup::Purpose;
 use crate::overlays::chord::node::{Chord, Step, traffic};
 use crate::protocol::{Address, Context, Peer};
 
+/// How far a node has come in fixing its fingers.
+#[derive(Default)]
+pub(super) struct Progress {
+    /// The slot whose turn is next.
+    next_slot: u16,
+    is_in_round: bool,
+    /// Whether a refresh is being started, further up the call stack.
+    is_starting: bool,
+    to_start: Option<Refresh>,
+}
+
 /// A lookup of the start of one finger slot.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Refresh {
@@ -33,11 +44,11 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
     ///
     /// A round that outlasts the period is left to finish, or slow rounds would pile up without end.
     pub(super) fn fix_fingers(&mut self, random: u64) {
-        if self.state().is_fixing_fingers {
+        if self.state().fingers.is_in_round {
             return;
         }
         let slot = match self.maintenance_rules().fingers {
-            FingerMode::OnePerRound => self.state().next_slot.into(),
+            FingerMode::OnePerRound => self.state().fingers.next_slot.into(),
             FingerMode::RandomOne => self.random_slot(random),
             FingerMode::All => return self.fill_fingers(),
             FingerMode::CheckAll => return self.check_fingers(),
@@ -121,8 +132,8 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
             Some(_) => slots.count(),
             None => u32::from(refresh.slot) + 1,
         };
-        self.state().next_slot = (next % slots.count()) as u16;
-        self.state().is_fixing_fingers &= refresh.then == Then::Replaced;
+        self.state().fingers.next_slot = (next % slots.count()) as u16;
+        self.state().fingers.is_in_round &= refresh.then == Then::Replaced;
         match refresh.then {
             Then::Next if next < slots.count() => self.refresh(next, Then::Next),
             Then::NextMissing => self.refresh_next_missing(next),
@@ -188,9 +199,19 @@ impl<I: Id, C: Context<Chord<I>>> Step<'_, I, C> {
         }
     }
 
+    /// A lookup can end without leaving this node, and ask for the next. That is a loop and not a
+    /// recursion, because a large base has thousands of slots.
     fn refresh(&mut self, slot: u32, then: Then) {
-        self.state().is_fixing_fingers |= then != Then::Replaced;
-        let start = self.me().id().plus(self.rules.slots.start(slot));
-        self.start_lookup(start, Purpose::Finger(Refresh { slot: slot as u16, then }), None);
+        let progress = &mut self.state().fingers;
+        progress.is_in_round |= then != Then::Replaced;
+        progress.to_start = Some(Refresh { slot: slot as u16, then });
+        if mem::replace(&mut progress.is_starting, true) {
+            return;
+        }
+        while let Some(refresh) = self.state().fingers.to_start.take() {
+            let start = self.me().id().plus(self.rules.slots.start(refresh.slot.into()));
+            self.start_lookup(start, Purpose::Finger(refresh), None);
+        }
+        self.state().fingers.is_starting = false;
     }
 }

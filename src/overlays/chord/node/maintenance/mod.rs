@@ -27,9 +27,7 @@ use chord2003::Chord2003;
 /// What a node keeps for its maintenance.
 pub(crate) struct State<I> {
     pub(super) predecessor: Option<Peer<I>>,
-    /// The finger slot whose turn is next.
-    next_slot: u16,
-    is_fixing_fingers: bool,
+    fingers: fingers::Progress,
     queries: zave2017::Queries,
     remedies: remedies::Memory<I>,
 }
@@ -143,8 +141,8 @@ use with_protocol;
 impl<I: Id> State<I> {
     pub fn new(predecessor: Option<Peer<I>>, remembered: Vec<Peer<I>>) -> Self {
         let remedies = remedies::Memory::new(remembered);
-        let (next_slot, is_fixing_fingers, queries) = Default::default();
-        Self { predecessor, next_slot, is_fixing_fingers, queries, remedies }
+        let (fingers, queries) = Default::default();
+        Self { predecessor, fingers, queries, remedies }
     }
 }
 
