@@ -77,7 +77,8 @@ pub(super) fn assign(text: &str, path: &str, value: &str) -> Result<String, Erro
         };
         let error = Error::new(format!("{parent} has no field `{}`", missing.join(".")));
         let help = format!("it is `{held}` here, so give the whole of it a new value");
-        return Err(error.help((held.len() <= LONGEST_QUOTED).then_some(help)));
+        let is_one_value = held.len() <= LONGEST_QUOTED && struct_body(held).is_none();
+        return Err(error.help(is_one_value.then_some(help)));
     };
     let wrap = |value, step: &&str| match step {
         id if is_id(id) => format!("{{{id}: {value}}}"),
