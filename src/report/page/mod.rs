@@ -87,7 +87,8 @@ impl Page {
             |column: usize| if table.columns[column].is_numeric { "" } else { " class=text" };
         self.body += "<table><thead><tr>";
         for (position, column) in table.columns.iter().enumerate() {
-            self.body += &format!("<th{}>{}", align(position), Text(&column.heading));
+            let heading = Text(&column.heading).to_string().replace('.', ".<wbr>");
+            self.body += &format!("<th{}>{heading}", align(position));
         }
         put!(self.body, "<tbody>");
         for row in &table.rows {

@@ -1,7 +1,7 @@
 //! A tuning in words and in a table.
 
 use crate::experiment::tune::{Bound, Candidate, Target, Tuning};
-use crate::report::number::{brief, counted, margin, significant};
+use crate::report::number::{brief, counted, decimals, margin, significant};
 use crate::report::summary::{self, distinct};
 use crate::report::table::{Cell, Table, Tone};
 use crate::report::{findings, verdicts};
@@ -119,8 +119,9 @@ pub(super) fn table(tuning: &Tuning, positions: &[usize]) -> Table {
 
 fn cost_of(candidate: &Candidate) -> String {
     let Some(cost) = candidate.cost else { return "-".to_owned() };
-    let interval = candidate.cost_ci95.map(|ends| margin(cost, ends, |end| significant(end, 3)));
-    significant(cost, 4) + &interval.map(|it| format!(" {it}")).unwrap_or_default()
+    let spell = |number: f64| format!("{number:.*}", decimals(cost, 4));
+    let interval = candidate.cost_ci95.map(|ends| margin(cost, ends, spell));
+    spell(cost) + &interval.map(|it| format!(" {it}")).unwrap_or_default()
 }
 
 /// Its target on `metric`, from the repeats that decided whether it is feasible.
