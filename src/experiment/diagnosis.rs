@@ -2,7 +2,7 @@
 
 use super::{Results, Verdict, runs};
 use crate::base::Result;
-
+use crate::protocol::abridged_path;
 use crate::sim::{Outcome, Trace, Watcher};
 
 const MOST_LOOKUPS: usize = 3;
@@ -74,11 +74,8 @@ impl Watcher for Lookups {
 }
 
 fn account(trace: &Trace) -> String {
-    const LONGEST_PATH: usize = 12;
-    let (mut path, key) = (trace.path(), trace.space.format_id(trace.key));
-    if path.len() > LONGEST_PATH {
-        path.splice(LONGEST_PATH - 2..path.len() - 1, ["…".to_owned()]);
-    }
+    let (path, key) = (trace.path(), trace.space.format_id(trace.key));
+    let origin = path[0].clone();
     let came_back = match (trace.answer(), trace.cause()) {
         (Some(answer), _) => format!("answered {answer}"),
         (_, Some("deadline")) => "never answered".to_owned(),
@@ -89,9 +86,6 @@ fn account(trace: &Trace) -> String {
         Outcome::Correct => format!("that is right, but took {} hops", trace.hops()),
         _ => format!("the owner is {}", trace.owner()),
     };
-    format!(
-        "node {} was asked for key {key}, and {came_back} (path {}); {verdict}",
-        path[0],
-        path.join(" -> ")
-    )
+    let path = abridged_path(path);
+    format!("node {origin} was asked for key {key}, and {came_back} (path {path}); {verdict}")
 }

@@ -22,6 +22,15 @@ pub(crate) enum LookupEvent<'a, I: Copy> {
     Ended { hops: u32, answer: Result<Peer<I>, Cause> },
 }
 
+/// A lookup's path for a message, with the middle of a long one left out.
+pub(crate) fn abridged_path(mut nodes: Vec<String>) -> String {
+    const LONGEST: usize = 12;
+    if nodes.len() > LONGEST {
+        nodes.splice(LONGEST - 2..nodes.len() - 1, ["…".to_owned()]);
+    }
+    nodes.join(" -> ")
+}
+
 /// What one node makes of one key.
 #[derive(Clone)]
 #[repr(u64)] // A narrower tag stalls the word-by-word copy that follows its writing.

@@ -8,7 +8,7 @@ mod peer;
 mod request;
 mod traffic;
 
-pub(crate) use lookup::{Cause, Decision, LookupEvent};
+pub(crate) use lookup::{Cause, Decision, LookupEvent, abridged_path};
 pub(crate) use peer::{Address, distinct};
 pub use peer::{Peer, Token};
 pub(crate) use request::{Repeat, Timeouts};

@@ -131,23 +131,27 @@ pub(super) fn points(results: &Results, metrics: &[String]) -> Table {
     table
 }
 
-/// One metric at every point, all to the same decimal so that they line up.
+/// One metric at every point.
 pub(super) fn column(points: &[Point], name: &str) -> Vec<String> {
-    let values: Vec<_> = points.iter().map(|point| point.metric(name)).collect();
-    let fractional = || values.iter().flatten().filter(|value| value.fract() != 0.0);
+    with_intervals(points.iter().map(|point| (point.metric(name), point.ci95(name))).collect())
+}
+
+/// Values and their intervals, all to the same decimal so that they line up.
+pub(super) fn with_intervals(values: Vec<(Option<f64>, Option<[f64; 2]>)>) -> Vec<String> {
+    let fractional = || values.iter().filter_map(|it| it.0).filter(|value| value.fract() != 0.0);
     // Four digits of the largest, and at least two of the smallest.
-    let of_largest = fractional().map(|&value| decimals(value, 4)).min().unwrap_or(0);
-    let places = fractional().map(|&value| decimals(value, 2)).fold(of_largest, usize::max);
-    let cell = |(point, value): (&Point, &Option<f64>)| match (value, point.ci95(name)) {
+    let of_largest = fractional().map(|value| decimals(value, 4)).min().unwrap_or(0);
+    let places = fractional().map(|value| decimals(value, 2)).fold(of_largest, usize::max);
+    let cell = |row: (Option<f64>, Option<[f64; 2]>)| match row {
         (None, _) => "-".to_owned(),
         (Some(value), Some([low, high])) if high > low || places > 0 => {
             // An end that is not zero must not look it.
             let spell = |end: f64| format!("{end:.*}", places.max(decimals(end, 1)));
-            format!("{value:.places$} {}", margin(*value, [low, high], spell))
+            format!("{value:.places$} {}", margin(value, [low, high], spell))
         }
         (Some(value), _) => format!("{value:.places$}"),
     };
-    points.iter().zip(&values).map(cell).collect()
+    values.into_iter().map(cell).collect()
 }
 
 pub(super) fn param_column(table: &mut Table, results: &Results, path: &str) {

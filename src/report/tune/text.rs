@@ -1,7 +1,7 @@
 //! A tuning in words and in a table.
 
 use crate::experiment::tune::{Bound, Candidate, Target, Tuning};
-use crate::report::number::{brief, counted, decimals, margin, significant};
+use crate::report::number::{brief, counted, margin, significant};
 use crate::report::summary::{self, distinct};
 use crate::report::table::{Cell, Table, Tone};
 use crate::report::{findings, verdicts};
@@ -92,7 +92,8 @@ pub(super) fn table(tuning: &Tuning, positions: &[usize]) -> Table {
     }
 
     let best = tuning.best();
-    for &at in positions {
+    let costs = positions.iter().map(|&at| (candidates[at].cost, candidates[at].cost_ci95));
+    for (&at, cost) in positions.iter().zip(summary::with_intervals(costs.collect())) {
         let (candidate, point) = (&candidates[at], &results.points[at]);
         let missed = distinct(candidate.missed().map(|it| &*it.metric)).join(", ");
         let verdict = match &candidate.confirmation {
@@ -112,16 +113,9 @@ pub(super) fn table(tuning: &Tuning, positions: &[usize]) -> Table {
         });
         let rest = [point.repeats.to_string()].into_iter();
         let rest = rest.chain(point.params.iter().map(Param::to_string)).map(Cell::from);
-        table.row([verdict, cost_of(candidate).into()].into_iter().chain(values).chain(rest));
+        table.row([verdict, cost.into()].into_iter().chain(values).chain(rest));
     }
     table
-}
-
-fn cost_of(candidate: &Candidate) -> String {
-    let Some(cost) = candidate.cost else { return "-".to_owned() };
-    let spell = |number: f64| format!("{number:.*}", decimals(cost, 4));
-    let interval = candidate.cost_ci95.map(|ends| margin(cost, ends, spell));
-    spell(cost) + &interval.map(|it| format!(" {it}")).unwrap_or_default()
 }
 
 /// Its target on `metric`, from the repeats that decided whether it is feasible.

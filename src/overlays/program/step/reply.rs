@@ -5,10 +5,9 @@ use crate::base::{PlainId, Time, Wide};
 use crate::overlays::chord::node::Report;
 use crate::overlays::program::exchange::{self, Answer, Body, Reply, State};
 use crate::overlays::program::node::Update;
-use crate::protocol::{self, Address, Cause, LookupEvent, Peer};
+use crate::protocol::{self, Address, Cause, LookupEvent, Peer, abridged_path};
 
 const MOST_PENDING_PER_NODE: usize = 1_000;
-const MOST_NODES_NAMED: usize = 12;
 /// A timer that is shorter than this is no pause in a chain of steps.
 const SHORTEST_PAUSE: Time = Time::from_millis(1);
 
@@ -46,10 +45,8 @@ impl Step<'_> {
             let lookup = self.chain.lookup.and_then(|number| self.run.lookups.get(&number));
             let whose = lookup.map(|Lookup { key, visited, .. }| {
                 let ids = visited.iter().map(|node| self.decimal(node.id()).0.to_string());
-                let mut path = Vec::from_iter(ids.take(MOST_NODES_NAMED));
-                path.extend((visited.len() > path.len()).then(|| "...".to_owned()));
-                let key = self.decimal(*key).0;
-                format!(", in the lookup of key {key}, which has been to {}", path.join(" -> "))
+                let (key, path) = (self.decimal(*key).0, abridged_path(ids.collect()));
+                format!(", in the lookup of key {key}, which has been to {path}")
             });
             Err(format!(
                 "it is going round in circles: {longest} steps have each set off the next{}",
