@@ -92,8 +92,9 @@ impl<'a> Comparison<'a> {
                 });
             // Two repeats give so wide an interval that any change would pass for noise.
             let is_hidden = with_enough < centre.abs() && centre.abs() <= margin;
+            let is_judged = !is_hidden && margin < change.largest_possible();
             let interval = |size: f64| [(centre - margin).min(size), (centre + margin).max(size)];
-            change.interval = change.size().filter(|_| !is_hidden).map(interval);
+            change.interval = change.size().filter(|_| is_judged).map(interval);
         }
         Self { results, unpaired }
     }
@@ -122,9 +123,9 @@ impl<'a> Comparison<'a> {
             let (old, new) = change.old.zip(change.new).unwrap_or_default();
             (new - old).abs() / old.abs().max(new.abs()).max(f64::MIN_POSITIVE)
         };
-        let unjudged = self.changes().filter(|change| {
-            change.finding() == Finding::TooFewRepeats && change.repeats < ENOUGH_REPEATS
-        });
+        let unjudged = self
+            .changes()
+            .filter(|change| change.finding() == Finding::TooFewRepeats && !change.is_rare());
         let changed =
             unjudged.filter(|change| !is_percentile(change.column) && relative(change) > ROUNDING);
         // The first of equals, which is the one that people know best.
@@ -191,6 +192,20 @@ impl<'a> Change<'a> {
     /// New minus old.
     pub fn size(&self) -> Option<f64> {
         Some(self.new? - self.old?)
+    }
+
+    /// A margin as wide as this would pass any change for noise.
+    fn largest_possible(&self) -> f64 {
+        match (self.column.metric.kind, self.old) {
+            (Kind::Share(_), Some(old)) => old.max(1.0 - old),
+            _ => f64::INFINITY,
+        }
+    }
+
+    /// Whether the point has enough repeats, but few of them have a sample of the metric.
+    fn is_rare(&self) -> bool {
+        self.repeats >= ENOUGH_REPEATS
+            && self.noise.is_none_or(|noise| noise.freedom + 1 < ENOUGH_REPEATS.into())
     }
 
     pub fn finding(&self) -> Finding {

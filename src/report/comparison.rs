@@ -9,7 +9,6 @@ use crate::experiment::compare::{
     Change, Comparison, ENOUGH_REPEATS, FALSE_ALARMS, Finding, Paired, Side,
 };
 
-const REMEDY: &str = "run both with `--set repeats=10`";
 const CONFIDENCE: f64 = 1.0 - FALSE_ALARMS;
 
 pub(crate) fn json(comparison: &Comparison<'_>) -> Value {
@@ -66,10 +65,11 @@ pub(crate) fn text(comparison: &Comparison<'_>) -> String {
 pub(crate) fn warnings(comparison: &Comparison<'_>) -> Vec<String> {
     let few = match comparison.changes().map(|change| change.repeats).min() {
         None => Some("nothing was compared: no point has a partner".to_owned()),
-        Some(..=1) => Some(format!("one repeat is too few to judge; {REMEDY}")),
-        Some(repeats @ ..ENOUGH_REPEATS) => {
-            Some(format!("{repeats} repeats are too few to judge any but a large change; {REMEDY}"))
-        }
+        Some(..=1) => Some(format!("one repeat is too few to judge; {}", remedy(1))),
+        Some(repeats @ ..ENOUGH_REPEATS) => Some(format!(
+            "{repeats} repeats are too few to judge any but a large change; {}",
+            remedy(repeats)
+        )),
         Some(_) => None,
     };
     let added = Some(comparison.only_in(Side::New)).filter(|&count| count > 0);
@@ -83,7 +83,7 @@ pub(crate) fn warnings(comparison: &Comparison<'_>) -> Vec<String> {
 
 /// An error if something has changed that could not be judged.
 pub(crate) fn require_a_judgement(comparison: &Comparison<'_>) -> Result<()> {
-    let Some(Change { at, column, old: Some(old), new: Some(new), .. }) =
+    let Some(Change { at, column, old: Some(old), new: Some(new), repeats, .. }) =
         comparison.unjudged_change()
     else {
         return Ok(());
@@ -93,7 +93,11 @@ pub(crate) fn require_a_judgement(comparison: &Comparison<'_>) -> Result<()> {
     let error = format!(
         "`{name}` went from {old} to {new}{place}, and there are too few repeats to judge it"
     );
-    Err(Error::new(error).help(REMEDY.to_owned()))
+    Err(Error::new(error).help(remedy(*repeats)))
+}
+
+fn remedy(repeats: u32) -> String {
+    format!("run both with `--set repeats={}`", repeats.max(ENOUGH_REPEATS).saturating_mul(2))
 }
 
 fn result(result: &Paired<'_>) -> String {

@@ -157,6 +157,25 @@ fn a_change_at_a_point_with_few_repeats_is_not_passed_because_another_has_many()
 }
 
 #[test]
+fn a_share_whose_interval_no_change_could_leave_is_not_passed() {
+    let result = |rate: f64, error: f64| {
+        let point = json!({"params": {}, "repeats": 6, "metrics": {"failure_rate": rate},
+                           "noise": {"failure_rate": [rate, error, 5]}, "ci95": {}});
+        json!({"format": 2, "name": "a", "scenario": "()", "points": [point], "expectations": []})
+            .to_string()
+    };
+    let sandbox = Sandbox::new();
+    let compare = |new: f64, error: f64| {
+        sandbox.write("old.json", result(0.15, 0.0)).write("new.json", result(new, error));
+        sandbox.run("compare old.json new.json")
+    };
+    // 99.9% of t with 5 degrees of freedom is within 6.869, and the rate can rise by 0.85 at most.
+    compare(0.45, 0.12).exits(0).prints("within noise");
+    compare(0.45, 0.13).exits(2).notes("from 0.15 to 0.45").notes("--set repeats=12");
+    compare(0.15, 0.13).exits(0).prints("nothing judged");
+}
+
+#[test]
 fn a_point_that_only_new_has_is_a_warning() {
     let sandbox = Sandbox::new();
     sandbox.write("old.json", made_up(&[1.0])).write("new.json", made_up(&[1.0, 2.0]));
